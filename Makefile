@@ -1,0 +1,36 @@
+STACK ?= local
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: up down preview drift test lint unit e2e bench generate
+
+up down preview drift: $(INSTALLED)
+	@$(BIN)/python -m tools.stack $@ --stack '$(STACK)'
+
+test: lint unit e2e
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+unit: $(INSTALLED)
+	$(BIN)/pytest -q
+
+e2e: $(INSTALLED)
+	$(BIN)/python -m tools.toolchain
+	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e
+
+bench: $(INSTALLED)
+	$(BIN)/python -m tools.bench
+
+generate: $(INSTALLED)
+	$(BIN)/python -m tools.generate
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	@echo "Installing the Python packages into .venv" >&2
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]' >&2
+	@touch $@

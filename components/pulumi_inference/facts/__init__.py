@@ -1,0 +1,1 @@
+"""Tables of facts. They import nothing else of the package."""

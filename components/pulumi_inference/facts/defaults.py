@@ -1,0 +1,38 @@
+"""Images, ports and paths. The images are those of KServe v0.20.0."""
+
+IMAGES = {
+    "vllm": "ghcr.io/llm-d/llm-d-cuda:v0.8.0",
+    "sidecar": "ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.9.0",
+    "picker": "ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0",
+    "tokenizer": "ghcr.io/llm-d/llm-d-uds-tokenizer:vllm-v0.19.1",
+    "tokenizer_server": "docker.io/vllm/vllm-openai-cpu:v0.23.0",
+    "storage_initializer": "docker.io/kserve/storage-initializer:v0.20.0",
+    "latency_training": "ghcr.io/llm-d/llm-d-latency-predictor-training-server:v0.8.0",
+    "latency_prediction": "ghcr.io/llm-d/llm-d-latency-predictor-prediction-server:v0.8.0",
+}
+
+SERVING_PORT = 8000
+PORT_BEHIND_SIDECAR = 8001
+DATA_RPC_PORT = 5555
+PICKER_PORTS = {"grpc": 9002, "grpc-health": 9003, "metrics": 9090, "zmq": 5557}
+
+MODEL_PATH = "/mnt/models"
+TOKENIZER_MODEL_PATH = "/mnt/models/base"
+LORA_PATH = "/mnt/lora"
+TLS_PATH = "/var/run/kserve/tls"
+TLS_VOLUME = "tls-certs"
+TOKENIZER_SOCKET = "/tmp/tokenizer/tokenizer-uds.socket"
+
+MAIN = "main"
+SIDECAR = "llm-d-routing-sidecar"
+DOWNLOADER = "storage-initializer"
+MODELCAR = "modelcar"
+MODELCAR_INIT = "modelcar-init"
+TOKENIZER = "tokenizer"
+TRAINING_SERVER = "training-server"
+PREDICTION_SERVER = "prediction-server"
+
+PRE_STOP_SECONDS = 15
+GRACE_SECONDS = 60
+STARTUP_SECONDS = 600
+STARTUP_SECONDS_PER_GIB = 6

@@ -1,0 +1,67 @@
+"""Label and annotation keys."""
+
+NAME = "app.kubernetes.io/name"
+PART_OF = "app.kubernetes.io/part-of"
+COMPONENT = "app.kubernetes.io/component"
+PICKER_VERSION = "app.kubernetes.io/version"
+KSERVE_COMPONENT = "kserve.io/component"
+ROLE = "llm-d.ai/role"
+ACCELERATOR = "inference.optimization/acceleratorName"
+PICKER_CONFIG = "wva.llmd.ai/endpoint-picker-config"
+LWS_PREFIX = "leaderworkerset.sigs.k8s.io"
+KUEUE_QUEUE = "kueue.x-k8s.io/queue-name"
+VOLCANO_QUEUE = "scheduling.volcano.sh/queue-name"
+
+KSERVE_PREFIX = "serving.kserve.io/"
+STOP = f"{KSERVE_PREFIX}stop"
+STORAGE_SECRET = f"{KSERVE_PREFIX}storageSecretName"
+MODEL_ROUTING = f"{KSERVE_PREFIX}model-based-routing-enabled"
+ROUTING_GROUP = f"{KSERVE_PREFIX}routing-group"
+DRA_CLASS = f"{KSERVE_PREFIX}exp-dra-device-class"
+DRA_COUNT = f"{KSERVE_PREFIX}exp-dra-device-count"
+DRA_SELECTOR = f"{KSERVE_PREFIX}exp-dra-cel-selector"
+DRA_CONTAINER = f"{KSERVE_PREFIX}exp-dra-container-name"
+S3_ANNOTATIONS = {
+    "endpoint": f"{KSERVE_PREFIX}s3-endpoint",
+    "use_https": f"{KSERVE_PREFIX}s3-usehttps",
+    "verify_ssl": f"{KSERVE_PREFIX}s3-verifyssl",
+    "anonymous": f"{KSERVE_PREFIX}s3-useanoncredential",
+    "region": f"{KSERVE_PREFIX}s3-region",
+    "use_virtual_bucket": f"{KSERVE_PREFIX}s3-usevirtualbucket",
+    "use_accelerate": f"{KSERVE_PREFIX}s3-useaccelerate",
+    "ca_bundle": f"{KSERVE_PREFIX}s3-cabundle",
+    "ca_bundle_config_map": f"{KSERVE_PREFIX}s3-cabundle-configmap",
+}
+
+# Ours. Selectors use only the first three, which users cannot set, so no edit can move a selector.
+OWN_PREFIX = "pulumi-inference/"
+SERVICE = f"{OWN_PREFIX}service"
+SIDE = f"{OWN_PREFIX}side"
+POD = f"{OWN_PREFIX}pod"
+SERVER, WORKER = "server", "worker"
+REPLICAS = f"{OWN_PREFIX}replicas"
+"""On a workload: `stated` where the document owns the count, `live` where the cluster does."""
+BOOT_DIGEST = f"{OWN_PREFIX}boot-digest"
+WAIT = f"{OWN_PREFIX}wait"
+WAIVE_PREFIX = f"{OWN_PREFIX}waive."
+
+_SHARED_PREFIXES = ("kueue.x-k8s.io", "internal.serving.kserve.io/localmodel")
+PROPAGATED_LABELS = _SHARED_PREFIXES
+PROPAGATED_ANNOTATIONS = (*_SHARED_PREFIXES, "k8s.v1.cni.cncf.io", "prometheus.io")
+PROPAGATED_LWS_ANNOTATIONS = (*PROPAGATED_ANNOTATIONS, LWS_PREFIX)
+
+HONOURED_ANNOTATIONS = frozenset(
+    {STOP, STORAGE_SECRET, WAIT, DRA_CLASS, DRA_COUNT, DRA_SELECTOR, DRA_CONTAINER, *S3_ANNOTATIONS.values()}
+)
+# What tools record on an exported object. Nobody wrote these to have an effect.
+BOOKKEEPING_PREFIXES = (
+    "kubectl.kubernetes.io/",
+    "internal.serving.kserve.io/",
+    "argocd.argoproj.io/",
+    "meta.helm.sh/",
+    "kustomize.toolkit.fluxcd.io/",
+    "helm.toolkit.fluxcd.io/",
+    "helm.sh/chart",
+    "app.kubernetes.io/managed-by",
+    ROUTING_GROUP,
+)

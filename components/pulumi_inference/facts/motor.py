@@ -1,0 +1,108 @@
+"""MindIE Motor: hardware, roles, Services and the keys that may change while pods run."""
+
+from typing import NamedTuple
+
+
+class Hardware(NamedTuple):
+    family: str
+    accelerator: str
+    accelerator_type: str
+    resource: str
+    npus_per_node: int
+    schedule_policy: str = ""
+
+
+_A2 = Hardware("A2", "huawei-Ascend910", "module-910b-8", "huawei.com/Ascend910", 8)
+_A3 = Hardware("A3", "huawei-Ascend910", "module-a3-16", "huawei.com/Ascend910", 16)
+HARDWARE = {"800I_A2": _A2, "800T_A2": _A2, "800I_A3": _A3, "800T_A3": _A3} | {
+    name: Hardware("A5", "huawei-npu", name, "huawei.com/npu", npus, policy)
+    for name, npus, policy in (
+        ("350-Atlas-8", 8, "chip1-node8"),
+        ("350-Atlas-16", 16, "chip1-node16"),
+        ("350-Atlas-4p-8", 8, "chip4-node8"),
+        ("350-Atlas-4p-16", 16, "chip4-node16"),
+        ("850-Atlas-8p-8", 8, "chip8-node8"),
+        ("850-SuperPod-Atlas-8", 8, "chip8-node8-sp"),
+        ("950-SuperPod-Atlas-8", 8, "chip8-node8-ra64-sp"),
+    )
+}
+
+
+class EngineKeys(NamedTuple):
+    """Where `user_config.json` describes one engine role."""
+
+    instances: str
+    pods: str
+    npus: str
+    section: str
+
+
+ENGINES = {
+    role: EngineKeys(
+        f"{word}_instances_num",
+        f"single_{word}_instance_pod_num",
+        f"{word}_pod_npu_num",
+        f"motor_engine_{role}_config",
+    )
+    for role, word in (("encode", "e"), ("prefill", "p"), ("decode", "d"), ("union", "hybrid"))
+}
+ROLES = ("controller", "coordinator", *ENGINES, "kv-pool", "kv-conductor")
+MOST_INSTANCES = 16
+# The operator builds the Service name mindie-motor-coordinator-infer-<set>-0-coordinator.
+LONGEST_SET_NAME = 18
+
+
+class RoleService(NamedTuple):
+    role: str
+    port: int
+    variable: str = ""
+    node_port: int | None = None
+
+
+INFER_SERVICE = "mindie-motor-coordinator-infer"
+SERVICES = {
+    "mindie-motor-service": RoleService("controller", 1026, "CONTROLLER_SERVICE"),
+    "mindie-motor-observability": RoleService("controller", 1027, node_port=31027),
+    INFER_SERVICE: RoleService("coordinator", 1025, "COORDINATOR_INFER_SERVICE", 31015),
+    "mindie-motor-coordinator-mgmt": RoleService("coordinator", 1026, "COORDINATOR_SERVICE"),
+    "mindie-motor-coordinator-obs": RoleService("coordinator", 1027, "COORDINATOR_OBS_SERVICE", 31017),
+    "kvp-master": RoleService("kv-pool", 50088, "KVP_MASTER_SERVICE"),
+    "kv-conductor": RoleService("kv-conductor", 13333, "KV_CONDUCTOR_SERVICE"),
+}
+KV_POOL_METRICS_PORT = 9003
+KV_LEASE_TTL = 11000
+# The transport takes this many ports for each NPU of a node, from this port up.
+TRANSPORT_FIRST_PORT, TRANSPORT_PORTS_PER_NPU = 20000, 1000
+
+# Sections of env.json, and the shell function that Motor's scripts call for each.
+COMMON_ENV = "motor_common_env"
+HOOKS = {
+    COMMON_ENV: "set_common_env",
+    "motor_controller_env": "set_controller_env",
+    "motor_coordinator_env": "set_coordinator_env",
+    **{f"motor_engine_{role}_env": f"set_{role}_env" for role in ENGINES},
+    "motor_kv_cache_pool_env": "set_kv_pool_env",
+    "motor_kv_conductor_env": "set_kv_conductor_env",
+}
+FORCED_VARIABLES = ("ENGINE_TYPE", "MODEL_NAME", "NORTH_PLATFORM", "SERVICE_ID")
+SCRIPTS_IN_IMAGE = "/tmp/motor/examples/deployer"
+SCRIPT_FOLDERS = ("startup", "startup/roles", "probe", "prestop")
+
+_LIVE = {
+    "motor_deploy_config": tuple(keys.instances for keys in ENGINES.values()),
+    "motor_deploy_config.tls_config.north_tls_config": (
+        *("enable_tls", "ca_file", "cert_file", "key_file", "passwd_file", "crl_file"),
+    ),
+    "north_config": ("name", "ip", "port"),
+    "motor_controller_config.logging_config": ("log_level",),
+    "motor_coordinator_config.logging_config": ("log_level",),
+    "motor_nodemanger_config.logging_config": ("log_level",),
+    "motor_controller_config.observability_config": ("observability_enable", "metrics_ttl"),
+    "motor_coordinator_config.exception_config": (
+        *("max_retry", "retry_delay", "first_token_timeout", "infer_timeout"),
+    ),
+    "motor_coordinator_config.timeout_config": tuple(
+        f"{what}_timeout" for what in ("request", "connection", "read", "write", "keep_alive")
+    ),
+}
+LIVE_KEYS = frozenset((*section.split("."), key) for section, keys in _LIVE.items() for key in keys)

@@ -1,0 +1,49 @@
+"""Names of children, as KServe derives them."""
+
+import hashlib
+import re
+from typing import NamedTuple
+
+LONGEST = 63
+DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
+DNS_SUBDOMAIN = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
+
+WORKLOAD_SERVICE = "-kserve-workload-svc"
+CERTIFICATE = "-kserve-self-signed-certs"
+CLAIM_TEMPLATE = "-managed-dra"
+PICKER = "-kserve-router-scheduler"
+PICKER_SERVICE = "-epp-service"
+POOL = "-inference-pool"
+ROUTE = "-kserve-route"
+TOKENIZER = "-tokenizer"
+
+
+class Side(NamedTuple):
+    """Main and prefill differ in these values and nothing else."""
+
+    name: str
+    path: tuple[str, ...]
+    infix: str
+
+    def workload_suffix(self, multi_node: bool) -> str:
+        return f"-kserve{'-mn' * multi_node}{self.infix}"
+
+    def scaler_suffix(self, what: str) -> str:
+        return f"-kserve{self.infix}-{what}"
+
+
+MAIN_SIDE = Side("main", ("spec",), "")
+PREFILL_SIDE = Side("prefill", ("spec", "prefill"), "-prefill")
+
+
+def _md5(text: str) -> str:
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
+
+
+def child_name(parent: str, suffix: str) -> str:
+    """Knative's `ChildName`: the two joined, or cut and hashed to 63 characters."""
+    if len(parent) + len(suffix) <= LONGEST:
+        return parent + suffix
+    if len(suffix) <= 30:
+        return parent[: 31 - len(suffix)] + _md5(parent) + suffix
+    return re.sub(r"[^a-zA-Z0-9]+$", "", (parent[:31] + _md5(parent + suffix) + suffix)[:LONGEST])
