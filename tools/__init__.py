@@ -1,0 +1,1 @@
+"""Toolchain, sandbox cluster, generators and benchmarks. Not part of the package."""

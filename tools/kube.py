@@ -1,0 +1,95 @@
+"""A small client for the sandbox's API server."""
+
+import json
+import ssl
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pulumi_inference.facts.kinds import KINDS, Kind, Manifest
+from tools.toolchain import ToolError
+
+T = TypeVar("T")
+
+POD = Kind("v1", "Pod", "pods")
+NODE = Kind("v1", "Node", "nodes", namespaced=False)
+CRD = Kind(
+    "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", namespaced=False
+)
+
+
+class ApiError(ToolError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(f"{status}: {message}")
+        self.status = status
+
+
+def wait_for(what: str, attempt: Callable[[], T | None], seconds: float = 90) -> T:
+    """Repeats `attempt` until it gives something true. A server that is not up yet counts as false."""
+    deadline = time.monotonic() + seconds
+    last: object = None
+    while time.monotonic() < deadline:
+        try:
+            if result := attempt():
+                return result
+        except (OSError, ApiError) as error:
+            last = error
+        time.sleep(0.2)
+    raise ToolError(f"gave up waiting for {what} after {seconds:.0f} s" + (f": {last}" if last else ""))
+
+
+def _kind_of(manifest: Manifest) -> Kind:
+    api_version, kind = manifest["apiVersion"], manifest["kind"]
+    guessed = Kind(api_version, kind, f"{kind.lower()}s", namespaced="namespace" in manifest["metadata"])
+    return KINDS.get((api_version, kind), guessed)
+
+
+def _path(kind: Kind, namespace: str = "", name: str = "") -> str:
+    scope = f"/namespaces/{namespace}" if namespace and kind.namespaced else ""
+    return f"/{'apis' if kind.group else 'api'}/{kind.api_version}{scope}/{kind.plural}/{name}".rstrip("/")
+
+
+class Kube:
+    def __init__(self, server: str, token: str, certificate: Path) -> None:
+        self._server, self._token = server, token
+        context = ssl.create_default_context(cafile=certificate)
+        self._opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=context)
+        )
+
+    def request(self, method: str, path: str, body: object = None, media: str = "application/json") -> Any:
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": media}
+        data = None if body is None else json.dumps(body).encode()
+        try:
+            request = urllib.request.Request(self._server + path, data, headers, method=method)
+            with self._opener.open(request, timeout=30) as response:
+                text = response.read().decode()
+        except urllib.error.HTTPError as error:
+            raise ApiError(error.code, error.read().decode()) from None
+        return json.loads(text) if text.startswith("{") else text
+
+    def get(self, kind: Kind, namespace: str, name: str) -> Any:
+        """The object, or None."""
+        try:
+            return self.request("GET", _path(kind, namespace, name))
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    def items(self, kind: Kind, namespace: str = "") -> list[Manifest]:
+        return list(self.request("GET", _path(kind, namespace))["items"])
+
+    def create(self, manifest: Manifest, *, dry_run: bool = False) -> Any:
+        path = _path(_kind_of(manifest), manifest["metadata"].get("namespace", ""))
+        return self.request("POST", f"{path}?fieldValidation=Strict{'&dryRun=All' * dry_run}", manifest)
+
+    def patch(self, kind: Kind, namespace: str, name: str, patch: Manifest, subresource: str = "") -> Any:
+        path = f"{_path(kind, namespace, name)}/{subresource}".rstrip("/")
+        return self.request("PATCH", f"{path}?fieldManager=outsider", patch, "application/merge-patch+json")
+
+    def delete(self, kind: Kind, namespace: str, name: str) -> None:
+        self.request("DELETE", _path(kind, namespace, name))

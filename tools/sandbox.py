@@ -1,0 +1,239 @@
+"""A real Kubernetes control plane on loopback. Pods are scheduled, but no container runs."""
+
+import contextlib
+import json
+import os
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from functools import cached_property
+from pathlib import Path
+
+from pulumi_inference.facts import kinds
+from pulumi_inference.resources.certificate import self_signed
+from tools import sandbox_objects, toolchain
+from tools.kube import CRD, NODE, Kube, wait_for
+from tools.toolchain import ToolError
+
+ROOT = Path(__file__).resolve().parent.parent
+CONTEXT = "sandbox"
+# In the order of starting. They stop in reverse: the API server hangs when etcd goes first.
+PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "lws", "kwok")
+
+
+def crd_folder() -> Path | None:
+    if named := os.environ.get("SANDBOX_CRDS"):
+        if not Path(named).is_dir():
+            raise ToolError(f"SANDBOX_CRDS names {named}, which is no folder")
+        return Path(named)
+    beside = ROOT.parent / "shared" / "crds"
+    return beside if beside.is_dir() else None
+
+
+def _free_ports(count: int) -> list[int]:
+    with contextlib.ExitStack() as stack:
+        servers = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [server.getsockname()[1] for server in servers]
+
+
+class Sandbox:
+    """All its state lies in one folder: keys, etcd's data, logs, process ids and Pulumi's backend."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.kubeconfig = self.folder / "kubeconfig"
+        self.certificate = self.folder / "tls.crt"
+        self.key = self.folder / "tls.key"
+        self._commands = self.folder / "commands.json"
+
+    @cached_property
+    def kube(self) -> Kube:
+        config = json.loads(self.kubeconfig.read_text())
+        server, token = config["clusters"][0]["cluster"]["server"], config["users"][0]["user"]["token"]
+        return Kube(server, token, self.certificate)
+
+    def start(self) -> None:
+        """Makes a new cluster, or starts what is missing of the one in the folder."""
+        if self._commands.exists():
+            self._start_programs(PROGRAMS)
+            return
+        self.remove()
+        self.folder.mkdir(mode=0o700, parents=True)
+        try:
+            self._create()
+        except BaseException:
+            self.stop()
+            self._commands.unlink(missing_ok=True)
+            raise
+
+    def stop(self, *programs: str) -> None:
+        for program in reversed(programs or PROGRAMS):
+            for ending in (signal.SIGTERM, signal.SIGKILL):
+                if pid := self.pid(program):
+                    os.kill(pid, ending)
+                    deadline = time.monotonic() + 3
+                    while self.pid(program) and time.monotonic() < deadline:
+                        time.sleep(0.05)
+
+    def remove(self) -> None:
+        self.stop()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def pid(self, program: str) -> int | None:
+        """The id of our running process. After a reboot the recorded id may be a stranger's."""
+        file = self.folder / f"{program}.pid"
+        if not file.exists():
+            return None
+        pid = int(file.read_text())
+        try:
+            command = Path(f"/proc/{pid}/cmdline").read_text(errors="replace")
+        except OSError:
+            listing = ["ps", "-ww", "-o", "command=", "-p", str(pid)]
+            command = "" if Path("/proc/self").exists() else subprocess.getoutput(" ".join(listing))
+        return pid if str(self.folder) in command else None
+
+    def pulumi_environment(self) -> dict[str, str]:
+        """An environment in which Pulumi sees neither the user's login nor the user's clusters."""
+        backend = self.folder / "state"
+        backend.mkdir(exist_ok=True)
+        path = [str(toolchain.sandbox_provider().folder), os.environ["PATH"], str(toolchain.pulumi().parent)]
+        return {name: value for name, value in os.environ.items() if not name.startswith("PULUMI_")} | {
+            "KUBECONFIG": str(self.kubeconfig),
+            "PATH": os.pathsep.join(path),
+            "PULUMI_BACKEND_URL": f"file://{backend}",
+            "PULUMI_CONFIG_PASSPHRASE": "",
+            "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
+            "PULUMI_HOME": str(self.folder / "pulumi"),
+            "PULUMI_SKIP_UPDATE_CHECK": "true",
+        }
+
+    def _create(self) -> None:
+        etcd, peer, api, webhook = _free_ports(4)
+        self._write_credentials(api)
+        self._commands.write_text(json.dumps(self._command_lines(etcd, peer, api, webhook)))
+        self._start_programs(PROGRAMS[:2])
+        for crd in sandbox_objects.crds(toolchain.lws(), crd_folder()):
+            self.kube.create(crd)
+        wait_for("the CRDs", self._crds_established)
+        for manifest in sandbox_objects.lws_webhooks(toolchain.lws(), webhook, self.certificate):
+            self.kube.create(manifest)
+        for node in sandbox_objects.nodes():
+            self.kube.create(node)
+        self._start_programs(PROGRAMS)
+        wait_for(
+            "LeaderWorkerSet's webhook", lambda: socket.create_connection(("127.0.0.1", webhook))
+        ).close()
+        wait_for("the nodes", lambda: not any(n["spec"].get("taints") for n in self.kube.items(NODE)))
+        wait_for("the controller manager", lambda: self.kube.get(kinds.SERVICE_ACCOUNT, "default", "default"))
+
+    def _crds_established(self) -> bool:
+        return all(
+            any(
+                c["type"] == "Established" and c["status"] == "True"
+                for c in crd["status"]["conditions"] or []
+            )
+            for crd in self.kube.items(CRD)
+        )
+
+    def _start_programs(self, programs: tuple[str, ...]) -> None:
+        commands = json.loads(self._commands.read_text())
+        for program in programs:
+            if self.pid(program):
+                continue
+            with (self.folder / f"{program}.log").open("a") as log:
+                process = subprocess.Popen(
+                    commands[program],
+                    env=os.environ | {"KUBECONFIG": str(self.kubeconfig), "KWOK_WORKDIR": str(self.folder)},
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    start_new_session=True,
+                )
+            (self.folder / f"{program}.pid").write_text(str(process.pid))
+            if program == "kube-apiserver":
+                wait_for(f"the API server (see {log.name})", lambda: self.kube.request("GET", "/readyz"))
+
+    def _write_credentials(self, port: int) -> None:
+        certificate, key = self_signed(["localhost"])
+        self.certificate.write_text(certificate)
+        self.key.write_text(key)
+        token = secrets.token_hex(16)
+        (self.folder / "tokens.csv").write_text(f"{token},admin,admin,system:masters\n")
+        cluster = {"server": f"https://127.0.0.1:{port}", "certificate-authority": str(self.certificate)}
+        config = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": CONTEXT, "cluster": cluster}],
+            "users": [{"name": "admin", "user": {"token": token}}],
+            "contexts": [{"name": CONTEXT, "context": {"cluster": CONTEXT, "user": "admin"}}],
+            "current-context": CONTEXT,
+        }
+        self.kubeconfig.write_text(json.dumps(config))
+
+    def _command_lines(self, etcd: int, peer: int, api: int, webhook: int) -> dict[str, list[str]]:
+        programs = toolchain.conda(toolchain.CONTROL_PLANE)
+        lws_config = {
+            "apiVersion": "config.lws.x-k8s.io/v1alpha1",
+            "kind": "Configuration",
+            "webhook": {"host": "127.0.0.1", "port": webhook, "certDir": str(self.folder)},
+            "metrics": {"bindAddress": "0"},
+            "health": {"healthProbeBindAddress": "0"},
+            "leaderElection": {"leaderElect": False},
+            "internalCertManagement": {"enable": False},
+        }
+        (self.folder / "lws.json").write_text(json.dumps(lws_config))
+        client = [f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0"]
+        return {
+            "etcd": [
+                str(programs / "etcd"),
+                f"--data-dir={self.folder / 'etcd'}",
+                f"--listen-client-urls=http://127.0.0.1:{etcd}",
+                f"--advertise-client-urls=http://127.0.0.1:{etcd}",
+                f"--listen-peer-urls=http://127.0.0.1:{peer}",
+                f"--initial-advertise-peer-urls=http://127.0.0.1:{peer}",
+                f"--initial-cluster=default=http://127.0.0.1:{peer}",
+                "--unsafe-no-fsync",
+            ],
+            "kube-apiserver": [
+                str(programs / "kube-apiserver"),
+                f"--etcd-servers=http://127.0.0.1:{etcd}",
+                f"--secure-port={api}",
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                "--endpoint-reconciler-type=none",
+                f"--tls-cert-file={self.certificate}",
+                f"--tls-private-key-file={self.key}",
+                f"--token-auth-file={self.folder / 'tokens.csv'}",
+                "--authorization-mode=RBAC",
+                "--service-account-issuer=https://localhost",
+                f"--service-account-key-file={self.certificate}",
+                f"--service-account-signing-key-file={self.key}",
+                "--service-cluster-ip-range=10.96.0.0/16",
+                "--allow-privileged",
+                # This etcd fails streamed lists, and clients then fall back on slow relisting.
+                "--feature-gates=WatchList=false",
+            ],
+            "kube-controller-manager": [
+                str(programs / "kube-controller-manager"),
+                *client,
+                f"--service-account-private-key-file={self.key}",
+                f"--root-ca-file={self.certificate}",
+                "--horizontal-pod-autoscaler-sync-period=2s",
+                "--kube-api-qps=200",
+                "--kube-api-burst=400",
+            ],
+            "kube-scheduler": [str(programs / "kube-scheduler"), *client],
+            "lws": [str(toolchain.lws() / "cmd"), f"--config={self.folder / 'lws.json'}"],
+            "kwok": [
+                str(toolchain.kwok() / "kwok"),
+                f"--kubeconfig={self.kubeconfig}",
+                "--manage-all-nodes",
+                "--node-lease-duration-seconds=200",
+                "--node-ip=127.0.0.1",
+                "--cidr=10.244.0.0/16",
+                *(f"--config={stage}" for stage in sorted(toolchain.kwok().glob("*.yaml"))),
+            ],
+        }

@@ -1,0 +1,87 @@
+"""What a new sandbox holds: CRDs, LeaderWorkerSet's webhooks and nodes."""
+
+import base64
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+
+from pulumi_inference.facts import kinds
+from pulumi_inference.facts.kinds import Kind, Manifest
+
+# Name, count, labels and accelerators of each node pool.
+NODE_POOLS = (
+    ("gpu", 16, {"nvidia.com/gpu.product": "NVIDIA-H100-80GB-HBM3"}, {"nvidia.com/gpu": "8"}),
+    (
+        "npu",
+        4,
+        {"accelerator": "huawei-Ascend910", "accelerator-type": "module-a3-16"},
+        {"huawei.com/Ascend910": "16"},
+    ),
+)
+
+
+def _documents(file: Path) -> list[Manifest]:
+    return [document for document in yaml.load_all(file.read_text(), yaml.CSafeLoader) if document]
+
+
+def _permissive_crd(kind: Kind) -> Manifest:
+    version = {
+        "name": kind.api_version.partition("/")[2],
+        "served": True,
+        "storage": True,
+        "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}},
+    }
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {
+            "name": f"{kind.plural}.{kind.group}",
+            # The API server demands this of groups under k8s.io.
+            "annotations": {"api-approved.kubernetes.io": "unapproved, a stand-in"},
+        },
+        "spec": {
+            "group": kind.group,
+            "scope": "Namespaced",
+            "names": {"kind": kind.kind, "plural": kind.plural},
+            "versions": [version],
+        },
+    }
+
+
+def crd(kind: Kind, folder: Path | None) -> Manifest:
+    """The real definition where `folder` has `<plural>.<group>.yaml`, else one that accepts anything."""
+    file = folder / f"{kind.plural}.{kind.group}.yaml" if folder else None
+    return _documents(file)[0] if file and file.exists() else _permissive_crd(kind)
+
+
+def crds(lws: Path, folder: Path | None) -> Iterator[Manifest]:
+    yield from _documents(lws / "crds.yaml")
+    for kind in kinds.KINDS.values():
+        if kind.provided_by and kind != kinds.LWS:
+            yield crd(kind, folder)
+
+
+def lws_webhooks(lws: Path, port: int, certificate: Path) -> Iterator[Manifest]:
+    bundle = base64.b64encode(certificate.read_bytes()).decode()
+    for configuration in _documents(lws / "webhooks.yaml"):
+        for webhook in configuration["webhooks"]:
+            path = webhook["clientConfig"]["service"]["path"]
+            webhook["clientConfig"] = {"url": f"https://127.0.0.1:{port}{path}", "caBundle": bundle}
+            if webhook["rules"][0]["resources"] == ["pods"]:
+                only_groups = {"key": "leaderworkerset.sigs.k8s.io/name", "operator": "Exists"}
+                webhook["objectSelector"] = {"matchExpressions": [only_groups]}
+        yield configuration
+
+
+def nodes() -> Iterator[Manifest]:
+    for pool, count, labels, accelerators in NODE_POOLS:
+        capacity = {"cpu": "192", "memory": "2Ti", "ephemeral-storage": "8Ti", "pods": "250", **accelerators}
+        for index in range(count):
+            name = f"{pool}-{index}"
+            yield {
+                "apiVersion": "v1",
+                "kind": "Node",
+                "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, **labels}},
+                "status": {"capacity": capacity, "allocatable": capacity},
+            }
