@@ -1,0 +1,1 @@
+"""What people write: loading, merging and validation. It ends in frozen models."""

@@ -1,0 +1,81 @@
+"""How the ranks of one replica lie on its pods."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pulumi_inference.facts import accelerators, defaults, labels
+from pulumi_inference.spec.problems import FieldPath, Remark
+from pulumi_inference.spec.service import Document, Parallelism, Workload
+
+
+def container_named(pod: dict[str, Any] | None, name: str, field: str = "containers") -> dict[str, Any]:
+    """The container, or an empty one."""
+    return next((container for container in (pod or {}).get(field, ()) if container["name"] == name), {})
+
+
+def claimed_devices(document: Document) -> int:
+    """How many devices each pod gets through the managed DRA claim."""
+    annotations = document.metadata.annotations
+    count = annotations.get(labels.DRA_COUNT, "").strip() or "1"
+    valid = labels.DRA_CLASS in annotations and count.isascii() and count.isdigit() and len(count) < 10
+    return int(count) if valid else 0
+
+
+@dataclass(frozen=True)
+class Layout:
+    parallelism: Parallelism
+    multi_node: bool
+    accelerators: int
+    """Of one pod; 0 where it requests none."""
+
+    @classmethod
+    def of(cls, document: Document, workload: Workload, named: Collection[str] = ()) -> "Layout":
+        pods = (workload.template, workload.worker)
+        counts = (accelerators.requested(container_named(pod, defaults.MAIN), named)[1] for pod in pods)
+        count = next(filter(None, counts), claimed_devices(document))
+        return cls(workload.parallelism or _ONE_RANK, workload.worker is not None, count)
+
+    @property
+    def ranks(self) -> int:
+        return (
+            (self.parallelism.tensor or 1) * (self.parallelism.pipeline or 1) * (self.parallelism.data or 1)
+        )
+
+    @property
+    def tensor_spans_pods(self) -> bool:
+        return self.multi_node and 0 < self.accelerators < (self.parallelism.tensor or 1)
+
+    @property
+    def size(self) -> int:
+        """Pods in one replica."""
+        if not self.multi_node:
+            return 1
+        if self.tensor_spans_pods:
+            return self.ranks // self.accelerators
+        if self.parallelism.data:
+            return max(1, self.parallelism.data // (self.parallelism.data_local or 1))
+        return self.parallelism.pipeline or 1
+
+
+_ONE_RANK = Parallelism.model_construct()
+
+
+def layout_rules(layout: Layout, side: FieldPath) -> Iterator[Remark]:
+    sizes, path = layout.parallelism, (*side, "parallelism")
+    if layout.multi_node and not (sizes.data or sizes.data_local or sizes.pipeline or sizes.tensor):
+        yield Remark((*side, "worker"), "needs parallelism: tensor, pipeline, or data with dataLocal", path)
+    if sizes.pipeline and (sizes.data or sizes.data_local):
+        yield Remark(path, "pipeline cannot be combined with data or dataLocal")
+    if sizes.data_local and not sizes.data:
+        yield Remark((*path, "data"), "is required with dataLocal")
+    if sizes.data and not sizes.data_local and layout.multi_node:
+        yield Remark((*path, "dataLocal"), "is required with data and worker: the ranks in each pod")
+    if sizes.data and sizes.data_local and sizes.data % sizes.data_local:
+        yield Remark((*path, "data"), f"{sizes.data} is not divisible by dataLocal ({sizes.data_local})")
+    if layout.tensor_spans_pods:
+        pod = f"the {layout.accelerators} accelerators of a pod"
+        if layout.ranks % layout.accelerators or (sizes.data and (sizes.tensor or 1) % layout.accelerators):
+            yield Remark((*path, "tensor"), f"{sizes.tensor} spans pods, so it must be a multiple of {pod}")
+        if (sizes.data_local or 1) > 1:
+            yield Remark((*path, "dataLocal"), f"must be 1, because one rank needs more than {pod}")

@@ -1,0 +1,228 @@
+"""Loads one `LLMInferenceService`: configs, patch, template expressions, then validation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pulumi_inference.facts import labels, names
+from pulumi_inference.spec import ascend_config
+from pulumi_inference.spec.load_motor import load_set, set_notes
+from pulumi_inference.spec.loaded import Service
+from pulumi_inference.spec.merge import merge
+from pulumi_inference.spec.model import validate
+from pulumi_inference.spec.problems import FieldPath, InvalidInputError, Problem, Remark, did_you_mean
+from pulumi_inference.spec.service import Document
+from pulumi_inference.spec.service_rules import ANNOTATIONS, service_rules
+from pulumi_inference.spec.settings import Settings
+from pulumi_inference.spec.sources import Layered, Written
+from pulumi_inference.spec.templates import expand
+
+SYSTEM_NAMESPACE = "kserve"
+_SET_BY_SERVER = frozenset(
+    {"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "finalizers", "generateName"}
+    | {"generation", "managedFields", "ownerReferences", "resourceVersion", "selfLink", "uid"}
+)
+# Present, these switch something on. YAML reads one with nothing after the colon as absent.
+_SWITCHES: tuple[FieldPath, ...] = (
+    *(("spec", key) for key in ("worker", "prefill", "tracing", "router")),
+    ("spec", "prefill", "worker"),
+    ("spec", "router", "route"),
+    ("spec", "router", "scheduler"),
+)
+_POOL = ("spec", "router", "scheduler", "pool", "spec")
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """The value at the path, or None. Input is not validated yet, so anything may be anywhere."""
+    for part in path:
+        value = value.get(part) if isinstance(value, dict) else None
+    return value
+
+
+def _mapping(value: Any, *path: str | int) -> dict[str, Any]:
+    found = dig(value, *path)
+    return found if isinstance(found, dict) else {}
+
+
+@dataclass
+class Configs:
+    """The `LLMInferenceServiceConfig` documents of a stack."""
+
+    by_name: dict[str, list[Written]] = field(default_factory=dict)
+    used: set[int] = field(default_factory=set)
+
+    def add(self, config: Written) -> Problem | None:
+        name, namespace = (dig(config.value, "metadata", key) for key in ("name", "namespace"))
+        if not isinstance(name, str):
+            return config.problem("is required", ("metadata", "name"))
+        if dig(config.value, "spec", "baseRefs"):
+            return config.problem("a config cannot inherit from other configs", ("spec", "baseRefs"))
+        known = self.by_name.setdefault(name, [])
+        twin = next(
+            (other for other in known if dig(other.value, "metadata", "namespace") == namespace), None
+        )
+        if twin and twin.value.get("spec") != config.value.get("spec"):
+            return config.problem(f"{twin.source.name} has another config of this name", ("metadata", "name"))
+        known += [] if twin else [config]
+        return None
+
+    def find(self, name: str, namespace: str) -> Written | None:
+        homes = {
+            str(dig(config.value, "metadata", "namespace") or ""): config
+            for config in self.by_name.get(name, ())
+        }
+        # Of other namespaces KServe sees only its own, whose name differs between installations.
+        elsewhere = next(iter(homes.values())) if len(homes) == 1 else homes.get(SYSTEM_NAMESPACE)
+        found = homes.get(namespace) or homes.get("") or elsewhere
+        self.used.add(id(found))
+        return found
+
+    def unused(self) -> Iterator[Written]:
+        return (
+            config for configs in self.by_name.values() for config in configs if id(config) not in self.used
+        )
+
+
+def _with_new_pool(document: dict[str, Any]) -> dict[str, Any]:
+    """Turns a v1alpha1 `pool.spec` into the shape of v1alpha2."""
+    pool = dict(_mapping(document, *_POOL))
+    if not pool:
+        return document
+    if _mapping(pool, "selector") and not any(
+        isinstance(value, dict | list) for value in pool["selector"].values()
+    ):
+        pool["selector"] = {"matchLabels": pool["selector"]}
+    if "targetPortNumber" in pool:
+        pool["targetPorts"] = [{"number": pool.pop("targetPortNumber")}]
+    if isinstance(pool.get("extensionRef"), dict):
+        picker = pool["endpointPickerRef"] = dict(pool.pop("extensionRef"))
+        if "portNumber" in picker:
+            picker["port"] = {"number": picker.pop("portNumber")}
+    return _replaced(document, _POOL, pool)
+
+
+def _replaced(value: dict[str, Any], path: tuple[str, ...], new: Any) -> dict[str, Any]:
+    return value | {path[0]: _replaced(value[path[0]], path[1:], new) if path[1:] else new}
+
+
+def _as_written(document: dict[str, Any]) -> dict[str, Any]:
+    """Without what a cluster adds to an export, and without nulls, which Kubernetes takes for absent."""
+    own = {key: value for key, value in document.items() if key != "status"}
+    if metadata := _mapping(own, "metadata"):
+        own["metadata"] = {key: value for key, value in metadata.items() if key not in _SET_BY_SERVER}
+    return dict(merge({}, _with_new_pool(own)))
+
+
+def _scope(document: dict[str, Any], namespace: str, settings: Settings) -> dict[str, Any]:
+    name, spec = str(dig(document, "metadata", "name") or ""), _mapping(document, "spec")
+    metadata = {
+        "Name": name,
+        "Namespace": namespace,
+        "Labels": _mapping(document, "metadata", "labels"),
+        "Annotations": _mapping(document, "metadata", "annotations"),
+    }
+    pool = dig(spec, "router", "scheduler", "pool", "ref", "name") or names.child_name(name, names.POOL)
+    scope = metadata | {
+        "ObjectMeta": metadata,
+        "Spec": spec,
+        "GlobalConfig": {
+            "SystemNamespace": SYSTEM_NAMESPACE,
+            "IngressGatewayName": settings.gateway.name,
+            "IngressGatewayNamespace": settings.gateway.namespace,
+            "EnableTLS": settings.tls is not None,
+            "ModelBasedRoutingHeaderName": settings.gateway.model_header,
+            "InferencePoolNamespacedName": f"{namespace}/{pool}",
+        },
+    }
+    model_name = expand(dig(spec, "model", "name"), scope, (), []) or name
+    return scope | {"Spec": spec | {"model": _mapping(spec, "model") | {"name": model_name}}}
+
+
+def _expanded(document: dict[str, Any], scope: dict[str, Any], remarks: list[Remark]) -> dict[str, Any]:
+    result = document | {"spec": expand(document.get("spec", {}), scope, ("spec",), remarks)}
+    for kind in ("labels", "annotations"):
+        # Braces in metadata that we never pass on belong to some other tool.
+        if found := _mapping(document, "metadata", kind):
+            used = (*labels.PROPAGATED_LWS_ANNOTATIONS, labels.KSERVE_PREFIX)
+            ours = {key: value for key, value in found.items() if key.startswith(used)}
+            result = _replaced(
+                result, ("metadata", kind), found | expand(ours, scope, ("metadata", kind), remarks)
+            )
+    return result
+
+
+def _rules(document: Document, settings: Settings) -> Iterator[Remark]:
+    yield from service_rules(document, settings)
+    if document.spec.ascend:
+        yield from ascend_config.ascend_rules(document, document.spec.ascend)
+
+
+def load_kserve(
+    written: Written,
+    patch: Written | None,
+    folder: Path,
+    configs: Configs,
+    namespace: str,
+    settings: Settings,
+) -> Service:
+    own = _as_written(written.value)
+    changes = _with_new_pool(patch.value) if patch else {}
+    value = merge(own, changes) if changes else own
+    stated = dig(value, "metadata", "namespace")
+    namespace = stated if stated and isinstance(stated, str) else namespace
+    stopped = str(dig(value, "metadata", "annotations", labels.STOP)).lower() == "true"
+
+    remarks: list[Remark] = []
+    layers, inherited = [written], {}
+    references = dig(value, "spec", "baseRefs")
+    for index, reference in enumerate(references if isinstance(references, list) else ()):
+        if not isinstance(name := dig(reference, "name"), str):
+            continue
+        if config := configs.find(name, namespace):
+            layers.insert(1, config)
+            inherited = merge(inherited, {"spec": _as_written(config.value).get("spec", {})})
+        else:
+            message = f"no LLMInferenceServiceConfig {name!r} is among the files{did_you_mean(name, configs.by_name)}"
+            remarks.append(Remark(("spec", "baseRefs", index, "name"), message))
+    incomplete = bool(remarks)
+    if inherited:
+        value = merge(merge(inherited, own), changes)
+    locate = Layered(value, (patch, *layers) if patch else tuple(layers)).problem
+
+    value = _expanded(value, _scope(value, namespace, settings), remarks)
+    # Rules would only report what the missing config was meant to supply.
+    document, invalid = validate(
+        Document, value, lambda d: () if incomplete or stopped else _rules(d, settings)
+    )
+    unexpanded = {remark.path for remark in remarks}
+    remarks = ([] if stopped else remarks) + [remark for remark in invalid if remark.path not in unexpanded]
+    if remarks or not document:
+        raise InvalidInputError(map(locate, remarks))
+
+    annotations = document.metadata.annotations
+    waivers = {
+        key.removeprefix(labels.WAIVE_PREFIX): Remark((*ANNOTATIONS, key), reason)
+        for key, reason in annotations.items()
+        if key.startswith(labels.WAIVE_PREFIX)
+    }
+    notes = [
+        written.problem("is null, which counts as absent; write {} to switch it on", path)
+        for path in _SWITCHES
+        if _mapping(written.value, *path[:-1]).get(str(path[-1]), True) is None and dig(value, *path) is None
+    ]
+    waits = annotations.get(labels.WAIT, "").strip().lower() != "false"
+    service = Service(document.metadata.name, namespace, document, None, locate, waits, waivers, notes)
+    return _on_ascend(service, document, folder) if document.spec.ascend and not stopped else service
+
+
+def _on_ascend(service: Service, document: Document, folder: Path) -> Service:
+    def locate(remark: Remark) -> Problem:
+        return service.locate(remark._replace(path=ascend_config.origin(document, remark.path)))
+
+    assert document.spec.ascend
+    config = ascend_config.user_config(document, document.spec.ascend, service.namespace)
+    motor_set = load_set(config, ascend_config.env(document.spec.ascend), folder, locate)
+    return replace(
+        service, motor=motor_set, notes=[*service.notes, *sorted(map(locate, set_notes(motor_set)))]
+    )

@@ -1,0 +1,239 @@
+"""The `LLMInferenceService` document, in the shape of v1alpha2."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from pulumi_inference.facts import labels as keys
+from pulumi_inference.facts.names import MAIN_SIDE, PREFILL_SIDE, Side
+from pulumi_inference.spec.ascend import Ascend
+from pulumi_inference.spec.model import (
+    INT32,
+    Annotations,
+    Count,
+    DnsLabel,
+    Labels,
+    Model,
+    ObjectName,
+    PodSpec,
+    Port,
+    Positive,
+    Quantity,
+    Reference,
+    Shape,
+    Text,
+)
+from pulumi_inference.spec.router import Router
+from pulumi_inference.spec.scaling import Scaling
+
+Criticality = Literal["Critical", "Standard", "Sheddable"]
+
+
+def _joined(uri: Any) -> Any:
+    return "".join(uri) if isinstance(uri, list) and all(isinstance(part, str) for part in uri) else uri
+
+
+def _count_or_percentage(value: Any) -> Any:
+    is_count = type(value) is int and 0 <= value <= INT32
+    if not (is_count or (isinstance(value, str) and re.fullmatch(r"(100|[0-9]{1,2})%", value))):
+        raise ValueError("must be a whole number from 0, or a percentage up to 100%")
+    return value
+
+
+Uri = Annotated[str, BeforeValidator(_joined)]
+CountOrPercentage = Annotated[int | str, BeforeValidator(_count_or_percentage)]
+
+
+class Adapter(Model):
+    name: str = ""
+    """The name under which clients ask for the adapter. Required."""
+    uri: Uri = ""
+    """Where its weights are: hf://, s3:// or pvc://. Required."""
+    criticality: Criticality | None = None
+    """Has no effect, in KServe or here."""
+
+
+class Lora(Model):
+    adapters: list[Adapter] = []
+    """The adapters to serve beside the base model."""
+    max_rank: Positive | None = None
+    """vLLM's --max-lora-rank."""
+    max_adapters: Positive | None = None
+    """vLLM's --max-loras."""
+    max_cpu_adapters: Positive | None = None
+    """vLLM's --max-cpu-loras."""
+
+
+class Confidential(Model):
+    enabled: bool
+    """The downloader decrypts the weights."""
+    resource_id: str = ""
+    """The key's place at the key broker: kbs:///repository/type/tag."""
+
+
+class ServedModel(Model):
+    uri: Uri = ""
+    """Where the weights are: hf://, s3://, pvc://, oci:// or oci+native://. Required."""
+    name: str = ""
+    """The name under which clients ask for the model. Default: the service's name."""
+    lora: Lora | None = None
+    """LoRA adapters."""
+    confidential: Confidential | None = None
+    """For encrypted weights."""
+    criticality: Criticality | None = None
+    """Has no effect, in KServe or here."""
+
+    @property
+    def adapters(self) -> list[Adapter]:
+        return sorted(self.lora.adapters, key=lambda adapter: adapter.name) if self.lora else []
+
+
+class StorageInitializer(Model):
+    enabled: bool = True
+    """False leaves the downloader out. Claims and images are still mounted."""
+
+
+class Parallelism(Model):
+    tensor: Positive | None = None
+    """Accelerators that share each layer. With `worker` they may span pods."""
+    pipeline: Positive | None = None
+    """Stages that the layers are split into. Excludes `data`."""
+    data: Positive | None = None
+    """Data-parallel ranks of one replica."""
+    data_local: Positive | None = None
+    """Data-parallel ranks in each pod. Required with `data` and `worker`."""
+    data_rpc_port: Port | None = Field(default=None, alias="dataRPCPort")
+    """The port on which ranks in different pods meet. Default: 5555."""
+    expert: bool = False
+    """Spread a mixture-of-experts model's experts over all ranks."""
+
+
+class EmptyDirTier(Model):
+    size: Quantity
+    """The size limit. It is added to the pod's ephemeral-storage request."""
+
+
+class ClaimReference(Model):
+    name: ObjectName
+    """The name of an existing claim."""
+    path: str = ""
+    """A folder within the claim. Default: its root."""
+
+
+class ClaimTier(Model):
+    spec: Annotated[dict[str, Any], Shape("PersistentVolumeClaimSpec")] | None = None
+    """A claim that lives as long as the pod."""
+    ref: ClaimReference | None = None
+    """An existing claim."""
+
+
+class FileSystemTier(Model):
+    empty_dir: EmptyDirTier | None = None
+    """On the node's disk."""
+    pvc: ClaimTier | None = None
+    """On a claim."""
+
+
+class Tier(Model):
+    file_system: FileSystemTier
+    """Where the tier is stored."""
+
+
+class KvCacheOffloading(Model):
+    cpu: Quantity
+    """Host memory for offloaded KV cache."""
+    eviction_policy: Literal["lru", "arc"] = "lru"
+    """Which blocks leave first."""
+    secondary: list[Tier] = []
+    """Slower tiers behind host memory."""
+
+
+class RolloutStrategy(Model):
+    max_unavailable: CountOrPercentage | None = None
+    """Replicas that may be down during a rollout. Default: 25% of a Deployment, 1 group."""
+    max_surge: CountOrPercentage | None = None
+    """Extra replicas during a rollout. Default: 25% of a Deployment, no group."""
+
+
+class Workload(Model):
+    replicas: Count | None = None
+    """Pods, or groups with `worker`. Default: the live count, 1 at first."""
+    scaling: Scaling | None = None
+    """Autoscaling, in place of `replicas`."""
+    parallelism: Parallelism | None = None
+    """How one replica spreads over accelerators. Default: one accelerator."""
+    template: PodSpec | None = None
+    """A pod spec, merged over the default one; the leader's with `worker`. The engine is `main`."""
+    worker: PodSpec | None = None
+    """The workers' pod spec. Present, even as `{}`, it selects a LeaderWorkerSet."""
+    labels: Labels = {}
+    """Labels for the workload and its pods."""
+    annotations: Annotations = {}
+    """Annotations for the pods."""
+    kv_cache_offloading: KvCacheOffloading | None = None
+    """Moves KV cache to host memory and disks."""
+    rollout_strategy: RolloutStrategy | None = None
+    """How many replicas change at once."""
+
+
+class Tracing(Model):
+    exporter_endpoint: str = "http://otel-collector:4317"
+    """The OTLP collector. Empty turns the engines' tracing off."""
+    sampler: Text = "parentbased_traceidratio"
+    """OTEL_TRACES_SAMPLER."""
+    sampler_arg: Text = "0.05"
+    """OTEL_TRACES_SAMPLER_ARG."""
+    exporter: Text = "otlp"
+    """OTEL_TRACES_EXPORTER."""
+
+
+class Spec(Workload):
+    model: ServedModel = ServedModel.model_construct()
+    """The model to serve."""
+    storage_initializer: StorageInitializer = StorageInitializer.model_construct()
+    """The downloader."""
+    prefill: Workload | None = None
+    """Present, even as `{}`, it adds prefill pods and makes the main workload decode."""
+    router: Router | None = None
+    """Route, endpoint picker and pool. Default: none."""
+    tracing: Tracing | None = None
+    """Present, even as `{}`, it turns OpenTelemetry tracing on."""
+    base_refs: list[Reference] = []
+    """LLMInferenceServiceConfig documents to inherit from. Later ones win, and the service wins last."""
+    ascend: Ascend | None = None
+    """Runs the service on Ascend NPUs, as an InferServiceSet."""
+
+    @property
+    def sides(self) -> list[tuple[Side, Workload]]:
+        return [(MAIN_SIDE, self), *([(PREFILL_SIDE, self.prefill)] if self.prefill else [])]
+
+
+class Metadata(Model):
+    name: str = ""
+    """The service's name, which starts the names of its children. Required."""
+    namespace: DnsLabel | None = None
+    """Default: the stack's namespace."""
+    labels: Labels = {}
+    """Kueue's labels reach workloads and pods."""
+    annotations: Annotations = {}
+    """Switches such as serving.kserve.io/stop. Network, Kueue and Prometheus annotations reach pods."""
+
+
+class Document(Model):
+    api_version: Literal["serving.kserve.io/v1alpha1", "serving.kserve.io/v1alpha2"]
+    """Either version takes every field."""
+    kind: Literal["LLMInferenceService", "LLMInferenceServiceConfig"]
+    """A config is only there to be named in `baseRefs`."""
+    metadata: Metadata = Metadata.model_construct()
+    """Name, namespace and switches."""
+    spec: Spec = Spec.model_construct()
+    """What to run."""
+
+    @property
+    def model_name(self) -> str:
+        return self.spec.model.name or self.metadata.name
+
+    @property
+    def stopped(self) -> bool:
+        return self.metadata.annotations.get(keys.STOP, "").lower() == "true"

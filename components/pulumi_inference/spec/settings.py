@@ -1,0 +1,251 @@
+"""`inference:settings`: what KServe keeps in its operator's ConfigMap, and facts about the cluster."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from pulumi_inference.facts import kinds
+from pulumi_inference.facts.defaults import IMAGES
+from pulumi_inference.spec.model import (
+    Annotations,
+    Count,
+    DnsLabel,
+    Labels,
+    Model,
+    ObjectName,
+    Quantity,
+    Reference,
+    Resources,
+    Text,
+    matching,
+)
+from pulumi_inference.spec.problems import Remark
+
+
+class Images(Model):
+    mirror: Text | None = None
+    """Takes the place of the registry in the default images, such as registry.example.com/mirror."""
+    vllm: Text | None = None
+    """The engine."""
+    sidecar: Text | None = None
+    """The routing sidecar of decode pods."""
+    picker: Text | None = None
+    """The endpoint picker. Its tag decides which plugins and rules apply."""
+    tokenizer: Text | None = None
+    """The tokenizer beside the picker."""
+    tokenizer_server: Text | None = None
+    """The tokenizer as a Deployment of its own."""
+    storage_initializer: Text | None = None
+    """The downloader."""
+    latency_training: Text | None = None
+    """The latency predictor's training server."""
+    latency_prediction: Text | None = None
+    """The latency predictor's prediction server."""
+
+    def of(self, what: str) -> str:
+        default = (
+            f"{self.mirror.rstrip('/')}/{IMAGES[what].partition('/')[2]}" if self.mirror else IMAGES[what]
+        )
+        return getattr(self, what) or default
+
+
+class GatewaySettings(Model):
+    name: ObjectName = "kserve-ingress-gateway"
+    """The Gateway of routes that name none."""
+    namespace: DnsLabel = "kserve"
+    """That Gateway's namespace."""
+    class_name: str = ""
+    """Its GatewayClass. GKE's classes refuse timeouts, so routes then have none."""
+    timeouts: bool | None = None
+    """Whether routes switch the gateway's timeouts off. Default: true, except on GKE."""
+    model_routing: bool = True
+    """Whether routes also match on the model header."""
+    model_header: Annotated[str, matching(r"[-A-Za-z0-9_]{1,256}", "a header name")] = "X-Gateway-Model-Name"
+    """The header that carries the model's name."""
+
+    @property
+    def refuses_timeouts(self) -> bool:
+        return self.class_name.startswith("gke-")
+
+
+class Issuer(Reference):
+    kind: Text = "Issuer"
+    """Issuer or ClusterIssuer."""
+    group: Text = "cert-manager.io"
+    """The issuer's API group."""
+
+
+class Tls(Model):
+    self_signed: bool = False
+    """Each service gets a self-signed certificate, made once."""
+    secret_name: ObjectName | None = None
+    """An existing Secret with tls.crt and tls.key, in each service's namespace."""
+    issuer_ref: Issuer | None = None
+    """Each service gets a cert-manager Certificate from this issuer."""
+
+
+class Prometheus(Model):
+    url: Text | None = None
+    """Where KEDA sends its queries."""
+    tls_insecure_skip_verify: bool = False
+    """KEDA accepts any certificate there."""
+    auth_modes: Text | None = None
+    """KEDA's authModes, such as bearer. Goes with `triggerAuthName`."""
+    trigger_auth_name: ObjectName | None = None
+    """The TriggerAuthentication that holds the credentials."""
+    trigger_auth_kind: Literal["TriggerAuthentication", "ClusterTriggerAuthentication"] | None = None
+    """Its kind. KEDA's default: TriggerAuthentication."""
+    pod_monitors: bool = False
+    """Create PodMonitors for the pods whose metrics an autoscaler reads."""
+    pod_monitor_labels: Labels = {}
+    """Labels by which your Prometheus finds PodMonitors."""
+
+
+class WvaSettings(Model):
+    discovery: Literal["crd", "annotations"] = "crd"
+    """How the variant autoscaler finds workloads: by VariantAutoscaling, or by annotations."""
+
+
+class S3(Model):
+    endpoint: Text | None = None
+    """The host, with or without a scheme. Default: AWS."""
+    region: Text | None = None
+    """The bucket's region."""
+    use_https: bool | None = None
+    """For an endpoint without a scheme. Default: true."""
+    verify_ssl: bool | None = Field(default=None, alias="verifySSL")
+    """False accepts any certificate."""
+    anonymous: bool | None = None
+    """Download without credentials."""
+    use_virtual_bucket: bool | None = None
+    """Address the bucket as a host name."""
+    use_accelerate: bool | None = None
+    """Use S3 transfer acceleration."""
+    ca_bundle: Text | None = None
+    """The path of the CA file in the downloader."""
+    ca_bundle_config_map: ObjectName | None = None
+    """A ConfigMap in each service's namespace that holds that file. Default: `storage.caBundleConfigMap`."""
+
+
+class Storage(Model):
+    resources: Resources | None = None
+    """Merged over the downloader's requests (100m, 100Mi) and limits (1 CPU, 1Gi)."""
+    oci_mode: Literal["modelcar", "native"] = "modelcar"
+    """How oci:// weights arrive: through a sidecar, or as an image volume."""
+    modelcar_uid: Count = 1010
+    """The user of the model car and of the engine beside it."""
+    ca_bundle_config_map: ObjectName | None = None
+    """A ConfigMap in each service's namespace whose cabundle.crt every download trusts."""
+    s3: S3 = S3.model_construct()
+    """Defaults for s3:// downloads. A service's s3-* annotations win."""
+
+
+class GangScheduling(Model):
+    scheduler: Literal["volcano", "kueue"]
+    """Who admits each group as a whole."""
+    queue: DnsLabel | None = None
+    """The queue of services that name none. Required for Kueue."""
+
+
+class Account(Model):
+    image_pull_secrets: list[Reference] = []
+    """The account's pull secrets."""
+    secrets: list[Reference] = []
+    """The account's Secrets."""
+    annotations: Annotations = {}
+    """The account's annotations, such as an IAM role."""
+
+
+class Claim(Model):
+    access_modes: list[Literal["ReadWriteOnce", "ReadWriteOncePod", "ReadOnlyMany", "ReadWriteMany"]]
+    """The claim's access modes."""
+
+
+class NodePool(Model):
+    name: Text
+    """For messages."""
+    nodes: Count
+    """How many nodes the stack may use, at the pool's largest."""
+    allocatable: dict[str, Quantity]
+    """What one node offers. CPU and memory are judged only where they are listed."""
+    labels: Labels = {}
+    """The labels that node selectors are compared with."""
+    accelerator_memory: Quantity | None = None
+    """The memory of one accelerator."""
+
+
+class Cluster(Model):
+    service_accounts: dict[str, Account] = {}
+    """Accounts by `name` or `namespace/name`. A stated one is not looked up."""
+    config_maps: dict[str, dict[str, str]] = {}
+    """The data of ConfigMaps, by `name` or `namespace/name`. A stated one is not looked up."""
+    claims: dict[str, Claim] = {}
+    """Claims by `name` or `namespace/name`, for the check of access modes."""
+    node_pools: list[NodePool] = []
+    """The nodes, for the checks of fit and capacity."""
+    budget: dict[str, Count] = {}
+    """The most accelerators that the stack may hold, by resource name."""
+    accelerator_memory: Quantity | None = None
+    """The memory of one accelerator, where neither node pools nor selectors tell."""
+    accelerator_resources: list[str] = []
+    """Resource names that are accelerators, where ours would guess wrong."""
+
+
+class ModelFacts(Model):
+    config_file: Text | None = None
+    """The model's config.json, relative to the file that holds the settings."""
+    config: dict[str, Any] = {}
+    """Figures under config.json's keys. They win over the file's."""
+    weights: Quantity | None = None
+    """The size of the weights as loaded. Default: estimated from the figures."""
+
+
+class Settings(Model):
+    create_namespace: bool = False
+    """Create the services' namespaces. They are kept on destroy."""
+    wait: bool = True
+    """Whether an update waits until the models have loaded."""
+    errors_as_warnings: bool = False
+    """For an emergency: no finding stops an update."""
+    images: Images = Images.model_construct()
+    """The default images."""
+    gateway: GatewaySettings = GatewaySettings.model_construct()
+    """The default Gateway, and how routes are written."""
+    pool_group: Literal["inference.networking.k8s.io", "inference.networking.x-k8s.io"] = (
+        "inference.networking.k8s.io"
+    )
+    """The API group of InferencePools, for route, sidecar and picker alike."""
+    tls: Tls | None = None
+    """TLS between gateway, picker and pods. Default: off."""
+    prometheus: Prometheus = Prometheus.model_construct()
+    """Where autoscalers read metrics."""
+    wva: WvaSettings = WvaSettings.model_construct()
+    """The workload variant autoscaler."""
+    storage: Storage = Storage.model_construct()
+    """How weights arrive."""
+    gang_scheduling: GangScheduling | None = None
+    """Schedules each multi-node group as a whole. Default: pod by pod."""
+    cluster: Cluster = Cluster.model_construct()
+    """Stated facts about the cluster."""
+    models: dict[str, ModelFacts] = {}
+    """Facts about models, by `model.name` or `model.uri`, for the checks of layout and memory."""
+
+    @property
+    def pool_kind(self) -> kinds.Kind:
+        return kinds.POOL if self.pool_group == kinds.POOL_GROUP else kinds.OLD_POOL
+
+
+def settings_rules(settings: Settings) -> Iterator[Remark]:
+    if (tls := settings.tls) and [tls.self_signed, bool(tls.secret_name), bool(tls.issuer_ref)].count(
+        True
+    ) != 1:
+        yield Remark(("tls",), "set exactly one of selfSigned, secretName and issuerRef")
+    prometheus = settings.prometheus
+    if bool(prometheus.auth_modes) != bool(prometheus.trigger_auth_name):
+        missing = "triggerAuthName" if prometheus.auth_modes else "authModes"
+        yield Remark(("prometheus", missing), "is required: authModes and triggerAuthName go together")
+    if prometheus.trigger_auth_kind and not prometheus.trigger_auth_name:
+        yield Remark(("prometheus", "triggerAuthKind"), "needs triggerAuthName", ("prometheus",))
+    if (gang := settings.gang_scheduling) and gang.scheduler == "kueue" and not gang.queue:
+        yield Remark(("gangScheduling", "queue"), "is required for Kueue")
