@@ -36,3 +36,10 @@ PRE_STOP_SECONDS = 15
 GRACE_SECONDS = 60
 STARTUP_SECONDS = 600
 STARTUP_SECONDS_PER_GIB = 6
+
+
+def probe_seconds(probe: dict[str, int]) -> int:
+    """How long a probe that never passes lets a container run."""
+    return probe.get("initialDelaySeconds", 0) + probe.get("periodSeconds", 10) * probe.get(
+        "failureThreshold", 3
+    )

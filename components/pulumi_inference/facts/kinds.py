@@ -53,7 +53,7 @@ VARIANT_AUTOSCALING = Kind(
     "llmd.ai/v1alpha1",
     "VariantAutoscaling",
     "variantautoscalings",
-    "llm-d's workload variant autoscaler (v0.7; for a release without the CRD, set wva.discovery: annotations)",
+    "llm-d's workload variant autoscaler (v0.7; without its CRD, set wva.discovery: annotations)",
 )
 
 KINDS = {(kind.api_version, kind.kind): kind for kind in list(globals().values()) if isinstance(kind, Kind)}

@@ -55,19 +55,27 @@ LONGEST_SET_NAME = 18
 class RoleService(NamedTuple):
     role: str
     port: int
+    port_key: str = ""
+    """The key of the role's `api_config` that moves the port."""
     variable: str = ""
     node_port: int | None = None
 
 
 INFER_SERVICE = "mindie-motor-coordinator-infer"
 SERVICES = {
-    "mindie-motor-service": RoleService("controller", 1026, "CONTROLLER_SERVICE"),
-    "mindie-motor-observability": RoleService("controller", 1027, node_port=31027),
-    INFER_SERVICE: RoleService("coordinator", 1025, "COORDINATOR_INFER_SERVICE", 31015),
-    "mindie-motor-coordinator-mgmt": RoleService("coordinator", 1026, "COORDINATOR_SERVICE"),
-    "mindie-motor-coordinator-obs": RoleService("coordinator", 1027, "COORDINATOR_OBS_SERVICE", 31017),
-    "kvp-master": RoleService("kv-pool", 50088, "KVP_MASTER_SERVICE"),
-    "kv-conductor": RoleService("kv-conductor", 13333, "KV_CONDUCTOR_SERVICE"),
+    "mindie-motor-service": RoleService("controller", 1026, "controller_api_port", "CONTROLLER_SERVICE"),
+    "mindie-motor-observability": RoleService("controller", 1027, "observability_api_port", node_port=31027),
+    INFER_SERVICE: RoleService(
+        "coordinator", 1025, "coordinator_api_infer_port", "COORDINATOR_INFER_SERVICE", 31015
+    ),
+    "mindie-motor-coordinator-mgmt": RoleService(
+        "coordinator", 1026, "coordinator_api_mgmt_port", "COORDINATOR_SERVICE"
+    ),
+    "mindie-motor-coordinator-obs": RoleService(
+        "coordinator", 1027, "coordinator_obs_port", "COORDINATOR_OBS_SERVICE", 31017
+    ),
+    "kvp-master": RoleService("kv-pool", 50088, variable="KVP_MASTER_SERVICE"),
+    "kv-conductor": RoleService("kv-conductor", 13333, variable="KV_CONDUCTOR_SERVICE"),
 }
 KV_POOL_METRICS_PORT = 9003
 KV_LEASE_TTL = 11000

@@ -174,7 +174,8 @@ def load_kserve(
     stopped = str(dig(value, "metadata", "annotations", labels.STOP)).lower() == "true"
 
     remarks: list[Remark] = []
-    layers, inherited = [written], {}
+    layers = [written]
+    inherited: dict[str, Any] = {}
     references = dig(value, "spec", "baseRefs")
     for index, reference in enumerate(references if isinstance(references, list) else ()):
         if not isinstance(name := dig(reference, "name"), str):

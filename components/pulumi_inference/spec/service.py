@@ -208,6 +208,10 @@ class Spec(Workload):
     def sides(self) -> list[tuple[Side, Workload]]:
         return [(MAIN_SIDE, self), *([(PREFILL_SIDE, self.prefill)] if self.prefill else [])]
 
+    @property
+    def scales_to_zero(self) -> bool:
+        return any(workload.scaling and workload.scaling.to_zero for _, workload in self.sides)
+
 
 class Metadata(Model):
     name: str = ""
@@ -233,6 +237,10 @@ class Document(Model):
     @property
     def model_name(self) -> str:
         return self.spec.model.name or self.metadata.name
+
+    @property
+    def served_names(self) -> list[str]:
+        return [self.model_name, *(adapter.name for adapter in self.spec.model.adapters)]
 
     @property
     def stopped(self) -> bool:

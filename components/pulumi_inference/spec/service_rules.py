@@ -1,12 +1,12 @@
 """The rules between the fields of a service."""
 
-import math
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from pulumi_inference.facts import defaults, labels, names, quantities
 from pulumi_inference.facts.names import Side
+from pulumi_inference.facts.workloads import rollout_counts
 from pulumi_inference.spec.layout import Layout, claimed_devices, layout_rules
 from pulumi_inference.spec.problems import FieldPath, Remark, did_you_mean, not_one_of, shown
 from pulumi_inference.spec.router import SCHEDULER, router_rules
@@ -41,14 +41,6 @@ def service_rules(document: Document, settings: Settings) -> Iterator[Remark]:
                 (*SCHEDULER, "annotations", labels.PICKER_VERSION), "must be a version such as 0.9.0"
             )
     yield from _container_rules(spec)
-
-
-def rollout_counts(unavailable: int | str, surge: int | str, replicas: int) -> tuple[int, int]:
-    """Percentages as Kubernetes rounds them: down for what is missing, up for what is extra."""
-    return (
-        unavailable if isinstance(unavailable, int) else int(unavailable[:-1]) * replicas // 100,
-        surge if isinstance(surge, int) else math.ceil(int(surge[:-1]) * replicas / 100),
-    )
 
 
 def _name_limits(document: Document, settings: Settings) -> Iterator[tuple[int, str]]:

@@ -231,6 +231,9 @@ class Settings(Model):
     models: dict[str, ModelFacts] = {}
     """Facts about models, by `model.name` or `model.uri`, for the checks of layout and memory."""
 
+    def facts_of(self, *names: str) -> ModelFacts | None:
+        return next(filter(None, map(self.models.get, names)), None)
+
     @property
     def pool_kind(self) -> kinds.Kind:
         return kinds.POOL if self.pool_group == kinds.POOL_GROUP else kinds.OLD_POOL

@@ -1,0 +1,16 @@
+"""The kubelet rewrites `$(NAME)` and `$$` in commands, arguments and variables."""
+
+import re
+from collections.abc import Mapping
+
+
+def literal(text: str) -> str:
+    """Text that reaches the container unchanged."""
+    return re.sub(r"\$(?=[$(])", "$$", text) if "$" in text else text
+
+
+def expanded(text: str, variables: Mapping[str, str]) -> str:
+    """What the container receives. A reference to a variable that is not given stays."""
+    if "$" not in text:
+        return text
+    return re.sub(r"\$\$|\$\(([^)]*)\)", lambda m: "$" if m[1] is None else variables.get(m[1], m[0]), text)

@@ -1,0 +1,66 @@
+"""How Kubernetes reads a Deployment, a LeaderWorkerSet or a role of an InferServiceSet."""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+from pulumi_inference.facts import accelerators, kinds, labels
+from pulumi_inference.facts.kinds import Manifest
+
+
+def pod_templates(workload: Manifest) -> list[tuple[Manifest, int]]:
+    """Each template, the leader's first, and how many pods one replica has of it."""
+    spec = workload["spec"]
+    if group := spec.get("leaderWorkerTemplate"):
+        worker = group["workerTemplate"]
+        return [(group.get("leaderTemplate", worker), 1), (worker, int(group.get("size", 1)) - 1)]
+    is_role = "workload" in workload
+    return [(spec["template"], int(spec["replicas"]) if is_role else 1)]
+
+
+def pod_labels(workload: Manifest, template: Manifest, *, is_worker: bool) -> dict[str, str]:
+    """With the labels that LeaderWorkerSet adds."""
+    written: dict[str, str] = template.get("metadata", {}).get("labels", {})
+    if workload.get("kind") != kinds.LWS.kind:
+        return written
+    added = {"name": workload["metadata"]["name"], "worker-index": str(int(is_worker))}
+    return written | {f"{labels.LWS_PREFIX}/{key}": value for key, value in added.items()}
+
+
+def selects(selector: dict[str, str], found: dict[str, str]) -> bool:
+    return selector.items() <= found.items()
+
+
+def accelerators_of(workload: Manifest, named: Collection[str] = ()) -> dict[str, int]:
+    """What one replica holds, by resource name."""
+    held: dict[str, int] = {}
+    for template, pods in pod_templates(workload):
+        for container in template["spec"]["containers"]:
+            resource, count = accelerators.requested(container, named)
+            if count * pods:
+                held[resource] = held.get(resource, 0) + count * pods
+    return held
+
+
+def rollout_counts(unavailable: int | str, surge: int | str, replicas: int) -> tuple[int, int]:
+    """Percentages as Kubernetes rounds them: down for what is missing, up for what is extra."""
+    return (
+        int(unavailable[:-1]) * replicas // 100 if isinstance(unavailable, str) else int(unavailable),
+        math.ceil(int(surge[:-1]) * replicas / 100) if isinstance(surge, str) else int(surge),
+    )
+
+
+def rollout_limits(workload: Manifest, replicas: int) -> tuple[int, int]:
+    """How many replicas are down, and how many extra, at the worst moment of a rollout."""
+    spec = workload["spec"]
+    limits: dict[str, Any]
+    if workload["kind"] == kinds.LWS.kind:
+        limits = {"maxUnavailable": 1, "maxSurge": 0}
+        limits |= spec.get("rolloutStrategy", {}).get("rollingUpdateConfiguration", {})
+    elif spec.get("strategy", {}).get("type") == "Recreate":
+        return replicas, 0
+    else:
+        limits = {"maxUnavailable": "25%", "maxSurge": "25%"}
+        limits |= spec.get("strategy", {}).get("rollingUpdate", {})
+    down, extra = rollout_counts(limits["maxUnavailable"], limits["maxSurge"], replicas)
+    return min(down if down or extra else 1, replicas), min(extra, replicas)
