@@ -1,0 +1,1 @@
+"""MindIE Motor on Ascend NPUs, as an InferServiceSet."""

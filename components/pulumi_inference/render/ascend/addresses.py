@@ -1,0 +1,108 @@
+"""The Services of Motor's roles, and the variables that tell each role where the others are."""
+
+from typing import Any
+
+from pulumi_inference.facts import kubelet, motor
+from pulumi_inference.render import pods
+from pulumi_inference.render.context import Context, filled
+from pulumi_inference.render.pods import Fields
+from pulumi_inference.spec.loaded import MotorSet
+from pulumi_inference.spec.motor import KvPool, exposure, has_kv_pool
+
+CONFIG_MAP_PATH = "/mnt/configmap"
+CONTROL_ROLES = ("controller", "coordinator")
+_POOL, _CONDUCTOR = "kvp-master", "kv-conductor"
+
+
+def app_label(motor_set: MotorSet, role: str) -> str:
+    return motor_set.name if role in motor.ENGINES else f"mindie-motor-{role}"
+
+
+def host(ctx: Context, motor_set: MotorSet, service: str) -> str:
+    return ctx.host(f"{service}-{motor_set.name}-0-{motor.SERVICES[service].role}")
+
+
+def _pool(motor_set: MotorSet) -> KvPool:
+    return motor_set.config.kv_cache_pool_config or KvPool()
+
+
+def _target_port(motor_set: MotorSet, service: str) -> int:
+    configured = {
+        _POOL: _pool(motor_set).port,
+        _CONDUCTOR: motor_set.config.kv_conductor_config.http_server_port,
+    }
+    section = {"controller": "motor_controller_config", "coordinator": "motor_coordinator_config"}
+    known = motor.SERVICES[service]
+    api = motor_set.written.get(section.get(known.role, ""), {}).get("api_config")
+    moved = api.get(known.port_key) if isinstance(api, dict) else None
+    return configured.get(service) or (moved if type(moved) is int and 0 < moved < 65536 else known.port)
+
+
+def service_port(motor_set: MotorSet, service: str) -> int:
+    options = motor_set.config.pulumi_inference.services.get(service)
+    return (options and options.port) or _target_port(motor_set, service)
+
+
+def services_of(motor_set: MotorSet, role: str) -> list[dict[str, Any]]:
+    services = []
+    for name in (name for name, service in motor.SERVICES.items() if service.role == role):
+        kind, node_port = exposure(motor_set.config, name)
+        numbers = {"port": service_port(motor_set, name), "targetPort": _target_port(motor_set, name)}
+        ports = [filled({"protocol": "TCP", **numbers, "nodePort": node_port})]
+        if name == _POOL:
+            metrics = dict.fromkeys(numbers, motor.KV_POOL_METRICS_PORT)
+            ports = [{"name": "business", **ports[0]}, {"name": "metrics", "protocol": "TCP", **metrics}]
+        selector = {"app": app_label(motor_set, role)}
+        spec = {"type": kind, "selector": selector, "sessionAffinity": "None", "ports": ports}
+        services.append({"name": name, "spec": spec})
+    return services
+
+
+def _values(ctx: Context, motor_set: MotorSet, role: str) -> dict[str, object]:
+    config = motor_set.config
+    conductor_port = config.kv_conductor_config.http_server_port
+
+    def address(*services: str) -> dict[str, object]:
+        return {motor.SERVICES[service].variable: host(ctx, motor_set, service) for service in services}
+
+    if role == "kv-conductor":
+        # Motor's deployer moves the Service to a configured port, but leaves the process on the default.
+        moved = conductor_port not in (0, motor.SERVICES[_CONDUCTOR].port)
+        return address(_POOL) | {"KV_CONDUCTOR_PORT": conductor_port if moved else None}
+    if role == "kv-pool":
+        pool = _pool(motor_set)
+        return address(_POOL) | {
+            "KV_POOL_PORT": pool.port,
+            "KV_POOL_EVICTION_HIGH_WATERMARK_RATIO": pool.eviction_high_watermark_ratio,
+            "KV_POOL_EVICTION_RATIO": pool.eviction_ratio,
+            "DEFAULT_KV_LEASE_TTL": pool.default_kv_lease_ttl,
+        }
+    values: dict[str, object] = {
+        "JOB_NAME": f"{ctx.namespace}-{role if role in CONTROL_ROLES else motor_set.name}"
+    }
+    values |= address(
+        "mindie-motor-service",
+        "mindie-motor-coordinator-mgmt",
+        motor.INFER_SERVICE,
+        "mindie-motor-coordinator-obs",
+    )
+    if role in motor.ENGINES and has_kv_pool(config, motor_set.written):
+        values |= address(_POOL)
+    if role == "coordinator":
+        prefill = config.motor_engine_prefill_config
+        values |= address(_CONDUCTOR) if conductor_port else {}
+        values["DISAGGREGATION_BOOTSTRAP_PORT"] = (
+            prefill and prefill.option("disaggregation_bootstrap_port")
+        ) or None
+    return values
+
+
+def variables_of(ctx: Context, motor_set: MotorSet, role: str) -> list[Fields]:
+    values = {"ROLE": role.replace("-", "_")} | filled(_values(ctx, motor_set, role))
+    return [
+        pods.from_field("POD_IP", "status.podIP"),
+        *[pods.from_field("HOST_IP", "status.hostIP")] * (not role.startswith("kv-")),
+        *pods.variables({"CONFIGMAP_PATH": CONFIG_MAP_PATH, "CONFIG_PATH": "/usr/local/Ascend/pyMotor/conf"}),
+        *[pods.from_field("POD_NAMESPACE", "metadata.namespace")] * (role in CONTROL_ROLES),
+        *pods.variables({name: kubelet.literal(str(value)) for name, value in values.items()}),
+    ]

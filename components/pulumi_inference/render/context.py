@@ -1,0 +1,89 @@
+"""One service while it is being rendered."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pulumi_inference.facts import kinds, labels, names
+from pulumi_inference.facts.kinds import Kind, Manifest
+from pulumi_inference.render.rendered import Child, Lookup, Part, Rendered
+from pulumi_inference.spec.loaded import Service
+from pulumi_inference.spec.problems import FieldPath, Remark
+from pulumi_inference.spec.service import Document
+from pulumi_inference.spec.settings import Account, Settings
+
+T = TypeVar("T")
+
+
+def stated(facts: Mapping[str, T], namespace: str, name: str) -> T | None:
+    return facts.get(f"{namespace}/{name}", facts.get(name))
+
+
+class Context:
+    def __init__(self, service: Service, settings: Settings) -> None:
+        self.name, self.namespace, self.settings = service.name, service.namespace, settings
+        self.tls = settings.tls is not None
+        self.rendered = Rendered(service)
+
+    @property
+    def document(self) -> Document:
+        assert self.rendered.service.document
+        return self.rendered.service.document
+
+    def child(self, suffix: str) -> str:
+        return names.child_name(self.name, suffix)
+
+    def host(self, service: str) -> str:
+        return f"{service}.{self.namespace}.svc.cluster.local"
+
+    def base_labels(self, component: str = "") -> dict[str, str]:
+        base = {labels.NAME: self.name, labels.PART_OF: "llminferenceservice"}
+        return base | {labels.COMPONENT: f"llminferenceservice-{component}"} if component else base
+
+    def selector(self, side: str, pod: str = labels.SERVER) -> dict[str, str]:
+        return {labels.SERVICE: self.name, labels.SIDE: side, labels.POD: pod}
+
+    def add(
+        self,
+        part: Part,
+        kind: Kind,
+        suffix: str,
+        found: dict[str, str],
+        body: dict[str, Any],
+        *,
+        name: str = "",
+        annotations: dict[str, str] | None = None,
+    ) -> Manifest:
+        metadata = {
+            "name": name or self.child(suffix),
+            "namespace": self.namespace if kind.namespaced else None,
+            "labels": found,
+            "annotations": annotations,
+        }
+        manifest = {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": filled(metadata), **body}
+        self.rendered.children.append(Child(part, suffix, manifest))
+        return manifest
+
+    def note(self, path: FieldPath, message: str) -> None:
+        if (remark := Remark(path, message)) not in self.rendered.notes:
+            self.rendered.notes.append(remark)
+
+    def _fact(self, kind: Kind, facts: Mapping[str, T], name: str) -> T | None:
+        found, lookup = stated(facts, self.namespace, name), Lookup(kind, self.namespace, name)
+        if found is None and lookup not in self.rendered.lookups:
+            self.rendered.lookups.append(lookup)
+        return found
+
+    def account(self, name: str) -> Account:
+        """As stated or looked up; an empty one until then."""
+        return self._fact(kinds.SERVICE_ACCOUNT, self.settings.cluster.service_accounts, name) or _NO_ACCOUNT
+
+    def config_map(self, name: str) -> dict[str, str] | None:
+        return self._fact(kinds.CONFIG_MAP, self.settings.cluster.config_maps, name)
+
+
+_NO_ACCOUNT = Account.model_construct()
+
+
+def filled(fields: dict[str, Any]) -> dict[str, Any]:
+    """Without what is absent or empty: the API server drops that, and the gap would show as a diff."""
+    return {key: value for key, value in fields.items() if value not in (None, "", [], {})}

@@ -1,0 +1,95 @@
+"""vLLM's flags, from the fields of a service."""
+
+import json
+
+from pulumi_inference.engine import launcher
+from pulumi_inference.engine.command_line import CommandLine
+from pulumi_inference.facts import defaults
+from pulumi_inference.render.context import Context
+from pulumi_inference.render.storage import adapter_folders
+from pulumi_inference.spec.layout import Layout
+
+_API_SERVERS = 8
+_KILL_MARGIN_SECONDS = 5
+
+
+def published_name(namespace: str, model: str) -> str:
+    return f"publishers/{namespace}/models/{model}"
+
+
+def _flags(values: dict[str, object]) -> list[str]:
+    """One item for each flag, so that a changed value is a one-line diff."""
+    present = {name: value for name, value in values.items() if value is not None and value is not False}
+    return [f"--{name}" if value is True else f"--{name}={value}" for name, value in present.items()]
+
+
+def parallel_flags(layout: Layout, *, is_worker: bool) -> list[str]:
+    sizes = layout.parallelism
+    data_spans_pods = layout.multi_node and sizes.data is not None
+    rank_spans_pods = layout.size > 1 and (layout.tensor_spans_pods or not data_spans_pods)
+    values: dict[str, object] = {
+        "api-server-count": _API_SERVERS if data_spans_pods and not is_worker else None,
+        "enable-expert-parallel": sizes.expert,
+        "tensor-parallel-size": sizes.tensor,
+        "pipeline-parallel-size": sizes.pipeline,
+        "data-parallel-size": sizes.data,
+        "data-parallel-rpc-port": sizes.data and sizes.data_rpc_port,
+    }
+    if data_spans_pods:
+        values |= {
+            "data-parallel-size-local": sizes.data_local,
+            "data-parallel-address": launcher.LEADER,
+            "data-parallel-rpc-port": sizes.data_rpc_port or defaults.DATA_RPC_PORT,
+        }
+    if rank_spans_pods:
+        node_rank = f"{launcher.INDEX_TIMES}1" if is_worker else 0
+        values |= {"nnodes": layout.size, "node-rank": node_rank, "master-addr": launcher.LEADER}
+    elif data_spans_pods and is_worker:
+        # Not on the leader: there newer vLLMs take any start rank for a request for hybrid balancing.
+        values["data-parallel-start-rank"] = f"{launcher.INDEX_TIMES}{sizes.data_local}"
+    return _flags(values | {"headless": is_worker})
+
+
+def serving_flags(ctx: Context, port: int, grace_seconds: int) -> list[str]:
+    model = ctx.document.model_name
+    shutdown = max(0, grace_seconds - defaults.PRE_STOP_SECONDS - _KILL_MARGIN_SECONDS)
+    values: dict[str, object] = {
+        "port": port,
+        "disable-access-log-for-endpoints": "/health,/metrics,/ping",
+        "shutdown-timeout": shutdown,
+    }
+    if ctx.tls:
+        certificate, key = (f"{defaults.TLS_PATH}/tls.{ending}" for ending in ("crt", "key"))
+        values |= {"enable-ssl-refresh": True, "ssl-certfile": certificate, "ssl-keyfile": key}
+    return ["--served-model-name", model, published_name(ctx.namespace, model), *_flags(values)]
+
+
+def lora_flags(ctx: Context, written: CommandLine) -> list[str]:
+    lora = ctx.document.spec.model.lora
+    if not lora:
+        return []
+    if written.has("lora-modules"):
+        ctx.note(
+            ("spec", "model", "lora"), "only mounts the adapters: your own --lora-modules decides the rest"
+        )
+        return []
+    limits = {
+        "max-lora-rank": lora.max_rank,
+        "max-loras": lora.max_adapters,
+        "max-cpu-loras": lora.max_cpu_adapters,
+    }
+    modules = [
+        json.dumps({"name": served, "path": folder}, separators=(",", ":"))
+        for name, folder in adapter_folders(ctx.document.spec.model.adapters).items()
+        for served in (name, published_name(ctx.namespace, name))
+    ]
+    flags = [*_flags({**limits}), *["--lora-modules"] * bool(modules), *modules]
+    return ["--enable-lora", *flags] if flags else []
+
+
+def tracing_flags(ctx: Context, written: CommandLine) -> list[str]:
+    tracing = ctx.document.spec.tracing
+    if not (tracing and tracing.exporter_endpoint):
+        return []
+    values = {"otlp-traces-endpoint": tracing.exporter_endpoint, "collect-detailed-traces": "all"}
+    return _flags({name: value for name, value in values.items() if not written.has(name)})

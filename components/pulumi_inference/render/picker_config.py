@@ -1,0 +1,125 @@
+"""Chooses the picker's config, and fits it to the picker that runs."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from pulumi_inference.facts import defaults, labels, names, picker
+from pulumi_inference.facts.picker import Version
+from pulumi_inference.render.context import Context
+from pulumi_inference.render.stream import yaml_stream
+from pulumi_inference.routing import source, upgrade
+from pulumi_inference.routing.defaults import default_config
+from pulumi_inference.routing.source import Config, UnreadableError
+from pulumi_inference.spec.layout import container_named
+from pulumi_inference.spec.problems import FieldPath
+from pulumi_inference.spec.router import SCHEDULER, Scheduler
+
+CONFIG_FLAGS = ("config-text", "config-file")
+DEFAULT_KEY = "epp"
+
+
+@dataclass
+class Choice:
+    path: FieldPath
+    config: Config | None = None
+    text: str = ""
+    unreadable: str = ""
+    is_ours_to_write: bool = True
+    """False for a file that the user mounts."""
+    absorbed: set[str] = field(default_factory=set)
+    """Flags that have moved into the config."""
+    tokenizer_sidecar: bool = False
+    tokenizer_server: bool = False
+
+
+def picker_version(ctx: Context, scheduler: Scheduler) -> Version | None:
+    image = container_named(scheduler.template, defaults.MAIN).get("image") or ctx.settings.images.of(
+        "picker"
+    )
+    tag = scheduler.annotations.get(labels.PICKER_VERSION) or image.partition("@")[0].rpartition(":")[2]
+    found = re.match(r"v?([0-9]{1,6})\.([0-9]{1,6})\.([0-9]{1,6})", tag)
+    return (int(found[1]), int(found[2]), int(found[3])) if found else None
+
+
+@lru_cache(maxsize=64)
+def _as_yaml(config_json: str) -> str:
+    return yaml_stream([json.loads(config_json)]).removeprefix("---\n")
+
+
+def _text_of_reference(ctx: Context, name: str, key: str) -> str:
+    data = ctx.config_map(name)
+    if data is None:
+        raise UnreadableError(f"the ConfigMap {name} is not stated in cluster.configMaps")
+    if key not in data:
+        raise UnreadableError(f"the ConfigMap {name} has no key {key}")
+    return data[key]
+
+
+def _chosen(ctx: Context, scheduler: Scheduler, version: Version) -> Choice:
+    spec, own = ctx.document.spec, scheduler.config
+    flags = source.flags_of(container_named(scheduler.template, defaults.MAIN))
+    if own and flags.keys() & CONFIG_FLAGS:
+        ctx.note((*SCHEDULER, "template"), "its config flag has no effect: scheduler.config wins")
+    if own and own.inline:
+        return Choice((*SCHEDULER, "config", "inline"), own.inline)
+    if not own and not flags.keys() & CONFIG_FLAGS:
+        config = default_config(
+            version, disaggregated=spec.prefill is not None, lora=bool(spec.model.adapters)
+        )
+        return Choice(SCHEDULER, config)
+    choice = Choice((*SCHEDULER, "config", "ref") if own else (*SCHEDULER, "template"))
+    try:
+        if own and own.ref:
+            choice.text = _text_of_reference(ctx, own.ref.name, own.ref.key or DEFAULT_KEY)
+        else:
+            choice.is_ours_to_write = "config-file" not in flags
+            choice.text = source.config_text(scheduler.template or {}, ctx.config_map) or ""
+        choice.config = source.parse(choice.text)
+    except UnreadableError as error:
+        choice.unreadable = str(error)
+    return choice
+
+
+def _choose_tokenizer(choice: Choice, config: Config, scheduler: Scheduler, version: Version) -> None:
+    precise = bool(source.plugins_of(config, picker.PRECISE_SCORER))
+    producers = [
+        source.mapping(p.get("parameters")) for p in source.plugins_of(config, picker.TOKEN_PRODUCER)
+    ]
+    socket = any("udsTokenizerConfig" in parameters for parameters in producers)
+    self_contained = socket or any(
+        "estimate" in p or source.mapping(p.get("vllm")).get("url") for p in producers
+    )
+    wants_server = bool(producers and not self_contained) or (precise and version >= (0, 10, 0))
+    asked = scheduler.tokenizer is not None and version >= (0, 9, 0) and precise
+    choice.tokenizer_server = wants_server or asked
+    choice.tokenizer_sidecar = (
+        socket or bool(source.plugins_of(config, "tokenizer")) or (precise and not choice.tokenizer_server)
+    )
+
+
+def choose_config(ctx: Context, scheduler: Scheduler, version: Version, flags: dict[str, str]) -> Choice:
+    """`flags` are those of the picker's command, ours and the user's."""
+    choice = _chosen(ctx, scheduler, version)
+    if choice.config is None:
+        return choice
+    _choose_tokenizer(choice, choice.config, scheduler, version)
+    if not choice.is_ours_to_write:
+        return choice
+    config = choice.config = json.loads(json.dumps(choice.config))
+    for message in upgrade.upgrade(config, version):
+        ctx.note(choice.path, message)
+    choice.absorbed = upgrade.absorb_flags(config, flags, version)
+    if choice.tokenizer_server:
+        upgrade.use_tokenizer_server(
+            config, f"http://{ctx.host(ctx.child(names.TOKENIZER))}:{defaults.SERVING_PORT}"
+        )
+    elif choice.tokenizer_sidecar:
+        upgrade.use_tokenizer_socket(config)
+    gates = source.texts(config.get("featureGates"))
+    if ctx.document.spec.scales_to_zero and picker.FLOW_CONTROL not in gates:
+        # The picker then holds requests until a pod is up, where it would refuse them.
+        config["featureGates"] = [*gates, picker.FLOW_CONTROL]
+    choice.text = _as_yaml(json.dumps(config))
+    return choice

@@ -1,0 +1,119 @@
+"""The endpoint picker's pod."""
+
+from pulumi_inference.facts import defaults, kubelet, names, picker
+from pulumi_inference.facts.picker import Version
+from pulumi_inference.render import latency_predictor, pods, tokenizer
+from pulumi_inference.render.context import Context
+from pulumi_inference.render.picker_config import CONFIG_FLAGS, DEFAULT_KEY, Choice, choose_config
+from pulumi_inference.render.pods import Fields
+from pulumi_inference.render.tracing import tracing_variables
+from pulumi_inference.routing import source
+from pulumi_inference.spec.layout import container_named
+from pulumi_inference.spec.router import SCHEDULER, Scheduler
+
+_CONFIG_FOLDER = "/etc/endpoint-picker"
+LEADER_ELECTION = "ha-enable-leader-election"
+
+
+def is_scraped(ctx: Context) -> bool:
+    """Whether we create a PodMonitor for the picker: only where an autoscaler reads its metrics."""
+    spec = ctx.document.spec
+    direct = [
+        workload.scaling.keda for _, workload in spec.sides if workload.scaling and workload.scaling.keda
+    ]
+    queried = any(prefix in str(keda.triggers) for keda in direct for prefix in ("inference_", "llm_d_"))
+    return ctx.settings.prometheus.pod_monitors and (spec.scales_to_zero or queried)
+
+
+def _command(ctx: Context) -> list[str]:
+    values = {
+        "pool-name": ctx.child(names.POOL),
+        "pool-namespace": ctx.namespace,
+        "pool-group": ctx.settings.pool_group,
+        "zap-encoder": "json",
+        "grpc-port": defaults.PICKER_PORTS["grpc"],
+        "grpc-health-port": defaults.PICKER_PORTS["grpc-health"],
+    }
+    if ctx.tls:
+        values |= {
+            "enable-cert-reload": "true",
+            "secure-serving": "true",
+            "model-server-metrics-scheme": "https",
+            "cert-path": defaults.TLS_PATH,
+        }
+    return ["/app/epp", *(f"--{name}={value}" for name, value in values.items())]
+
+
+def _health(service: str, delay: int) -> Fields:
+    return {"grpc": {"port": defaults.PICKER_PORTS["grpc-health"], "service": service}, **pods.timing(delay)}
+
+
+def _without(words: list[str], flags: set[str]) -> list[str]:
+    gone = {
+        index
+        for flag in source.go_flags(words)
+        if flag.name in flags
+        for index in range(flag.start, flag.stop)
+    }
+    return [word for index, word in enumerate(words) if index not in gone]
+
+
+def _added_flags(ctx: Context, scheduler: Scheduler, present: dict[str, str]) -> list[str]:
+    wanted = {
+        LEADER_ELECTION: "true" * ((scheduler.replicas or 1) > 1),
+        "tracing": "true" * (ctx.document.spec.tracing is not None),
+        # A PodMonitor has no token to show.
+        "metrics-endpoint-auth": "false" * is_scraped(ctx),
+    }
+    return [f"--{name}={value}" for name, value in wanted.items() if value and name not in present]
+
+
+def picker_pod(ctx: Context, scheduler: Scheduler, version: Version, account: str) -> tuple[Fields, Choice]:
+    """`account` holds the credentials for a tokenizer's download."""
+    written = scheduler.template or {}
+    written_main = container_named(written, defaults.MAIN)
+    main = pods.container(
+        defaults.MAIN,
+        ctx.settings.images.of("picker"),
+        read_only=True,
+        command=_command(ctx),
+        ports=[pods.port(number, name) for name, number in defaults.PICKER_PORTS.items()],
+        env=pods.variables({"SSL_CERT_DIR": pods.CERTIFICATE_FOLDERS}),
+        resources=pods.resources(("1", "2Gi"), ("6", "16Gi")),
+        livenessProbe=_health("liveness", 5),
+        readinessProbe=_health("readiness", 30),
+        lifecycle=pods.pre_stop(),
+    )
+    flags = source.flags_of(
+        main | {key: written_main[key] for key in ("command", "args") if written_main.get(key)}
+    )
+    choice = choose_config(ctx, scheduler, version, flags)
+    pod = pods.new_pod(ctx, main)
+    pods.mount_certificate(ctx, pod, main, written_main)
+    if choice.tokenizer_sidecar:
+        tokenizer.add_sidecar(ctx, pod, main, written, account)
+    if source.plugins_of(choice.config or {}, picker.LATENCY_PRODUCER):
+        latency_predictor.add_servers(ctx, pod, main)
+    if tracing := ctx.document.spec.tracing:
+        main["env"] += tracing_variables(ctx, tracing, "inference-scheduler")
+
+    config_flags = ["--config-text", kubelet.literal(choice.text)] if choice.is_ours_to_write else []
+    if not choice.text and scheduler.config and (reference := scheduler.config.ref):
+        # Nobody has read the ConfigMap, so the picker does.
+        pods.mount(
+            pod, main, "picker-config", _CONFIG_FOLDER, {"configMap": {"name": reference.name}}, readOnly=True
+        )
+        config_flags = [f"--config-file={_CONFIG_FOLDER}/{reference.key or DEFAULT_KEY}"]
+
+    pod = pods.merged(ctx, pod, written, (*SCHEDULER, "template"))
+    main = container_named(pod, defaults.MAIN)
+    replaced = choice.absorbed | set(CONFIG_FLAGS if config_flags else ())
+    main["command"] = _without(main["command"], replaced)
+    main["args"] = [
+        *_without(main.get("args", []), replaced),
+        *_added_flags(ctx, scheduler, flags),
+        *config_flags,
+    ]
+    if not main["args"]:
+        del main["args"]
+    return pod, choice

@@ -1,0 +1,150 @@
+"""Parts of default pods, and the merge of the user's pod spec over one."""
+
+from typing import Any
+
+from pulumi_inference.facts import defaults, names
+from pulumi_inference.render.context import Context
+from pulumi_inference.spec.merge import merge
+from pulumi_inference.spec.problems import FieldPath
+
+Fields = dict[str, Any]
+CERTIFICATE_FOLDERS = f"{defaults.TLS_PATH}:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs"
+
+# A webhook that passes a pod through Go's types drops these when they are zero, which shows as a diff.
+_DROPPED_AT_ZERO = frozenset(
+    {"readOnly", "hostNetwork", "hostPID", "hostIPC", "stdin", "stdinOnce", "tty", "hostPort"}
+    | {"initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold"}
+)
+_MAPS = frozenset({"limits", "requests", "nodeSelector", "matchLabels", "labels", "annotations", "overhead"})
+
+
+def variables(values: dict[str, str]) -> list[Fields]:
+    return [{"name": name, "value": value} for name, value in values.items()]
+
+
+def from_field(name: str, path: str) -> Fields:
+    return {"name": name, "valueFrom": {"fieldRef": {"fieldPath": path}}}
+
+
+def port(number: int, name: str = "") -> Fields:
+    return {"containerPort": number, "protocol": "TCP"} | ({"name": name} if name else {})
+
+
+def resources(requests: tuple[str, str], limits: tuple[str, str] | None = None) -> Fields:
+    amounts = {"requests": requests, "limits": limits}
+    return {key: {"cpu": pair[0], "memory": pair[1]} for key, pair in amounts.items() if pair}
+
+
+def timing(delay: int = 0, period: int = 10, timeout: int = 1, failures: int = 3) -> Fields:
+    return {
+        "initialDelaySeconds": delay,
+        "periodSeconds": period,
+        "timeoutSeconds": timeout,
+        "failureThreshold": failures,
+    }
+
+
+def http_probe(path: str, number: int, *, tls: bool = False, **times: int) -> Fields:
+    return {
+        "httpGet": {"path": path, "port": number, "scheme": "HTTPS" if tls else "HTTP"},
+        **timing(**times),
+    }
+
+
+def pre_stop() -> Fields:
+    """Lets endpoints drop the pod before it stops answering."""
+    return {"preStop": {"exec": {"command": ["/bin/sleep", str(defaults.PRE_STOP_SECONDS)]}}}
+
+
+def container(name: str, image: str, *, read_only: bool, **fields: Any) -> Fields:
+    return {
+        "name": name,
+        "image": image,
+        "imagePullPolicy": "IfNotPresent",
+        "env": [],
+        **fields,
+        "securityContext": {
+            "allowPrivilegeEscalation": False,
+            "capabilities": {"drop": ["ALL"]},
+            "readOnlyRootFilesystem": read_only,
+            "runAsNonRoot": True,
+            "seccompProfile": {"type": "RuntimeDefault"},
+        },
+        "terminationMessagePolicy": "FallbackToLogsOnError",
+        "volumeMounts": [],
+    }
+
+
+def new_pod(ctx: Context, *containers: Fields) -> Fields:
+    tls = ctx.settings.tls
+    secret = (tls and tls.secret_name) or ctx.child(names.CERTIFICATE)
+    return {
+        "containers": list(containers),
+        "initContainers": [],
+        "volumes": [{"name": defaults.TLS_VOLUME, "secret": {"secretName": secret}}],
+        # A Service named vllm would set VLLM_PORT to an address, on which vLLM crashes.
+        "enableServiceLinks": False,
+        "terminationGracePeriodSeconds": defaults.GRACE_SECONDS,
+    }
+
+
+def mount(
+    pod: Fields, into: Fields, name: str, path: str, source: Fields | None = None, **options: Any
+) -> None:
+    """Adds the volume too, unless the pod has it: an empty dir where no source is given."""
+    if all(volume["name"] != name for volume in pod["volumes"]):
+        pod["volumes"].append({"name": name, **(source or {"emptyDir": {}})})
+    into["volumeMounts"].append({"name": name, "mountPath": path, **options})
+
+
+def mount_certificate(ctx: Context, pod: Fields, into: Fields, written: Fields) -> None:
+    # KServe mounts it even without TLS, and some documents rely on that.
+    if ctx.tls or defaults.TLS_PATH in str(written):
+        mount(pod, into, defaults.TLS_VOLUME, defaults.TLS_PATH, readOnly=True)
+
+
+def all_containers(pod: Fields) -> list[Fields]:
+    return [*pod.get("containers", ()), *pod.get("initContainers", ())]
+
+
+def tidy(fields: Fields) -> Fields:
+    result: Fields = {}
+    for key, value in fields.items():
+        if isinstance(value, dict):
+            if value or key not in _MAPS:
+                result[key] = value if key in _MAPS else tidy(value)
+        elif isinstance(value, list):
+            if value:
+                result[key] = [tidy(item) if isinstance(item, dict) else item for item in value]
+        elif value or not (key in _DROPPED_AT_ZERO or (value == "" and key != "storageClassName")):
+            result[key] = value
+    return result
+
+
+def _usable(ctx: Context, default: Fields, written: Fields, path: FieldPath) -> Fields:
+    """Without the user's changes to containers that this pod does not have."""
+    usable = dict(written)
+    for group in ("containers", "initContainers"):
+        present = [known["name"] for known in default[group]]
+        usable[group] = []
+        for index, found in enumerate(written.get(group, ())):
+            name, at = found["name"], (*path, group, index)
+            if name not in present and (name == defaults.DOWNLOADER or "image" not in found):
+                ctx.note(at, f"has no effect: this pod needs no {name}")
+                continue
+            ours = ("command", "args") if name == defaults.DOWNLOADER else ()
+            for key in (key for key in ours if found.get(key)):
+                ctx.note((*at, key), "has no effect: the downloader's command follows from the model's URIs")
+            kept = {k: v for k, v in found.items() if k not in ours and (v or k != "command")}
+            usable[group].append(kept)
+    return usable
+
+
+def merged(ctx: Context, default: Fields, written: Fields, path: FieldPath) -> Fields:
+    pod: Fields = merge(default, _usable(ctx, default, written, path)) if written else default
+    needed = {found["name"] for c in all_containers(pod) for found in c.get("volumeMounts", ())}
+    needed |= {volume["name"] for volume in written.get("volumes", ())}
+    pod["volumes"] = [volume for volume in pod["volumes"] if volume["name"] in needed]
+    # As in KServe, the download comes after whatever prepares for it.
+    pod["initContainers"] = sorted(pod["initContainers"], key=lambda c: c["name"] == defaults.DOWNLOADER)
+    return tidy(pod)

@@ -1,0 +1,58 @@
+"""PromQL for autoscalers."""
+
+import json
+import re
+
+from pulumi_inference.facts import kinds
+from pulumi_inference.facts.kinds import Manifest
+
+WVA_METRIC = "wva_desired_replicas"
+# Kubernetes makes the generated parts of a pod's name from these, which spell no other workload's suffix.
+_GENERATED = "[bcdfghjklmnpqrstvwxz2456789]"
+_LONGEST_PREFIX, _LONGEST_HASH = 58, 10
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def wanted_replicas(variant: str, namespace: str) -> str:
+    return f"{WVA_METRIC}{{variant_name={_quoted(variant)},exported_namespace={_quoted(namespace)}}}"
+
+
+def pods_of(workload: Manifest) -> str:
+    """Selects the pods that serve. By name, as every way of scraping keeps that and few keep labels."""
+    prefix = f"{workload['metadata']['name']}-"
+    pattern = re.escape(prefix[:_LONGEST_PREFIX]).replace("\\-", "-")
+    if workload["kind"] == kinds.LWS.kind:
+        pattern += "[0-9]+"
+    elif len(prefix) + _LONGEST_HASH < _LONGEST_PREFIX:
+        pattern += f"{_GENERATED}+-{_GENERATED}{{5}}"
+    else:
+        pattern += f"{_GENERATED}*-?{_GENERATED}{{5}}"
+    return f"{{namespace={_quoted(workload['metadata']['namespace'])},pod=~{_quoted(pattern)}}}"
+
+
+def queue_depth(pods: str) -> str:
+    return f"sum(vllm:num_requests_waiting{pods})"
+
+
+def kv_cache_usage(pods: str) -> str:
+    """A data-parallel pod reports one share for each rank."""
+    return f"sum(avg by (pod) (vllm:kv_cache_usage_perc{pods}))"
+
+
+def or_zero_without_pods(load: str, picker: str) -> str:
+    """Zero only where the picker confirms that no pod is there to report."""
+    return f"{load} or max(inference_pool_ready_pods{picker}) == 0"
+
+
+def any_request(picker: str) -> str:
+    """Up to 1 while requests reach the picker; 0 while it is up without any; else no value."""
+    signs = (
+        f"inference_extension_flow_control_queue_size{picker}",
+        f"inference_objective_running_requests{picker}",
+        f"rate(inference_objective_request_total{picker}[2m])",
+    )
+    seen = " or ".join(f"sum({sign}) > 0" for sign in signs)
+    return f"clamp_max({seen} or 0 * max(inference_pool_ready_pods{picker}), 1)"

@@ -1,0 +1,66 @@
+"""The tokenizer that some of the picker's plugins need: beside the picker, or as a server of its own."""
+
+import posixpath
+
+from pulumi_inference.facts import defaults, kinds, labels, names
+from pulumi_inference.render import pods
+from pulumi_inference.render.context import Context, filled
+from pulumi_inference.render.pods import Fields
+from pulumi_inference.render.rendered import ROUTER
+from pulumi_inference.render.storage import attach_weights
+from pulumi_inference.spec.router import SCHEDULER, Scheduler
+
+_HEALTH_PORT = 8082
+
+
+def add_sidecar(ctx: Context, pod: Fields, picker: Fields, written: Fields, account: str) -> None:
+    health = ("/healthz", _HEALTH_PORT)
+    sidecar = pods.container(
+        defaults.TOKENIZER,
+        ctx.settings.images.of("tokenizer"),
+        read_only=True,
+        workingDir=defaults.MODEL_PATH,
+        ports=[pods.port(_HEALTH_PORT, "health")],
+        env=pods.variables({"TOKENIZERS_DIR": defaults.MODEL_PATH}),
+        resources=pods.resources(("256m", "500Mi")),
+        startupProbe=pods.http_probe(*health, delay=5, timeout=5, failures=60),
+        livenessProbe=pods.http_probe(*health, period=15, timeout=5),
+        readinessProbe=pods.http_probe(*health, timeout=5),
+    )
+    pod["containers"].append(sidecar)
+    pods.mount(pod, sidecar, "tokenizer-tmp", "/tmp")
+    pods.mount(pod, sidecar, "tokenizer-cache", "/.cache")
+    for holder in (picker, sidecar):
+        pods.mount(pod, holder, "tokenizer-uds", posixpath.dirname(defaults.TOKENIZER_SOCKET))
+    attach_weights(ctx, pod, sidecar, written, account, tokenizer_only=True)
+
+
+def add_server(ctx: Context, scheduler: Scheduler, named_account: str) -> None:
+    written = (scheduler.tokenizer and scheduler.tokenizer.template) or {}
+    number, port_name = defaults.SERVING_PORT, "render-http"
+    main = pods.container(
+        defaults.MAIN,
+        ctx.settings.images.of("tokenizer_server"),
+        read_only=False,
+        command=["vllm", "launch", "render", defaults.TOKENIZER_MODEL_PATH, f"--port={number}"],
+        ports=[pods.port(number, port_name)],
+        env=pods.variables({"HOME": "/tmp", "USER": "tokenizer"}),
+        resources=pods.resources(("1", "4Gi"), ("4", "12Gi")),
+        startupProbe=pods.http_probe("/health", number, timeout=5, failures=60),
+        readinessProbe=pods.http_probe("/health", number, timeout=5),
+    )
+    # The image names no user, and runAsNonRoot refuses root.
+    main["securityContext"]["runAsUser"] = 65532
+    pod = pods.new_pod(ctx, main) | filled({"serviceAccountName": named_account})
+    pods.mount(pod, main, "tmp-dir", "/tmp")
+    attach_weights(ctx, pod, main, written, named_account or "default", tokenizer_only=True)
+    selector = ctx.selector(defaults.TOKENIZER)
+    found = ctx.base_labels() | {labels.COMPONENT: defaults.TOKENIZER} | selector
+    template = {
+        "metadata": {"labels": found},
+        "spec": pods.merged(ctx, pod, written, (*SCHEDULER, "tokenizer", "template")),
+    }
+    spec = {"replicas": 1, "selector": {"matchLabels": selector}, "template": template}
+    ctx.add(ROUTER, kinds.DEPLOYMENT, names.TOKENIZER, found, {"spec": spec})
+    ports = [{"name": port_name, "protocol": "TCP", "port": number, "targetPort": number}]
+    ctx.add(ROUTER, kinds.SERVICE, names.TOKENIZER, found, {"spec": {"selector": selector, "ports": ports}})

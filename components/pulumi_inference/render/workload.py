@@ -1,0 +1,158 @@
+"""One side of a service: a Deployment or a LeaderWorkerSet, with its account."""
+
+from typing import Any
+
+from pulumi_inference.facts import defaults, kinds, labels, names
+from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.facts.names import MAIN_SIDE, PREFILL_SIDE, Side
+from pulumi_inference.render import rbac, sidecar
+from pulumi_inference.render.context import Context, filled
+from pulumi_inference.render.model_pod import Blueprint, model_pod
+from pulumi_inference.render.rendered import OWN, Pod, RenderedWorkload, workload_part
+from pulumi_inference.spec.layout import Layout
+from pulumi_inference.spec.service import Workload
+
+_SIDECAR_RULES = (([""], ["pods"]), ([kinds.OLD_POOL_GROUP, kinds.POOL_GROUP], ["inferencepools"]))
+
+
+def replica_owner(replicas: int | None) -> dict[str, str]:
+    """The one place that decides who owns a count. The component acts on this annotation."""
+    return {labels.REPLICAS: "live" if replicas is None else "stated"}
+
+
+def _with_prefix(found: dict[str, str], prefixes: tuple[str, ...]) -> dict[str, str]:
+    return {key: value for key, value in found.items() if key.startswith(prefixes)}
+
+
+def _pod_annotations(workload: Workload) -> dict[str, str]:
+    return {key: value for key, value in workload.annotations.items() if key != labels.MODEL_ROUTING}
+
+
+def _inherited(ctx: Context, workload: Workload) -> tuple[dict[str, str], dict[str, str]]:
+    """The labels and annotations that reach both a workload and its pods."""
+    metadata, is_group = ctx.document.metadata, workload.worker is not None
+    prefixes = labels.PROPAGATED_LWS_ANNOTATIONS if is_group else labels.PROPAGATED_ANNOTATIONS
+    found = _with_prefix(metadata.labels, labels.PROPAGATED_LABELS) | workload.labels
+    annotations = _with_prefix(metadata.annotations, prefixes)
+    if is_group and (gang := ctx.settings.gang_scheduling):
+        if gang.scheduler == "kueue":
+            found = {labels.KUEUE_QUEUE: str(gang.queue)} | found
+        else:
+            annotations |= filled(
+                {labels.VOLCANO_QUEUE: workload.annotations.get(labels.VOLCANO_QUEUE, gang.queue)}
+            )
+    return found, annotations
+
+
+def _pod(ctx: Context, plan: Blueprint, account: str, *, is_worker: bool) -> Pod:
+    side, workload = plan.side, plan.workload
+    written = (workload.worker if is_worker else workload.template) or {}
+    spec = model_pod(ctx, plan, written, is_worker=is_worker)
+    spec.pop("serviceAccount", None)
+    spec |= filled({"serviceAccountName": account})
+    position = ("-worker" if is_worker else "-leader") * plan.layout.multi_node
+    found, annotations = _inherited(ctx, workload)
+    metadata = {
+        "labels": ctx.base_labels(f"workload{position}{side.infix}")
+        | ({} if is_worker else {labels.KSERVE_COMPONENT: "workload", labels.ROLE: plan.role})
+        | found
+        | ctx.selector(side.name, labels.WORKER if is_worker else labels.SERVER),
+        "annotations": annotations | _pod_annotations(workload),
+    }
+    path = (*side.path, "worker" if is_worker else "template")
+    return Pod({"metadata": filled(metadata), "spec": spec}, path, written, is_worker)
+
+
+def _rollout(workload: Workload) -> dict[str, Any]:
+    strategy = workload.rollout_strategy
+    return strategy.written("max_unavailable", "max_surge") if strategy else {}
+
+
+def _deployment_spec(ctx: Context, plan: Blueprint, pod: Pod) -> Manifest:
+    spec = {"selector": {"matchLabels": ctx.selector(plan.side.name)}, "template": pod.template}
+    if limits := _rollout(plan.workload):
+        spec["strategy"] = {"type": "RollingUpdate", "rollingUpdate": limits}
+    return spec
+
+
+def _group_spec(plan: Blueprint, leader: Pod, worker: Pod) -> Manifest:
+    group = {
+        "size": plan.layout.size,
+        "restartPolicy": "RecreateGroupOnPodRestart",
+        "leaderTemplate": leader.template,
+        "workerTemplate": worker.template,
+    }
+    if plan.side is PREFILL_SIDE and plan.layout.parallelism.data:
+        group["subGroupPolicy"] = {"subGroupSize": plan.layout.size}
+    rollout: dict[str, Any] = {"type": "RollingUpdate"}
+    if limits := _rollout(plan.workload):
+        rollout["rollingUpdateConfiguration"] = {"maxUnavailable": 1, "maxSurge": 0} | limits
+    # A leader is ready only with its workers, so they must not wait for it.
+    return {"startupPolicy": "LeaderCreated", "rolloutStrategy": rollout, "leaderWorkerTemplate": group}
+
+
+def _named_account(ctx: Context, side: Side, workload: Workload) -> str:
+    leader, worker = rbac.account_named_in(workload.template), rbac.account_named_in(workload.worker)
+    if leader and worker and leader != worker:
+        ctx.note(
+            (*side.path, "worker", "serviceAccountName"),
+            f"has no effect: a group uses its leader's, {leader}",
+        )
+    return leader or worker
+
+
+def add_workload(ctx: Context, side: Side, workload: Workload) -> None:
+    role = "prefill" if side is PREFILL_SIDE else "decode" if ctx.document.spec.prefill else "both"
+    layout = Layout.of(ctx.document, workload, ctx.settings.cluster.accelerator_resources)
+    part, suffix = workload_part(side), side.workload_suffix(layout.multi_node)
+    behind_sidecar = role == "decode" and (
+        sidecar.has_pool(ctx) or bool(sidecar.declared_in(workload.template))
+    )
+    has_sidecar = behind_sidecar or any(
+        "image" in sidecar.declared_in(p) for p in (workload.template, workload.worker)
+    )
+
+    account = _named_account(ctx, side, workload)
+    is_managed = account == ctx.child(suffix) or (not account and (layout.multi_node or has_sidecar))
+    rbac_labels = ctx.base_labels("" if layout.multi_node else "workload")
+    plan = Blueprint(
+        side, workload, role, layout, behind_sidecar, "default" if is_managed else account or "default"
+    )
+    if is_managed:
+        account = rbac.add_account(ctx, part, suffix, rbac_labels)
+    if has_sidecar:
+        rbac.grant(ctx, part, suffix, rbac_labels, account, [rbac.rule(*rule) for rule in _SIDECAR_RULES])
+
+    pods = [
+        _pod(ctx, plan, account, is_worker=is_worker) for is_worker in (False, True)[: 1 + layout.multi_node]
+    ]
+    spec = _group_spec(plan, *pods) if layout.multi_node else _deployment_spec(ctx, plan, pods[0])
+    # Where the cluster owns the count, this is only where a new workload starts.
+    first_count = workload.scaling.lowest if workload.scaling else 1
+    manifest = ctx.add(
+        part,
+        kinds.LWS if layout.multi_node else kinds.DEPLOYMENT,
+        suffix,
+        {key: value for key, value in pods[-1].template["metadata"]["labels"].items() if key != labels.POD},
+        {"spec": {"replicas": first_count if workload.replicas is None else workload.replicas, **spec}},
+        annotations=_inherited(ctx, workload)[1] | replica_owner(workload.replicas),
+    )
+    ctx.rendered.workloads.append(
+        RenderedWorkload(side, workload, role, layout, manifest, pods[: layout.size])
+    )
+
+
+def add_workload_service(ctx: Context) -> None:
+    """It selects the main side alone: a prefill pod must never get a client's request."""
+    spec, protocol, number = ctx.document.spec, "https" if ctx.tls else "http", defaults.SERVING_PORT
+    port = {
+        "name": protocol,
+        "appProtocol": protocol,
+        "protocol": "TCP",
+        "port": number,
+        "targetPort": number,
+    }
+    body = {"spec": {"type": "ClusterIP", "selector": ctx.selector(MAIN_SIDE.name), "ports": [port]}}
+    found = ctx.base_labels("workload") | spec.labels
+    ctx.add(OWN, kinds.SERVICE, names.WORKLOAD_SERVICE, found, body, annotations=_pod_annotations(spec))
+    ctx.rendered.endpoint = f"{protocol}://{ctx.host(ctx.child(names.WORKLOAD_SERVICE))}:{number}"
