@@ -1,0 +1,59 @@
+"""Pods against the node pools that the settings state."""
+
+from fractions import Fraction
+
+from pulumi_inference.facts import accelerators, quantities
+from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.spec.settings import NodePool, Settings
+
+
+def requests_of(pod: Manifest) -> dict[str, Fraction]:
+    total: dict[str, Fraction] = {}
+    sidecars = (found for found in pod.get("initContainers", ()) if found.get("restartPolicy") == "Always")
+    for container in (*pod["containers"], *sidecars):
+        resources = container.get("resources", {})
+        for name, amount in (resources.get("limits", {}) | resources.get("requests", {})).items():
+            total[name] = total.get(name, Fraction()) + quantities.parse(str(amount))
+    return total
+
+
+def selected_pools(pod: Manifest, pools: list[NodePool]) -> list[NodePool]:
+    """A label that no pool states cannot be judged, and rules none out."""
+    known = {key for pool in pools for key in pool.labels}
+    selector = {key: value for key, value in pod.get("nodeSelector", {}).items() if key in known}
+    return [pool for pool in pools if selector.items() <= pool.labels.items()]
+
+
+def pods_per_node(pod: Manifest, pool: NodePool, accelerator: str) -> tuple[int, str]:
+    """How many such pods one node holds, and the resource that limits them."""
+    offered = {accelerator: "0"} | pool.allocatable
+    wanted = requests_of(pod)
+    return min(
+        (int(quantities.parse(offered[name]) / wanted[name]), name) for name in offered if wanted.get(name)
+    )
+
+
+def accelerator_in(pod: Manifest, settings: Settings) -> str:
+    named = settings.cluster.accelerator_resources
+    return next(filter(None, (accelerators.requested(found, named)[0] for found in pod["containers"])), "")
+
+
+def _memory_by_labels(found: dict[str, str]) -> int | None:
+    products = filter(None, map(found.get, accelerators.PRODUCT_LABELS))
+    return next(filter(None, map(accelerators.memory_of_product, products)), None)
+
+
+def accelerator_memory(pod: Manifest, settings: Settings) -> int | None:
+    """Of the largest accelerator that the pod can get: only what fails even there is certain to."""
+    cluster, resource = settings.cluster, accelerator_in(pod, settings)
+    if not (resource or pod.get("resourceClaims")):
+        return None
+    sizes = [
+        int(quantities.parse(pool.accelerator_memory))
+        if pool.accelerator_memory
+        else _memory_by_labels(pool.labels)
+        for pool in selected_pools(pod, cluster.node_pools)
+        if resource in pool.allocatable
+    ]
+    default = int(quantities.parse(cluster.accelerator_memory)) if cluster.accelerator_memory else None
+    return max(filter(None, sizes), default=None) or _memory_by_labels(pod.get("nodeSelector", {})) or default

@@ -1,0 +1,93 @@
+"""Probes against what really listens in the pod."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pulumi_inference.checks.listeners import is_fully_known, listeners
+from pulumi_inference.checks.model import architecture_of
+from pulumi_inference.checks.registry import Hit, check
+from pulumi_inference.checks.stack import Stack, pods_of
+from pulumi_inference.facts import defaults
+from pulumi_inference.facts.quantities import GIB
+from pulumi_inference.render.rendered import Pod, Rendered
+from pulumi_inference.spec.problems import FieldPath
+
+_OUTCOMES = {
+    "startupProbe": "the pod restarts for ever",
+    "livenessProbe": "the pod restarts for ever",
+    "readinessProbe": "the pod never gets traffic",
+}
+_SHORTEST_START_SECONDS = 120
+
+
+def _probes(rendered: Rendered) -> Iterator[tuple[Pod, FieldPath, dict[str, Any], int | None, str]]:
+    """With each probe its port, where it has one that resolves, and what its failure does."""
+    for _, pod in pods_of(rendered):
+        for container in (pod.main, pod.sidecar):
+            for kind in (kind for kind in _OUTCOMES if kind in container):
+                probe = container[kind]
+                port = (probe.get("httpGet") or probe.get("tcpSocket") or probe.get("grpc") or {}).get("port")
+                named = {
+                    found.get("name", ""): found["containerPort"] for found in container.get("ports", ())
+                }
+                number = named.get(port) if isinstance(port, str) else port
+                yield pod, pod.at(kind, container=container["name"]), probe, number, _OUTCOMES[kind]
+
+
+@check("probe-scheme", "error")
+def probe_scheme(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """An HTTPS probe on a port without TLS, or the reverse."""
+    for pod, path, probe, port, outcome in _probes(rendered):
+        has_tls, scheme = listeners(pod).get(port or 0), probe.get("httpGet", {}).get("scheme", "HTTP")
+        if "httpGet" in probe and has_tls is not None and has_tls != (scheme == "HTTPS"):
+            served = "HTTPS" if has_tls else "HTTP"
+            if has_tls:
+                fix = "Set the scheme to HTTPS"
+            elif stack.settings.tls:
+                fix = "Pass --ssl-certfile and --ssl-keyfile in your command"
+            else:
+                fix = "Set the scheme to HTTP, or turn `tls` on in the settings"
+            message = f"probes with {scheme}, but port {port} serves {served}, so {outcome}. {fix}"
+            yield Hit((*path, "httpGet", "scheme"), message, not pod.engine.complete)
+
+
+@check("probe-port", "error")
+def probe_port(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """A probe on a port where nothing listens, such as any port of a headless worker."""
+    for pod, path, probe, port, outcome in _probes(rendered):
+        if "exec" in probe:
+            continue
+        if port is None:
+            yield Hit(
+                path, "names no port of its container, so it cannot run. Give it a handler with a port number"
+            )
+        elif port not in (open_ports := listeners(pod)) and is_fully_known(pod):
+            fix = (
+                f"Probe port {max(open_ports)}"
+                if open_ports
+                else "Remove it: a headless worker serves no HTTP"
+            )
+            # Engines also open ports of their own, which a TCP probe may mean.
+            doubt = not pod.engine.complete or "httpGet" not in probe
+            yield Hit(path, f"nothing listens on port {port}, so {outcome}. {fix}", doubt)
+
+
+@check("probe-kills-loading", "warning")
+def probe_kills_loading(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """The probes allow less time than the model may take to load."""
+    model = architecture_of(rendered, stack)
+    weights = sum(model.weights()) / GIB if model else 0
+    needed = max(_SHORTEST_START_SECONDS, int(weights * defaults.STARTUP_SECONDS_PER_GIB))
+    for _, pod in pods_of(rendered):
+        # A TCP or exec startup probe can pass while the model still loads.
+        kind = "startupProbe" if "httpGet" in pod.main.get("startupProbe", {}) else "livenessProbe"
+        if (
+            "httpGet" in (probe := pod.main.get(kind, {}))
+            and (allowed := defaults.probe_seconds(probe)) < needed
+        ):
+            size = f"{weights:.0f} GiB of weights" if weights else "a model"
+            message = (
+                f"kills the pod after {allowed} s, and loading {size} may take {needed} s. "
+                "Raise startupProbe.failureThreshold, or state the model's `weights` in the settings"
+            )
+            yield Hit(pod.at(kind), message)

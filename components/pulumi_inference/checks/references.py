@@ -1,0 +1,211 @@
+"""Names within the stack: those that resolve to nothing, and those that are claimed twice."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from pulumi_inference.checks.registry import Hit, check
+from pulumi_inference.checks.stack import Stack, pods_of
+from pulumi_inference.facts import kinds, names
+from pulumi_inference.render.pods import all_containers
+from pulumi_inference.render.rendered import Rendered
+from pulumi_inference.render.route import route_of
+from pulumi_inference.render.service import group_of
+from pulumi_inference.spec.problems import FieldPath, did_you_mean
+from pulumi_inference.spec.router import ROUTE, SCHEDULER
+
+_RULES = (*ROUTE, "http", "spec", "rules")
+_SUFFIXES = {kinds.SERVICE.kind: names.WORKLOAD_SERVICE, kinds.POOL.kind: names.POOL}
+_MOST_BACKENDS = 16
+
+
+def _by_key(stack: Stack) -> dict[str, list[Rendered]]:
+    services = defaultdict(list)
+    for rendered in stack.services:
+        services[rendered.service.key].append(rendered)
+    return dict(services)
+
+
+def _written_rules(rendered: Rendered) -> list[dict[str, Any]]:
+    route = route_of(rendered.service.document) if rendered.service.document else None
+    return list(((route and route.http and route.http.spec) or {}).get("rules", ()))
+
+
+def _named_objects(rendered: Rendered) -> Iterator[tuple[FieldPath, str, str, str]]:
+    service = rendered.service
+    router = service.document.spec.router if service.document and not service.motor else None
+    if router and router.pool_ref:
+        yield (*SCHEDULER, "pool", "ref", "name"), service.namespace, kinds.POOL.kind, router.pool_ref.name
+    for index, rule in enumerate(_written_rules(rendered)):
+        for place, backend in enumerate(rule.get("backendRefs", ())):
+            is_default = backend["name"] == names.child_name(service.name, names.POOL)
+            if backend.get("weight") != 0 and not is_default:
+                path = (*_RULES, index, "backendRefs", place, "name")
+                yield (
+                    path,
+                    backend.get("namespace", service.namespace),
+                    backend.get("kind", "Service"),
+                    backend["name"],
+                )
+
+
+@check("unresolved-reference", "error")
+def unresolved_reference(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """A backend, a pool, a volume or a key that should be in the stack, and is not."""
+    for path, namespace, kind, name in _named_objects(rendered):
+        suffix = _SUFFIXES.get(kind)
+        if not suffix or (namespace, kind, name) in stack.owners:
+            continue
+        parent = name.removesuffix(suffix)
+        is_in_stack = f"{namespace}/{parent}" in stack.index(_by_key)
+        if is_in_stack and (namespace, kind, real := names.child_name(parent, suffix)) in stack.owners:
+            yield Hit(path, f"no {kind} has this name, so its requests fail. Write {real}")
+        elif is_in_stack:
+            yield Hit(path, f"{parent} is stopped or has no {kind}, so these requests fail. Name another")
+        elif name.endswith(suffix):
+            known = [found[2] for found in stack.owners if found[:2] == (namespace, kind)]
+            yield Hit(
+                path,
+                f"no service of this stack creates this {kind}{did_you_mean(name, known) or '; make sure it exists'}",
+                True,
+            )
+    picker = rendered.picker
+    if picker and "has no key" in picker.unreadable:
+        yield Hit(
+            picker.config_path, f"{picker.unreadable}, so the picker cannot start. Name a key that it has"
+        )
+    for pod in [pod for _, pod in pods_of(rendered)] + ([picker.pod] if picker else []):
+        volumes = [volume["name"] for volume in pod.spec.get("volumes", ())]
+        for container in all_containers(pod.spec):
+            for name in (
+                mount["name"] for mount in container.get("volumeMounts", ()) if mount["name"] not in volumes
+            ):
+                message = f"there is no volume {name!r}, so Kubernetes refuses the pod{did_you_mean(name, volumes) or '; add it'}"
+                yield Hit(pod.at("volumeMounts", container=container["name"]), message)
+
+
+@check("name-clash", "error")
+def name_clash(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """Two services have one name, or would create one object."""
+    service = rendered.service
+    if len(stack.index(_by_key)[service.key]) > 1:
+        yield Hit(
+            ("metadata", "name"),
+            f"the namespace {service.namespace} has two services of this name. Rename one",
+        )
+        return
+    for _, _, manifest in rendered.children:
+        kind, name = manifest["kind"], manifest["metadata"]["name"]
+        owners = stack.owners[manifest["metadata"].get("namespace", ""), kind, name]
+        if len(owners) > 1:
+            other = owners[owners[0] is rendered].service.name
+            yield Hit(
+                ("metadata", "name"),
+                f"{other} creates the {kind} {name} too, so the update fails. Rename one",
+            )
+            return
+
+
+def _claims(rendered: Rendered) -> Iterator[tuple[str, ...]]:
+    """Each gateway, host and match that the service's routes answer."""
+    for route in rendered.of_kind(kinds.HTTP_ROUTE):
+        spec = route["spec"]
+        matches = [match for rule in spec.get("rules", ()) for match in rule.get("matches", [{}])]
+        for parent in spec["parentRefs"]:
+            gateway = (
+                parent.get("namespace", rendered.service.namespace),
+                parent["name"],
+                parent.get("sectionName", ""),
+            )
+            for host in spec.get("hostnames", [""]):
+                for match in matches:
+                    path = match.get("path", {})
+                    headers = ",".join(
+                        f"{header['name']}: {header['value']}" for header in match.get("headers", ())
+                    )
+                    rest = f"{path.get('type', 'PathPrefix')}{match.get('method')}{match.get('queryParams')}"
+                    yield (path.get("value", "/"), headers, rest, host, *gateway)
+
+
+def _rivals(stack: Stack) -> dict[int, tuple[Rendered, tuple[str, ...]]]:
+    """For each service an earlier one that answers the same request."""
+    first: dict[tuple[str, ...], Rendered] = {}
+    rivals: dict[int, tuple[Rendered, tuple[str, ...]]] = {}
+    for rendered in stack.services:
+        group = group_of(rendered.service)
+        for claim in _claims(rendered):
+            other = first.setdefault(claim, rendered)
+            if other.service.key != rendered.service.key and not (group and group == group_of(other.service)):
+                rivals.setdefault(id(rendered), (other, claim))
+    return rivals
+
+
+@check("route-clash", "error")
+def route_clash(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """Two services claim one route. Where only their model's name is the same, a warning."""
+    if rival := stack.index(_rivals).get(id(rendered)):
+        other, (path, headers, *_) = rival
+        is_by_model = "publishers/" in path + headers
+        message = (
+            f"{other.service.key} answers {path}{f' with {headers}' if headers else ''} too, and the gateway gives it all to the older route. "
+            "Put both in one route.group, or change " + ("model.name" if is_by_model else "the match")
+        )
+        yield Hit(ROUTE, message, doubt=is_by_model)
+
+
+def _groups(stack: Stack) -> dict[tuple[str, ...], list[Rendered]]:
+    groups = defaultdict(list)
+    for rendered in stack.services:
+        if group := group_of(rendered.service):
+            groups[group[:2]].append(rendered)
+    return dict(groups)
+
+
+@check("route-group", "error")
+def route_group(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """A route group that cannot split traffic as its weights say."""
+    if not (group := group_of(rendered.service)):
+        return
+    named = stack.index(_groups)[group[:2]]
+    members = [other.service for other in named if group_of(other.service) == group]
+    routes = [route_of(member.document) for member in members if member.document and not member.stopped]
+    if len(members) < len(named):
+        message = (
+            "its members serve different model or adapter names, and only those with the same share traffic"
+        )
+        yield Hit((*ROUTE, "group"), f"{message}. Give them the same", doubt=True)
+    elif len(members) == 1:
+        yield Hit(
+            (*ROUTE, "group"),
+            "has no other member here, so the weight splits nothing. Deploy the members together",
+            True,
+        )
+    if len(members) > _MOST_BACKENDS:
+        yield Hit(
+            (*ROUTE, "group"),
+            f"has {len(members)} members, and a route takes {_MOST_BACKENDS}. Split the group",
+        )
+    if not any(route and route.weight for route in routes):
+        yield Hit(
+            (*ROUTE, "weight"), "every running member has weight 0, so the shared paths fail. Raise one"
+        )
+    if len(members) > 1 and not rendered.service.waits:
+        yield Hit(
+            (*ROUTE, "weight"),
+            "the wait is off, so this member gets its weight while it still loads. Turn it on",
+            True,
+        )
+
+
+@check("route-timeouts", "error")
+def route_timeouts(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """Timeouts on a gateway that refuses them, or none on one that then cuts streams."""
+    gateway = stack.settings.gateway
+    rules = [rule for route in rendered.of_kind(kinds.HTTP_ROUTE) for rule in route["spec"].get("rules", ())]
+    path = _RULES if _written_rules(rendered) else ROUTE
+    if gateway.refuses_timeouts and any("timeouts" in rule for rule in rules):
+        yield Hit(path, f"{gateway.class_name} refuses a route with timeouts. Leave them out")
+    elif "envoy" in gateway.class_name and not all("timeouts" in rule for rule in rules):
+        yield Hit(
+            path, "without timeouts Envoy cuts streams after 15 s. Set timeouts.request to 0s", doubt=True
+        )

@@ -1,0 +1,62 @@
+"""Autoscalers that would not scale, or would drop capacity."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pulumi_inference.checks.registry import Hit, check
+from pulumi_inference.checks.stack import Stack
+from pulumi_inference.facts import labels
+from pulumi_inference.render.autoscaler import UNKNOWN_ACCELERATOR, accelerator_name
+from pulumi_inference.render.rendered import Rendered, RenderedWorkload
+from pulumi_inference.spec.problems import FieldPath
+from pulumi_inference.spec.scaling import Scaling
+
+
+def _scaled(rendered: Rendered) -> Iterator[tuple[RenderedWorkload, Scaling, FieldPath]]:
+    for workload in rendered.workloads:
+        if scaling := workload.spec.scaling:
+            yield workload, scaling, (*workload.side.path, "scaling", *scaling.form)
+
+
+def _needs_a_pod(trigger: dict[str, Any]) -> bool:
+    query = trigger["metadata"].get("query", "")
+    return trigger["type"] in ("cpu", "memory") or ("vllm:" in query and "inference_" not in query)
+
+
+@check("scale-to-zero", "error")
+def scale_to_zero(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """A workload scales to zero, and no metric that exists without its pods could wake it."""
+    for _, scaling, path in _scaled(rendered):
+        keda = scaling.keda
+        reads_picker = rendered.picker and (not keda or keda.queue_depth or keda.kv_cache_usage)
+        if scaling.to_zero and not reads_picker and all(map(_needs_a_pod, keda.triggers if keda else ())):
+            message = (
+                "with no pod there is no metric, so the workload never wakes. Use queueDepth or wva together with "
+                "router.scheduler, whose picker sees requests, or add a trigger on such a metric"
+            )
+            yield Hit((*path, "idleReplicaCount"), message)
+
+
+@check("scaling-drops-capacity", "warning")
+def scaling_drops_capacity(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """A KEDA setting lowers the count when a metric goes missing, or when the autoscaler is removed."""
+    for _, scaling, path in _scaled(rendered):
+        for index, trigger in enumerate(scaling.keda.triggers if scaling.keda else ()):
+            if trigger["type"] == "prometheus" and "ignoreNullValues" not in trigger["metadata"]:
+                message = 'a missing metric reads as no load and scales down. Set ignoreNullValues: "false"'
+                yield Hit((*path, "triggers", index, "metadata"), message)
+        if (keda := scaling.scaled_object) and (keda.advanced or {}).get("restoreToOriginalReplicaCount"):
+            message = "removing or switching this autoscaler resets the count, whatever the load. Turn it off"
+            yield Hit((*path, "advanced", "restoreToOriginalReplicaCount"), message)
+
+
+@check("wva-accelerator", "warning")
+def wva_accelerator(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """The variant autoscaler cannot tell which accelerator a workload uses."""
+    for workload, scaling, _ in _scaled(rendered):
+        if scaling.wva and accelerator_name(workload) == UNKNOWN_ACCELERATOR:
+            message = (
+                "nothing names the accelerator, so the variant autoscaler may never scale, without an error. "
+                f"Set the label {labels.ACCELERATOR}, or select nodes by GPU product"
+            )
+            yield Hit((*workload.side.path, "labels"), message)

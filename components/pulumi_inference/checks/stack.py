@@ -1,0 +1,40 @@
+"""All services of a stack, indexed so that no check has to walk the others."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from pulumi_inference.render.rendered import Pod, Rendered, RenderedWorkload
+from pulumi_inference.spec.settings import Settings
+
+T = TypeVar("T")
+
+
+@dataclass
+class Stack:
+    settings: Settings
+    services: list[Rendered]
+    _indexes: dict[Callable[..., Any], Any] = field(default_factory=dict)
+
+    def index(self, build: Callable[["Stack"], T]) -> T:
+        """What `build` makes of the whole stack, built once."""
+        if build not in self._indexes:
+            self._indexes[build] = build(self)
+        result: T = self._indexes[build]
+        return result
+
+    @cached_property
+    def owners(self) -> dict[tuple[str, str, str], list[Rendered]]:
+        """By namespace, kind and name: the services that create that object."""
+        owners = defaultdict(list)
+        for rendered in self.services:
+            for _, _, manifest in rendered.children:
+                metadata = manifest["metadata"]
+                owners[metadata.get("namespace", ""), manifest["kind"], metadata["name"]].append(rendered)
+        return dict(owners)
+
+
+def pods_of(rendered: Rendered) -> Iterator[tuple[RenderedWorkload, Pod]]:
+    return ((workload, pod) for workload in rendered.workloads for pod in workload.pods)

@@ -1,0 +1,153 @@
+"""The `pulumi-inference` command. It needs neither Pulumi nor a cluster."""
+
+import argparse
+import gc
+import json
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pulumi_inference.spec.problems import InvalidInputError, Problem
+
+if TYPE_CHECKING:
+    from pulumi_inference.spec.loaded import Loaded
+
+FINE, FOUND_ERROR, BAD_INPUT = 0, 1, 2
+
+# Each command imports what it needs: for one service, importing is most of the time.
+
+
+def _load(options: argparse.Namespace) -> "Loaded":
+    from pulumi_inference.spec.load import Inputs, given, load
+    from pulumi_inference.spec.sources import read_mapping
+    from pulumi_inference.spec.stack_file import read_stack
+
+    if options.stack:
+        if options.files or options.namespace or options.settings:
+            options.parser.error("--stack takes the place of files, --namespace and --settings")
+        return load(read_stack(Path("stacks"), options.stack))
+    if not options.files:
+        options.parser.error("give files, or --stack")
+    problems: list[Problem] = []
+    settings = read_mapping(options.settings, problems) if options.settings else given(None, "--settings")
+    files = [given({"file": file}, file) for file in options.files]
+    beside = options.settings.parent if options.settings else Path()
+    return load(Inputs(files, given(options.namespace, "--namespace"), settings, Path(), beside, problems))
+
+
+def _render(options: argparse.Namespace) -> int:
+    from pulumi_inference.checks.ignored import FOREIGN_ANNOTATION, NO_EFFECT
+    from pulumi_inference.plan import make_plan
+    from pulumi_inference.render.stream import yaml_stream
+
+    plan = make_plan(_load(options), (NO_EFFECT, FOREIGN_ANNOTATION))
+    for finding in plan.findings:
+        print(f"warning: {finding}", file=sys.stderr)
+    children = [child.manifest for rendered in plan.services for child in rendered.children]
+    sys.stdout.write(yaml_stream([*plan.new_namespaces, *children]))
+    return FINE
+
+
+def _check(options: argparse.Namespace) -> int:
+    from pulumi_inference.plan import make_plan
+
+    plan = make_plan(_load(options))
+    if options.json:
+        findings = [
+            {
+                "id": id,
+                "severity": severity,
+                "service": service,
+                "path": problem.path,
+                "message": problem.message if service else str(problem),
+            }
+            for id, severity, service, problem, _ in plan.findings
+        ]
+        print(json.dumps(findings, indent=2))
+    else:
+        for finding in plan.findings:
+            print(f"{finding.severity}: {finding}")
+        counts = {
+            "service": len(plan.services),
+            "error": len(plan.errors),
+            "warning": len(plan.findings) - len(plan.errors),
+        }
+        print(", ".join(f"{count} {word}{'s' * (count != 1)}" for word, count in counts.items()))
+    return FOUND_ERROR if plan.errors else FINE
+
+
+def _impact(options: argparse.Namespace) -> int:
+    from pulumi_inference.impact.assess import assess
+    from pulumi_inference.impact.preview import read_preview
+    from pulumi_inference.impact.report import report
+
+    impact = assess(read_preview(options.file))
+    sys.stdout.write(report(impact))
+    return FOUND_ERROR if impact.preview.errors or (options.fail_on_outage and impact.outages) else FINE
+
+
+def _schema(options: argparse.Namespace) -> int:
+    from pulumi_inference.spec.schema import document_schema
+
+    print(json.dumps(document_schema(), indent=2))
+    return FINE
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pulumi-inference", description="LLM inference on Kubernetes, before it is applied."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    render = commands.add_parser("render", help="print the manifests of services")
+    check = commands.add_parser("check", help="print what would go wrong")
+    for command, run in ((render, _render), (check, _check)):
+        command.add_argument(
+            "files", nargs="*", metavar="FILE", help="KServe documents, a Motor user_config.json, or a folder"
+        )
+        command.add_argument(
+            "--namespace", metavar="NS", help="for documents that name none (default: default)"
+        )
+        command.add_argument("--settings", metavar="FILE", type=Path, help="the value of inference:settings")
+        command.add_argument("--stack", metavar="NAME", help="read stacks/Pulumi.NAME.yaml in place of files")
+        command.set_defaults(run=run, parser=command)
+    check.add_argument(
+        "--json", action="store_true", help="print a list of {id, severity, service, path, message}"
+    )
+    impact = commands.add_parser("impact", help="turn a preview into a Markdown report")
+    impact.add_argument(
+        "file", metavar="FILE", help="from pulumi preview --json --show-sames --refresh; - for standard input"
+    )
+    impact.add_argument(
+        "--fail-on-outage", action="store_true", help="exit 1 where the change causes an outage"
+    )
+    impact.set_defaults(run=_impact)
+    commands.add_parser("schema", help="print the JSON Schema of a service document").set_defaults(
+        run=_schema
+    )
+    return parser
+
+
+def run(arguments: list[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        return int(options.run(options))
+    except InvalidInputError as error:
+        for problem in error.problems:
+            print(f"error: {problem}", file=sys.stderr)
+        return BAD_INPUT
+
+
+def main() -> int:
+    # Nothing here makes cycles worth collecting, and scanning a fleet's manifests for them is slow.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        status = run()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FINE
+    gc.freeze()
+    return status

@@ -1,0 +1,41 @@
+"""The one way through: load, render, check. The command line and the components both call it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from pulumi_inference.checks.registry import CHECKS
+from pulumi_inference.checks.run import Finding, run_checks
+from pulumi_inference.render.rendered import Rendered
+from pulumi_inference.render.service import render_all
+from pulumi_inference.routing.discovery import RoleDiscovery, discover_roles
+from pulumi_inference.spec.loaded import Loaded
+
+
+@dataclass(frozen=True)
+class Plan:
+    loaded: Loaded
+    services: list[Rendered]
+    findings: list[Finding]
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def new_namespaces(self) -> list[dict[str, Any]]:
+        wanted = {service.namespace for service in self.loaded.services} - {"default"}
+        names = sorted(wanted) if self.loaded.settings.create_namespace else []
+        return [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}} for name in names]
+
+
+def make_plan(loaded: Loaded, checks: Collection[str] = CHECKS) -> Plan:
+    services = render_all(loaded)
+    return Plan(loaded, services, run_checks(loaded, services, checks))
+
+
+def detected_roles(rendered: Rendered) -> dict[str, str]:
+    """By workload name: the role that a reader of the picker's config would give it."""
+    config = rendered.picker.config if rendered.picker else None
+    found = RoleDiscovery() if config is None else discover_roles(config=config)
+    return {w.manifest["metadata"]["name"]: found.role_of(w.manifest) for w in rendered.workloads}
