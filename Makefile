@@ -1,4 +1,4 @@
-STACK ?= local
+export STACK ?= local
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
@@ -6,7 +6,7 @@ INSTALLED := .venv/.installed
 .PHONY: up down preview drift test lint unit e2e bench generate
 
 up down preview drift: $(INSTALLED)
-	@$(BIN)/python -m tools.stack $@ --stack '$(STACK)'
+	@$(BIN)/python -m tools.stack $@
 
 test: lint unit e2e
 

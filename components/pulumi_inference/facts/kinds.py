@@ -17,6 +17,10 @@ class Kind(NamedTuple):
     def group(self) -> str:
         return self.api_version.rpartition("/")[0]
 
+    @property
+    def if_missing(self) -> str:
+        return f"If the cluster has no kind {self.kind} in {self.api_version}, install {self.provided_by}"
+
 
 POOL_GROUP = "inference.networking.k8s.io"
 OLD_POOL_GROUP = "inference.networking.x-k8s.io"

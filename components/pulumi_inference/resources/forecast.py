@@ -1,0 +1,56 @@
+"""Warnings that only a preview against the stack's state and cluster can give."""
+
+import pulumi
+
+from pulumi_inference.facts import kinds
+from pulumi_inference.render.rendered import OWN, autoscaler_part
+from pulumi_inference.resources.children import Children
+from pulumi_inference.resources.objects import KubernetesObject
+from pulumi_inference.spec.placeholders import is_pending
+
+
+async def _exists(resource: KubernetesObject) -> bool:
+    """A preview knows the id of all that it would not create."""
+    return await resource.id.is_known()
+
+
+async def warn_of_lost_counts(children: Children) -> None:
+    for workload in children.rendered.workloads:
+        if workload.spec.replicas is not None:
+            continue
+        own = next(found for child, found in children.registered if child.manifest is workload.manifest)
+        # What exists beside a workload that does not shows that an older workload is running.
+        parts = (autoscaler_part(workload.side), *[OWN] * (workload is children.rendered.workloads[0]))
+        witnesses = [found for child, found in children.registered if child.part in parts]
+        if not await _exists(own) and any([await _exists(found) for found in witnesses]):
+            field = "scaling.minReplicas" if workload.spec.scaling else "replicas"
+            pulumi.log.warn(
+                f"[count-lost] the {workload.side.name} workload is made anew with {workload.lowest} replicas, and the "
+                f"live count of the one before it is not carried over. Set {field} to that count for this update",
+                children.owner,
+            )
+
+
+async def _was_validated(resource: KubernetesObject) -> bool:
+    metadata = await resource.output("metadata").future(with_unknowns=True)
+    return isinstance(metadata, dict) and isinstance(metadata.get("uid"), str)
+
+
+async def warn_of_missing_kinds(stack: list[Children]) -> None:
+    """The provider skips the dry run of a kind that the cluster lacks, without a word."""
+    seen = set()
+    for children in stack:
+        witness = next(iter(children.of_kind(kinds.SERVICE, kinds.SERVICE_ACCOUNT)), None)
+        for child, resource in children.registered:
+            kind = kinds.kind_of(child.manifest)
+            if not (witness and kind.provided_by) or kind in seen or is_pending(str(child.manifest)):
+                continue
+            seen.add(kind)
+            if (
+                not await _exists(resource)
+                and await _was_validated(witness)
+                and not await _was_validated(resource)
+            ):
+                pulumi.log.warn(
+                    f"[kind-missing] the cluster did not validate this. {kind.if_missing}", resource
+                )

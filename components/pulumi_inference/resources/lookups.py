@@ -1,0 +1,65 @@
+"""The one door to the live cluster. What the settings state is not looked up."""
+
+import asyncio
+from dataclasses import replace
+from typing import Any
+
+import pulumi
+
+from pulumi_inference.facts import kinds, tokens
+from pulumi_inference.render.rendered import Lookup
+from pulumi_inference.resources.objects import KubernetesObject
+from pulumi_inference.resources.pending import Pending
+from pulumi_inference.spec.loaded import Loaded
+from pulumi_inference.spec.model import Reference
+from pulumi_inference.spec.settings import Account
+
+_KEYS = {kinds.SERVICE_ACCOUNT: ("metadata", "imagePullSecrets", "secrets"), kinds.CONFIG_MAP: ("data",)}
+# Kubernetes makes a new namespace's default account a moment later, and a read cannot retry.
+_SETTLE_SECONDS = 1
+
+
+async def look_up(
+    lookup: Lookup, name: str, parent: pulumi.Resource, after: list[pulumi.Resource], pending: Pending
+) -> dict[str, Any] | None:
+    """None in a preview where the object may not exist yet: reading a missing one fails the run."""
+    place = f"{lookup.namespace}/{lookup.name}"
+    sources = [found for output in pending.outputs_in(place) for found in await output.resources()]
+    made = [found.id for found in (*after, *sources) if isinstance(found, pulumi.CustomResource)]
+    resolved = pulumi.Output.all(pending.text(place), *made).apply(lambda values: values[0])
+    if not await resolved.is_known():
+        return None
+    if (made or after) and not pulumi.runtime.is_dry_run():
+        await asyncio.sleep(_SETTLE_SECONDS)
+    keys = _KEYS[lookup.kind]
+    opts = pulumi.ResourceOptions(id=await resolved.future(), parent=parent, depends_on=after, protect=False)
+    found = KubernetesObject(tokens.token_of(lookup.kind), name, dict.fromkeys(keys), opts)
+    await found.urn.future()
+    return {key: await found.output(key).future() for key in keys}
+
+
+def _account(found: dict[str, Any]) -> Account:
+    annotations = (found["metadata"] or {}).get("annotations") or {}
+    pull_secrets, secrets = (
+        [Reference.model_construct(name=r["name"]) for r in found[key] or ()]
+        for key in ("imagePullSecrets", "secrets")
+    )
+    kept = {
+        key: value for key, value in annotations.items() if not key.startswith(("kubectl.", "pulumi.com/"))
+    }
+    return Account.model_construct(image_pull_secrets=pull_secrets, secrets=secrets, annotations=kept)
+
+
+def with_facts(loaded: Loaded, found: dict[Lookup, dict[str, Any]]) -> Loaded:
+    """As if the settings had stated these; the same object where that changes nothing."""
+    cluster = loaded.settings.cluster
+    accounts, config_maps = dict(cluster.service_accounts), dict(cluster.config_maps)
+    for (kind, namespace, name), value in found.items():
+        if kind is kinds.CONFIG_MAP:
+            config_maps[f"{namespace}/{name}"] = value["data"] or {}
+        elif (account := _account(value)).image_pull_secrets or account.secrets or account.annotations:
+            accounts[f"{namespace}/{name}"] = account
+    if len(accounts) + len(config_maps) == len(cluster.service_accounts) + len(cluster.config_maps):
+        return loaded
+    cluster = cluster.model_copy(update={"service_accounts": accounts, "config_maps": config_maps})
+    return replace(loaded, settings=loaded.settings.model_copy(update={"cluster": cluster}))

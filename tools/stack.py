@@ -1,0 +1,125 @@
+"""What `make up`, `down`, `preview` and `drift` do."""
+
+import argparse
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from pulumi_inference import cli
+from pulumi_inference.spec.problems import Problem
+from pulumi_inference.spec.stack_file import read_config, stack_path
+
+from tools import toolchain
+from tools.sandbox import ROOT, Sandbox
+from tools.sandbox_stack import SKIP_CHECKPOINTS, SandboxStack
+from tools.toolchain import ToolError, say
+
+LOCAL = "local"
+PREVIEW_FILE = ROOT / "preview.json"
+
+
+class Target(NamedTuple):
+    command: Callable[..., list[str]]
+    environment: dict[str, str]
+    sandbox: Sandbox | None
+
+
+def _sandbox() -> Sandbox:
+    return Sandbox(Path(os.environ.get("SANDBOX_FOLDER") or ROOT / ".sandbox"))
+
+
+def _in_sandbox(stack: str) -> Target:
+    problems: list[Problem] = []
+    config = read_config(stack_path(ROOT / "stacks", stack), problems).value
+    if problems:
+        raise ToolError("\n".join(map(str, problems)))
+    toolchain.install_for_sandbox()
+    say("Starting the sandbox cluster")
+    sandbox = _sandbox()
+    sandbox.start()
+    found = SandboxStack(sandbox, ROOT, stack)
+    found.configure(config)
+    return Target(found.command, found.environment, sandbox)
+
+
+def _on_own_cluster(stack: str) -> Target:
+    pulumi = toolchain.pulumi()
+    environment = os.environ | {"PATH": os.pathsep.join((os.environ["PATH"], str(pulumi.parent)))}
+    return Target(lambda *arguments: [str(pulumi), *arguments, "--stack", stack], environment, None)
+
+
+def _has_backend() -> bool:
+    home = Path(os.environ.get("PULUMI_HOME") or Path.home() / ".pulumi")
+    variables = ("PULUMI_BACKEND_URL", "PULUMI_ACCESS_TOKEN")
+    return any(map(os.environ.get, variables)) or (home / "credentials.json").exists()
+
+
+def _target(stack: str, action: str) -> Target:
+    if stack == LOCAL or os.environ.get("SANDBOX"):
+        return _in_sandbox(stack)
+    # In CI a missing backend is a mistake, and a report against an empty sandbox would hide it.
+    if action == "preview" and not _has_backend() and not os.environ.get("CI"):
+        say(
+            f"You are not logged in to Pulumi, so {stack} is previewed against the sandbox, not its own cluster."
+        )
+        return _in_sandbox(stack)
+    return _on_own_cluster(stack)
+
+
+def up(target: Target) -> int:
+    unattended = ["--yes", "--skip-preview", "--suppress-outputs"] if target.sandbox else []
+    status = subprocess.run(
+        target.command("up", "--refresh", *unattended), cwd=ROOT, env=target.environment
+    ).returncode
+    if target.sandbox and not status:
+        kubectl = toolchain.conda(toolchain.CONTROL_PLANE) / "kubectl"
+        print(
+            "\nThe sandbox is a real control plane: pods are scheduled, but no container runs. To look around:\n"
+        )
+        print(f"  export KUBECONFIG={shlex.quote(str(target.sandbox.kubeconfig))}")
+        print(f"  {shlex.quote(str(kubectl))} get deployments,leaderworkersets,pods --all-namespaces\n")
+    return status
+
+
+def preview(target: Target, *extra: str) -> int:
+    """Prints the report. Pulumi's own output stays in preview.json."""
+    command = target.command("preview", "--json", "--show-sames", "--refresh", *extra)
+    with PREVIEW_FILE.open("w") as file:
+        status = subprocess.run(
+            command, cwd=ROOT, env=target.environment | SKIP_CHECKPOINTS, stdout=file
+        ).returncode
+    if not PREVIEW_FILE.stat().st_size:
+        return status or 1
+    strict = ["--fail-on-outage"] if os.environ.get("FAIL_ON_OUTAGE") else []
+    return cli.run(["impact", str(PREVIEW_FILE), *strict]) or status
+
+
+def down(stack: str) -> int:
+    if stack != LOCAL and not os.environ.get("SANDBOX"):
+        raise ToolError(
+            f"make down removes only the sandbox. For your own cluster: pulumi destroy --stack {stack}"
+        )
+    _sandbox().remove()
+    say("The sandbox and its state are gone.")
+    return 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("action", choices=("up", "down", "preview", "drift"))
+    action, stack = parser.parse_args().action, os.environ.get("STACK") or LOCAL
+    if action == "down":
+        return down(stack)
+    target = _target(stack, action)
+    return up(target) if action == "up" else preview(target, *["--expect-no-changes"] * (action == "drift"))
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except ToolError as failure:
+        sys.exit(str(failure))
