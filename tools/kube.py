@@ -69,7 +69,18 @@ class Kube:
                 text = response.read().decode()
         except urllib.error.HTTPError as error:
             raise ApiError(error.code, error.read().decode()) from None
-        return json.loads(text) if text.startswith("{") else text
+        return json.loads(text) if text.startswith("{") and "watch=" not in path else text
+
+    def version(self) -> str:
+        """Now, as a point from which `history` can start."""
+        return str(self.request("GET", "/api/v1/namespaces?limit=1")["metadata"]["resourceVersion"])
+
+    def history(self, kind: Kind, namespace: str, since: str) -> list[Manifest]:
+        """Every state that the objects have had, so no short-lived one is missed."""
+        text = self.request(
+            "GET", f"{_path(kind, namespace)}?watch=1&resourceVersion={since}&timeoutSeconds=1"
+        )
+        return [json.loads(line)["object"] for line in text.splitlines()]
 
     def get(self, kind: Kind, namespace: str, name: str) -> Any:
         """The object, or None."""

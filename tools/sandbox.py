@@ -222,6 +222,8 @@ class Sandbox:
                 f"--service-account-private-key-file={self.key}",
                 f"--root-ca-file={self.certificate}",
                 "--horizontal-pod-autoscaler-sync-period=2s",
+                # A late heartbeat would mark pods unready, and kwok never marks them ready again.
+                "--node-monitor-grace-period=8760h",
                 "--kube-api-qps=200",
                 "--kube-api-burst=400",
             ],

@@ -8,11 +8,12 @@ Mocks show what a program asks for. They show nothing of diffs, order or waits.
 """
 
 import asyncio
-import contextvars
 import json
 import logging
 import runpy
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
 from typing import Any
@@ -87,17 +88,15 @@ class Result:
 
     def one(self, kind: str, name: str | None = None) -> Resource:
         """Raises LookupError unless exactly one object has this kind and this `metadata.name`."""
-        found = [
-            resource for resource in self.all(kind) if name in (None, resource.manifest["metadata"]["name"])
-        ]
+        names = [resource.manifest.get("metadata", {}).get("name") for resource in self.all(kind)]
+        found = [resource for resource, own in zip(self.all(kind), names, strict=True) if name in (None, own)]
         if len(found) != 1:
-            names = [resource.manifest["metadata"]["name"] for resource in self.all(kind)]
             raise LookupError(f"expected one {kind} {name or ''}, but there are {names}")
         return found[0]
 
 
 def _plain(value: Any) -> Any:
-    if hasattr(value, "items"):
+    if hasattr(value, "keys"):
         fields = {key: _plain(item) for key, item in sorted(value.items())}
         is_secret = fields.get(rpc._special_sig_key) == rpc._special_secret_sig
         return Secret(fields["value"]) if is_secret else fields
@@ -188,6 +187,18 @@ def _as_the_engine_sees_it(resource: Resource, by_urn: dict[str, Resource], clus
     return replace(resource, manifest=inputs, protect=any(owner.protect for owner in lineage))
 
 
+def _run_apart(work: Coroutine[Any, Any, None]) -> None:
+    """On loops of its own, all closed afterwards, so that other tests' Pulumi state stays as it is."""
+    with (
+        closing(asyncio.new_event_loop()) as for_mocks,
+        asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner,
+    ):
+        runner.get_loop().set_default_executor(
+            ThreadPoolExecutor(1, "mocks", asyncio.set_event_loop, (for_mocks,))
+        )
+        runner.run(work)
+
+
 def run(
     program: Callable[[], object] | str | PathLike[str],
     *,
@@ -209,6 +220,8 @@ def run(
     exported: dict[str, Any] = {}
 
     async def work() -> None:
+        settings.SETTINGS.rpc_manager.clear()
+        settings.SETTINGS.outputs.clear()
         settings.set_root_resource(None)  # type: ignore[arg-type]
         pulumi.runtime.set_mocks(fake, project, stack, preview, log, recorder)
         pulumi.runtime.set_all_config(
@@ -226,7 +239,7 @@ def run(
             await settings._shutdown_callbacks()  # type: ignore[no-untyped-call]
 
     try:
-        contextvars.copy_context().run(asyncio.run, work())
+        _run_apart(work())
     except pulumi.RunError as error:
         errors = [record.getMessage() for record in log.records if record.levelno >= logging.ERROR]
         raise pulumi.RunError("\n".join([str(error), *errors])) from None

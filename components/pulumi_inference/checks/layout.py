@@ -133,10 +133,9 @@ def parallel_flags(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
             message = "vLLM refuses hybrid balancing on a headless pod. Remove the flag, or give the workers a `command`"
             yield Hit(origin_of(workload, pod, "data-parallel-hybrid-lb"), message, doubt)
         if pod.is_worker and (leaders := sizes_of(leader.engine)) and leaders[:5] != sizes[:5]:
+            is_workers_flag = path != (*workload.side.path, "parallelism")
             message = f"the leader runs {leaders} and its workers {sizes}, so the group never forms. State sizes under `parallelism`"
-            yield Hit(
-                origin_of(workload, leader if leader.engine.overridden else pod, *SIZE_FLAGS), message, doubt
-            )
+            yield Hit(origin_of(workload, pod if is_workers_flag else leader, *SIZE_FLAGS), message, doubt)
 
 
 @check("flag-overridden", "warning")

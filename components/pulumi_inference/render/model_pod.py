@@ -16,6 +16,7 @@ from pulumi_inference.spec.layout import Layout, container_named
 from pulumi_inference.spec.service import Workload
 
 _VARIABLES = {"HOME": "/home", "VLLM_LOGGING_LEVEL": "INFO", "HF_HUB_CACHE": "/models"}
+_SIDE_CHANNEL = "VLLM_NIXL_SIDE_CHANNEL_HOST"
 _RDMA_CAPABILITIES = ("IPC_LOCK", "SYS_RAWIO", "NET_RAW")
 
 
@@ -42,7 +43,9 @@ def _probes(ctx: Context, port: int, written: Fields) -> Fields:
     delay = written.get("livenessProbe", {}).get("initialDelaySeconds", 0)
     seconds = max(defaults.STARTUP_SECONDS, gibibytes * defaults.STARTUP_SECONDS_PER_GIB, delay)
     return {
-        "startupProbe": pods.http_probe("/health", port, tls=ctx.tls, failures=math.ceil(seconds / 10)),
+        "startupProbe": pods.http_probe(
+            "/health", port, tls=ctx.tls, timeout=0, failures=math.ceil(seconds / 10)
+        ),
         "livenessProbe": pods.http_probe("/health", port, tls=ctx.tls, failures=10),
         "readinessProbe": pods.http_probe("/health", port, tls=ctx.tls, period=1, failures=2),
     }
@@ -63,8 +66,9 @@ def _default_pod(ctx: Context, plan: Blueprint, written: Fields, *, is_worker: b
         main["securityContext"]["capabilities"]["add"] = list(_RDMA_CAPABILITIES)
     if is_worker and plan.role == "decode" and plan.layout.parallelism.data:
         main["env"] += pods.variables({"VLLM_RANDOMIZE_DP_DUMMY_INPUTS": "1"})
-    if plan.role != "both":
-        main["env"].append(pods.from_field("VLLM_NIXL_SIDE_CHANNEL_HOST", "status.podIP"))
+    # vLLM's default is localhost, which the other side cannot reach.
+    if plan.role != "both" and all(found["name"] != _SIDE_CHANNEL for found in written_main.get("env", ())):
+        main["env"].append(pods.from_field(_SIDE_CHANNEL, "status.podIP"))
     if (tracing := ctx.document.spec.tracing) and tracing.exporter_endpoint:
         stage = "prefill" if plan.role == "prefill" else "decode"
         main["env"] += tracing_variables(ctx, tracing, f"inference-server-{stage}")

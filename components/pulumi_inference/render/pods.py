@@ -36,6 +36,7 @@ def resources(requests: tuple[str, str], limits: tuple[str, str] | None = None) 
 
 
 def timing(delay: int = 0, period: int = 10, timeout: int = 1, failures: int = 3) -> Fields:
+    """Zero leaves a value to Kubernetes."""
     return {
         "initialDelaySeconds": delay,
         "periodSeconds": period,

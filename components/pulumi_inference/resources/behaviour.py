@@ -61,6 +61,8 @@ def _of_pod_owner(manifest: Manifest, rendered: Rendered) -> Behaviour:
         behaviour.options["custom_timeouts"] = _timeouts(workload)
     if manifest["kind"] == kinds.LWS.kind:
         behaviour.options["replace_on_changes"] = ["spec.leaderWorkerTemplate.subGroupPolicy"]
+        # The provider asks for this only where the replacement is its own idea.
+        behaviour.options["delete_before_replace"] = True
     return behaviour
 
 

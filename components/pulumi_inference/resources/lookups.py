@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import pulumi
+from pulumi.runtime import mocks, settings
 
 from pulumi_inference.facts import kinds, tokens
 from pulumi_inference.render.rendered import Lookup
@@ -29,7 +30,8 @@ async def look_up(
     resolved = pulumi.Output.all(pending.text(place), *made).apply(lambda values: values[0])
     if not await resolved.is_known():
         return None
-    if (made or after) and not pulumi.runtime.is_dry_run():
+    is_real = not (pulumi.runtime.is_dry_run() or isinstance(settings.get_monitor(), mocks.MockMonitor))
+    if (made or after) and is_real:
         await asyncio.sleep(_SETTLE_SECONDS)
     keys = _KEYS[lookup.kind]
     opts = pulumi.ResourceOptions(id=await resolved.future(), parent=parent, depends_on=after, protect=False)

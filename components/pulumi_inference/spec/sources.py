@@ -83,7 +83,7 @@ class Layered:
         return tuple(trace)
 
 
-def _decode(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return data.decode("utf-32")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -105,7 +105,7 @@ def read_text(file: Path) -> str:
             data = stream.read(parsing.MOST_BYTES + 1)
         if len(data) > parsing.MOST_BYTES:
             raise InvalidInputError([Problem(name, "", f"is larger than {parsing.MOST_BYTES // 2**20} MiB")])
-        return _decode(data).replace("\r\n", "\n")
+        return decoded(data).replace("\r\n", "\n")
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InvalidInputError([Problem(f"{name}:{line}", "", "is neither UTF-8 nor UTF-16 text")]) from None

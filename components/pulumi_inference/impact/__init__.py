@@ -1,0 +1,1 @@
+"""From a Pulumi preview to a report of what the change costs."""

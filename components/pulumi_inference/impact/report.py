@@ -1,0 +1,158 @@
+"""The impact as a pull-request comment."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from pulumi_inference.facts import kinds
+from pulumi_inference.impact.assess import Impact, RoleImpact, ServiceImpact
+from pulumi_inference.impact.picture import picture
+from pulumi_inference.spec.problems import printable
+
+# GitHub takes 65,536 characters. The rest is for whoever wraps the report.
+MOST_BYTES = 60_000
+_MOST_ITEMS, _MOST_CAUSES = 15, 4
+_RUNS_PODS = (kinds.DEPLOYMENT.kind, kinds.LWS.kind, kinds.INFER_SERVICE_SET.kind)
+_PAST = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
+
+
+def code(text: str, longest: int = 120) -> str:
+    """Text that Markdown shows as it is, also in a table."""
+    text = printable(text if len(text) <= longest else f"{text[: longest - 1]}…")
+    return "`" + re.sub(r"[`|<]", lambda found: {"`": "'", "|": "¦", "<": "‹"}[found[0]], text or " ") + "`"  # noqa: RUF001
+
+
+def _plural(count: int, word: str) -> str:
+    return f"{count} {word}{'s' * (count != 1)}"
+
+
+def _listed(items: Iterable[str], prefix: str = "") -> list[str]:
+    items = list(dict.fromkeys(items))
+    more = [f"and {len(items) - _MOST_ITEMS} more"] * (len(items) > _MOST_ITEMS)
+    return [f"{prefix}- {item}" for item in (*items[:_MOST_ITEMS], *more)]
+
+
+def _row(role: RoleImpact) -> str:
+    before, after = role.replicas
+    more = [f"{len(role.causes) - _MOST_CAUSES} more"] * (len(role.causes) > _MOST_CAUSES)
+    cells = (
+        role.unit.role if re.fullmatch(r"[a-z -]+", role.unit.role) else code(role.unit.role),
+        role.change if role.change == "untouched" else f"**{role.change}**",
+        ", ".join([*map(code, role.causes[:_MOST_CAUSES]), *more]),
+        str(role.restarts),
+        f"{before} → {role.least} → {after}",
+        " → ".join(map(str, role.accelerators)) if role.accelerators else "hidden by a secret",
+    )
+    return f"| {' | '.join(cells)} |"
+
+
+def _section(service: ServiceImpact) -> str:
+    lines = [f"### {code(service.name)}", ""]
+    if service.roles:
+        lines += [
+            "| Role | Change | Cause | Pods that restart or stop | Replicas now → least → after | Accelerators now → peak → after |",
+            "|---|---|---|--:|---|---|",
+            *map(_row, service.roles),
+            "",
+        ]
+    is_told = any(role.change != "untouched" for role in service.roles)
+    others = Counter(
+        (step.kind, _PAST[step.operation])
+        for step in service.steps
+        if step.operation != "same" and not (is_told and step.kind in _RUNS_PODS)
+    )
+    if others:
+        listed = ", ".join(
+            f"{f'{count} ' * (count > 1)}{code(kind)} {what}"
+            for (kind, what), count in sorted(others.items())
+        )
+        lines += [f"Objects: {listed}.", ""]
+    lines += [f"{note}\n" for role in service.roles for note in role.unit.notes]
+    return "\n".join(lines) + "\n"
+
+
+def _totals(impact: Impact) -> str:
+    roles = [role for service in impact.services for role in service.roles]
+    changed = sum(service.is_changed for service in impact.services)
+    counts = [sum(role.accelerators[index] for role in roles if role.accelerators) for index in range(3)]
+    scope = f" of {len(impact.services)}" * impact.preview.shows_sames
+    return (
+        f"**Services changed: {changed}{scope}. Pods that restart or stop: {sum(role.restarts for role in roles)}.** "
+        f"Accelerators: {counts[0]} now, {counts[1]} at the peak, {counts[2]} after."
+    )
+
+
+def _caveats(impact: Impact) -> Iterator[str]:
+    preview = impact.preview
+    units = [role.unit for service in impact.services for role in service.roles if role.unit.before]
+    if units and not preview.is_refreshed:
+        yield "Counts may be stale: they are those of the last update, as the preview ran without `--refresh`."
+    if not all(unit.is_live for unit in units):
+        yield "Counts of autoscaled Ascend roles may be stale: the set holds only the declared ones."
+    if not preview.shows_sames:
+        yield "Totals leave out what does not change, as the preview ran without `--show-sames`."
+
+
+def _head(impact: Impact) -> str:
+    preview = impact.preview
+    blocks = [[f"## Impact on {code(preview.stack)}" if preview.stack else "## Impact"]]
+    if preview.errors:
+        lines = (code(line, 400) for error in preview.errors for line in error.splitlines() if line.strip())
+        return "\n".join(
+            [
+                *blocks[0],
+                "",
+                "> [!CAUTION]",
+                "> **The preview failed, so its impact is unknown**",
+                *_listed(lines, "> "),
+                "",
+                "",
+            ]
+        )
+    if impact.outages:
+        outages = (
+            f"{code(name)}: {outage if re.fullmatch(r'[-A-Za-z0-9 ,]+', outage) else code(outage)}"
+            for name, outage in impact.outages
+        )
+        blocks.append(["> [!CAUTION]", "> **Outage**", *_listed(outages, "> ")])
+    is_changed = preview.others or any(service.is_changed for service in impact.services)
+    blocks.append([_totals(impact) if is_changed else "No changes."])
+    blocks += ([caveat] for caveat in _caveats(impact))
+    if preview.warnings:
+        blocks.append(
+            [
+                f"{_plural(len(preview.warnings), 'warning')}:",
+                *_listed(code(warning, 400) for warning in sorted(preview.warnings)),
+            ]
+        )
+    if preview.others:
+        blocks.append(
+            [
+                "Outside the services:",
+                *_listed(f"{code(name)} {_PAST[what]}" for what, name in sorted(preview.others)),
+            ]
+        )
+    return "".join("\n".join(block) + "\n\n" for block in blocks)
+
+
+def report(impact: Impact) -> str:
+    """Where all does not fit, pictures go first, then the services that restart the fewest pods."""
+    head = _head(impact)
+    changed = [] if impact.preview.errors else [service for service in impact.services if service.is_changed]
+    room, sections = MOST_BYTES - len(head.encode()) - 200, []
+    for section in map(_section, changed):
+        if len(section.encode()) > room:
+            break
+        room -= len(section.encode())
+        sections.append(section)
+    for index, service in enumerate(changed[: len(sections)]):
+        drawn = f"<details><summary>From route to pods</summary>\n\n{picture(service)}\n\n</details>\n\n"
+        if len(drawn.encode()) <= room:
+            room -= len(drawn.encode())
+            sections[index] += drawn
+    left_out = len(changed) - len(sections)
+    tail = (
+        f"{_plural(left_out, 'more changed service')} did not fit this comment. The totals include them.\n"
+        * bool(left_out)
+    )
+    return (head + "".join(sections) + tail).rstrip() + "\n"

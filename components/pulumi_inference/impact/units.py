@@ -1,0 +1,141 @@
+"""Finds in a service's steps each thing that runs pods: a workload, a picker, or a role of a set."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from pulumi_inference.facts import kinds, labels, workloads
+from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.impact.preview import Step
+from pulumi_inference.routing.source import mapping, mappings
+
+
+@dataclass(frozen=True)
+class State:
+    """A unit before or after the update. A secret can hide any part, so each has a fallback."""
+
+    manifest: Manifest
+    replicas: int
+
+    @property
+    def templates(self) -> list[tuple[Any, int]]:
+        try:
+            return workloads.pod_templates(self.manifest)
+        except (TypeError, LookupError, AttributeError, ValueError):
+            return []
+
+    @property
+    def size(self) -> int:
+        return sum(count for _, count in self.templates) or 1
+
+    @property
+    def accelerators(self) -> int | None:
+        """Of one replica; None where a secret hides them."""
+        try:
+            return sum(workloads.accelerators_of(self.manifest).values())
+        except (TypeError, LookupError, AttributeError, ValueError):
+            return None
+
+
+@dataclass
+class Unit:
+    role: str
+    before: State | None = None
+    after: State | None = None
+    step: Step | None = None
+    """Of the object that holds the unit afterwards, else of the one that held it."""
+    serves: bool = True
+    """False for what stands beside the model servers, such as the picker."""
+    is_live: bool = True
+    """False where the count is only the declared one."""
+    notes: list[str] = field(default_factory=list)
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = mapping(value).get(key)
+    return value
+
+
+def _count(*candidates: Any) -> int:
+    return next((int(value) for value in candidates if isinstance(value, int | float)), 1)
+
+
+def _scalers(steps: list[Step], workload: str) -> list[Step]:
+    found = (step for step in steps if step.kind in (kinds.HPA.kind, kinds.SCALED_OBJECT.kind))
+    return [
+        s for s in found if workload in (_at(m, "spec", "scaleTargetRef", "name") for m in (s.old, s.new))
+    ]
+
+
+def _within_bounds(count: int, scalers: list[Step]) -> int:
+    for spec in (mapping(step.new.get("spec")) for step in scalers if step.new and step.operation != "same"):
+        if not (count == 0 and spec.get("idleReplicaCount") == 0):
+            count = max(count, _count(spec.get("minReplicas"), spec.get("minReplicaCount")))
+        count = min(count, _count(spec.get("maxReplicas"), spec.get("maxReplicaCount"), count))
+    return count
+
+
+def _role_of(step: Step, has_prefill: bool) -> str:
+    side = str(_at(step.manifest, "metadata", "labels", labels.SIDE) or step.name)
+    return "decode" if side == "main" and has_prefill else side
+
+
+def _workload_units(steps: list[Step]) -> list[Unit]:
+    owners = [step for step in steps if step.kind in (kinds.DEPLOYMENT.kind, kinds.LWS.kind)]
+    has_prefill = any(_role_of(step, False) == "prefill" for step in owners)
+    units: dict[str, Unit] = {}
+    for step in owners:
+        role = _role_of(step, has_prefill)
+        unit = units.setdefault(role, Unit(role, serves=role not in ("picker", "tokenizer")))
+        live = _count(
+            _at(step.live, "spec", "replicas"),
+            _at(step.live, "status", "replicas"),
+            _at(step.old, "spec", "replicas"),
+        )
+        if step.old is not None:
+            unit.before, unit.step = State(step.old, live), unit.step or step
+        if step.new is not None:
+            scalers = _scalers(steps, step.name)
+            declared = _count(_at(step.new, "spec", "replicas"), live)
+            keeps = step.operation == "same" or (step.keeps_count and step.operation == "update")
+            unit.after, unit.step = (
+                State(step.new, _within_bounds(live if keeps else declared, scalers)),
+                step,
+            )
+            if not step.keeps_count and any(scaler.new is None for scaler in scalers):
+                unit.notes.append(
+                    "The old autoscaler acts until the update ends; a second `up --refresh` settles the count."
+                )
+    return sorted(units.values(), key=lambda unit: (not unit.serves, unit.role != "prefill", unit.role))
+
+
+def _set_units(step: Step) -> Iterator[Unit]:
+    before, after = (
+        {str(r.get("name")): r for r in mappings(_at(m, "spec", "template", "roles"))}
+        for m in (step.old, step.new)
+    )
+    if not (before or after):
+        # A secret hides the roles.
+        old, new = (None if manifest is None else State({}, 1) for manifest in (step.old, step.new))
+        yield Unit("all roles", old, new, step, is_live=False)
+    for name in dict.fromkeys((*after, *before)):
+        old, new = (
+            State(r, _count(r.get("replicas"))) if r and r.get("replicas") else None
+            for r in (before.get(name), after.get(name))
+        )
+        if old or new:
+            role = after.get(name) or before[name]
+            yield Unit(
+                name,
+                old,
+                new,
+                step,
+                _at(role, "workload", "kind") == "StatefulSet",
+                "scalingPolicy" not in before.get(name, ()),
+            )
+
+
+def units_of(steps: list[Step]) -> list[Unit]:
+    sets = (step for step in steps if step.kind == kinds.INFER_SERVICE_SET.kind)
+    return [*_workload_units(steps), *(unit for step in sets for unit in _set_units(step))]

@@ -1,0 +1,7 @@
+"""The code blocks of the manual."""
+
+import re
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.S | re.M)
