@@ -3,10 +3,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: up down preview drift test lint unit e2e bench generate
+.PHONY: up down preview check test lint unit e2e bench generate
 
-up down preview drift: $(INSTALLED)
+up down preview: $(INSTALLED)
 	@$(BIN)/python -m tools.stack $@
+
+check: $(INSTALLED)
+	@status=0; for file in stacks/Pulumi.*.yaml; do \
+		name=$${file#stacks/Pulumi.}; echo "$${name%.yaml}:"; \
+		$(BIN)/pulumi-inference check --stack "$${name%.yaml}" || status=1; \
+	done; exit $$status
 
 test: lint unit e2e
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+
 from pulumi_inference import deploy, testing
 from pulumi_inference.engine import command_line
 from pulumi_inference.facts import workloads
@@ -71,8 +72,13 @@ def motor(deploy_config=None, **sections):
     }
     config = {
         "motor_deploy_config": {
-            **{"job_id": "npu", "image_name": "motor:1", "hardware_type": "800I_A2"},
-            **{"p_instances_num": 1, "d_instances_num": 2, "p_pod_npu_num": 8, "d_pod_npu_num": 8},
+            "job_id": "npu",
+            "image_name": "motor:1",
+            "hardware_type": "800I_A2",
+            "p_instances_num": 1,
+            "d_instances_num": 2,
+            "p_pod_npu_num": 8,
+            "d_pod_npu_num": 8,
         },
         "motor_engine_prefill_config": engine,
         "motor_engine_decode_config": engine,

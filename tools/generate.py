@@ -7,6 +7,8 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from pydantic import BaseModel
+
 import pulumi_inference.checks.run  # noqa: F401  Registers the checks.
 from pulumi_inference.checks.registry import CHECKS
 from pulumi_inference.spec.ascend import MotorOptions
@@ -15,8 +17,6 @@ from pulumi_inference.spec.model import Shape, model_in
 from pulumi_inference.spec.placeholders import passes_through
 from pulumi_inference.spec.service import Metadata, Spec, Workload
 from pulumi_inference.spec.settings import Settings
-from pydantic import BaseModel
-
 from tools.sandbox import ROOT
 
 _MARK = "<!-- From here on, written by `make generate`. -->"
@@ -76,8 +76,8 @@ def _python_type(annotation: Any, text: str) -> str:
 
 def args_module() -> str:
     found: dict[type[BaseModel], list[_Place]] = {}
-    for model in (Metadata, Spec, Settings):
-        _models(model, (), found)
+    for root in (Metadata, Spec, Settings):
+        _models(root, (), found)
     text = _ARGS_HEAD
     for model, places in found.items():
         text += f"\n\nclass {model.__name__}Args(TypedDict, total=False):\n"

@@ -12,7 +12,8 @@ from tools import toolchain
 from tools.sandbox import CONTEXT, Sandbox
 from tools.toolchain import ToolError
 
-# With a self-managed backend each step rewrites the whole state. A preview stores nothing, so it loses nothing.
+# With a self-managed backend each step rewrites the whole state. A preview stores nothing, so it loses
+# nothing.
 SKIP_CHECKPOINTS = {"PULUMI_SKIP_CHECKPOINTS": "true", "PULUMI_EXPERIMENTAL": "true"}
 
 

@@ -1,4 +1,4 @@
-"""What `make up`, `down`, `preview` and `drift` do."""
+"""What `make up`, `make down` and `make preview` do."""
 
 import argparse
 import os
@@ -12,7 +12,6 @@ from typing import NamedTuple
 from pulumi_inference import cli
 from pulumi_inference.spec.problems import Problem
 from pulumi_inference.spec.stack_file import read_config, stack_path
-
 from tools import toolchain
 from tools.sandbox import ROOT, Sandbox
 from tools.sandbox_stack import SKIP_CHECKPOINTS, SandboxStack
@@ -64,7 +63,8 @@ def _target(stack: str, action: str) -> Target:
     # In CI a missing backend is a mistake, and a report against an empty sandbox would hide it.
     if action == "preview" and not _has_backend() and not os.environ.get("CI"):
         say(
-            f"You are not logged in to Pulumi, so {stack} is previewed against the sandbox, not its own cluster."
+            f"You are not logged in to Pulumi, so {stack} is previewed against the sandbox, "
+            "not its own cluster."
         )
         return _in_sandbox(stack)
     return _on_own_cluster(stack)
@@ -78,15 +78,17 @@ def up(target: Target) -> int:
     if target.sandbox and not status:
         kubectl = toolchain.conda(toolchain.CONTROL_PLANE) / "kubectl"
         print(
-            "\nThe sandbox is a real control plane: pods are scheduled, but no container runs. To look around:\n"
+            "\nThe sandbox is a real control plane: pods are scheduled, but no container runs. "
+            "To look around:\n"
         )
         print(f"  export KUBECONFIG={shlex.quote(str(target.sandbox.kubeconfig))}")
         print(f"  {shlex.quote(str(kubectl))} get deployments,leaderworkersets,pods --all-namespaces\n")
     return status
 
 
-def preview(target: Target, *extra: str) -> int:
+def preview(target: Target) -> int:
     """Prints the report. Pulumi's own output stays in preview.json."""
+    extra = ["--expect-no-changes"] if os.environ.get("EXPECT_NO_CHANGES") else []
     command = target.command("preview", "--json", "--show-sames", "--refresh", *extra)
     with PREVIEW_FILE.open("w") as file:
         status = subprocess.run(
@@ -95,7 +97,8 @@ def preview(target: Target, *extra: str) -> int:
     if not PREVIEW_FILE.stat().st_size:
         return status or 1
     strict = ["--fail-on-outage"] if os.environ.get("FAIL_ON_OUTAGE") else []
-    return cli.run(["impact", str(PREVIEW_FILE), *strict]) or status
+    room = ["--max-bytes", os.environ["MAX_BYTES"]] if os.environ.get("MAX_BYTES") else []
+    return cli.run(["impact", str(PREVIEW_FILE), *strict, *room]) or status
 
 
 def down(stack: str) -> int:
@@ -110,12 +113,12 @@ def down(stack: str) -> int:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=("up", "down", "preview", "drift"))
+    parser.add_argument("action", choices=("up", "down", "preview"))
     action, stack = parser.parse_args().action, os.environ.get("STACK") or LOCAL
     if action == "down":
         return down(stack)
     target = _target(stack, action)
-    return up(target) if action == "up" else preview(target, *["--expect-no-changes"] * (action == "drift"))
+    return up(target) if action == "up" else preview(target)
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ def _impact(options: argparse.Namespace) -> int:
     from pulumi_inference.impact.report import report
 
     impact = assess(read_preview(options.file))
-    sys.stdout.write(report(impact))
+    sys.stdout.write(report(impact, options.max_bytes))
     return FOUND_ERROR if impact.preview.errors or (options.fail_on_outage and impact.outages) else FINE
 
 
@@ -120,6 +120,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     impact.add_argument(
         "--fail-on-outage", action="store_true", help="exit 1 where the change causes an outage"
+    )
+    impact.add_argument(
+        "--max-bytes",
+        type=int,
+        default=60_000,
+        metavar="N",
+        help="the report's size limit (default: 60000, which fits a GitHub comment)",
     )
     impact.set_defaults(run=_impact)
     commands.add_parser("schema", help="print the JSON Schema of a service document").set_defaults(

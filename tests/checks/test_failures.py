@@ -3,8 +3,22 @@
 import pytest
 
 from tests.support import (
-    ROUTER, TWO_PODS, errors, finding, findings, group, hpa, mocked, motor, named, pod, problems, render, service, variables,
-)  # fmt: skip
+    ROUTER,
+    TWO_PODS,
+    errors,
+    finding,
+    findings,
+    group,
+    hpa,
+    mocked,
+    motor,
+    named,
+    pod,
+    problems,
+    render,
+    service,
+    variables,
+)
 
 GPU = "nvidia.com/gpu"
 LONG = "a" * 48

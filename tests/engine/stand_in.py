@@ -10,7 +10,8 @@ env -0 > "$STAND_IN/variables"
 """
 _GETENT = """#!/bin/bash
 echo try >> "$STAND_IN/lookups"
-[[ $2 == leader.example && $(wc -l < "$STAND_IN/lookups") -ge ${STAND_IN_READY_AT:-1} ]] && echo "10.0.0.7   $2"
+[[ $2 == leader.example && $(wc -l < "$STAND_IN/lookups") -ge ${STAND_IN_READY_AT:-1} ]] &&
+  echo "10.0.0.7   $2"
 """
 
 

@@ -1,4 +1,5 @@
 import pytest
+
 from pulumi_inference.engine import command_line, launcher
 
 TENSOR = "tensor-parallel-size"

@@ -2,8 +2,8 @@ import json
 import subprocess
 
 import pytest
-from pulumi_inference.engine import command_line
 
+from pulumi_inference.engine import command_line
 from tests.engine.stand_in import as_flags, start
 from tests.support import TWO_PODS, group, pod, render, service
 
@@ -86,7 +86,8 @@ def test_layouts_across_pods(tmp_path, parallelism, size, both, leader, third_po
 def test_the_users_flags_are_parsed_by_a_shell_and_the_checks_read_the_same(tmp_path):
     env = {
         "TOPIC": "kv@a b",
-        "VLLM_ADDITIONAL_ARGS": """--kv-events-config '{"topic": "a b", "on": true}'\n  --topic "$TOPIC" --glob *""",
+        "VLLM_ADDITIONAL_ARGS": """--kv-events-config '{"topic": "a b", "on": true}'
+            --topic "$TOPIC" --glob *""",
     }
     container = render(
         service(template=pod(env=env, args=["--max-model-len 8192", "--name='x y'", "--ref=$(TOPIC)"]))

@@ -8,35 +8,34 @@ import json
 
 import pytest
 import yaml
+
 from pulumi_inference.facts import workloads
 from pulumi_inference.routing.source import flags_of
 from pulumi_inference.spec.merge import MERGE_KEYS
-
 from tests import samples
 from tests.engine.stand_in import as_flags, kubelet_expand, start
 from tests.support import ROOT, SHARED, errors, needs_samples, problems, render
 
 # What the API server and LeaderWorkerSet's webhook fill in, since the samples were read back.
 SERVER_DEFAULTS = {
-    **{"progressDeadlineSeconds": 600, "revisionHistoryLimit": 10, "dnsPolicy": "ClusterFirst"},
-    **{
-        "restartPolicy": "Always",
-        "schedulerName": "default-scheduler",
-        "terminationMessagePath": "/dev/termination-log",
-    },
-    **{
-        "successThreshold": 1,
-        "timeoutSeconds": 1,
-        "periodSeconds": 10,
-        "defaultMode": 420,
-        "apiVersion": "v1",
-    },
-    **{"internalTrafficPolicy": "Cluster", "sessionAffinity": "None", "group": "", "appProtocol": "http"},
-    **{
-        "subGroupPolicyType": "LeaderWorker",
-        "networkConfig": {"subdomainPolicy": "Shared"},
-        "protocol": "TCP",
-    },
+    "progressDeadlineSeconds": 600,
+    "revisionHistoryLimit": 10,
+    "dnsPolicy": "ClusterFirst",
+    "restartPolicy": "Always",
+    "schedulerName": "default-scheduler",
+    "terminationMessagePath": "/dev/termination-log",
+    "successThreshold": 1,
+    "timeoutSeconds": 1,
+    "periodSeconds": 10,
+    "defaultMode": 420,
+    "apiVersion": "v1",
+    "internalTrafficPolicy": "Cluster",
+    "sessionAffinity": "None",
+    "group": "",
+    "appProtocol": "http",
+    "subGroupPolicyType": "LeaderWorker",
+    "networkConfig": {"subdomainPolicy": "Shared"},
+    "protocol": "TCP",
     "rollingUpdateConfiguration": {"maxSurge": 0, "maxUnavailable": 1, "partition": 0},
     "strategy": {"rollingUpdate": {"maxSurge": "25%", "maxUnavailable": "25%"}, "type": "RollingUpdate"},
     "allocationMode": "ExactCount",

@@ -2,9 +2,9 @@ import json
 import re
 
 import pytest
+
 from pulumi_inference.facts import workloads
 from pulumi_inference.render import queries
-
 from tests.support import ROUTER, TWO_PODS, direct, named, render, service
 
 SETTINGS = {"prometheus": {"url": "http://p", "podMonitors": True, "podMonitorLabels": {"release": "prom"}}}

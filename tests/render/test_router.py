@@ -1,7 +1,7 @@
 import pytest
 import yaml
-from pulumi_inference.routing.source import flags_of
 
+from pulumi_inference.routing.source import flags_of
 from tests.support import ROUTER, adapters, finding, named, plan, pod, render, service
 
 PICKER = "llm-kserve-router-scheduler"

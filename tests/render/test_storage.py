@@ -26,7 +26,10 @@ def accounts(**stated):
 def test_a_claim_is_mounted_with_or_without_the_downloader(enabled):
     objects = stored("pvc://weights/llama/8b", storageInitializer={"enabled": enabled})
     assert mounts(objects.container())["/mnt/models"] == {
-        **{"name": "kserve-pvc-source", "mountPath": "/mnt/models", "readOnly": True, "subPath": "llama/8b"}
+        "name": "kserve-pvc-source",
+        "mountPath": "/mnt/models",
+        "readOnly": True,
+        "subPath": "llama/8b",
     }
     assert "initContainers" not in objects.pod()
 
@@ -80,14 +83,15 @@ def test_s3_settings_and_ca_bundle():
     annotations = {f"{KSERVE}s3-region": "us", f"{KSERVE}s3-cabundle": "/certs/ca.pem"}
     objects = stored("s3://b/m", {"storage": {"s3": s3}}, annotations=annotations)
     assert variables(objects.container(container=DOWNLOADER)) == {
-        **{
-            "S3_ENDPOINT": "minio:9000",
-            "AWS_ENDPOINT_URL": "http://minio:9000",
-            "S3_USE_HTTPS": "0",
-            "S3_VERIFY_SSL": "0",
-        },
-        **{"AWS_DEFAULT_REGION": "us", "AWS_CA_BUNDLE": "/certs/ca.pem", "AWS_CA_BUNDLE_CONFIGMAP": "ca"},
-        **{"CA_BUNDLE_CONFIGMAP_NAME": "ca", "CA_BUNDLE_VOLUME_MOUNT_POINT": "/certs"},
+        "S3_ENDPOINT": "minio:9000",
+        "AWS_ENDPOINT_URL": "http://minio:9000",
+        "S3_USE_HTTPS": "0",
+        "S3_VERIFY_SSL": "0",
+        "AWS_DEFAULT_REGION": "us",
+        "AWS_CA_BUNDLE": "/certs/ca.pem",
+        "AWS_CA_BUNDLE_CONFIGMAP": "ca",
+        "CA_BUNDLE_CONFIGMAP_NAME": "ca",
+        "CA_BUNDLE_VOLUME_MOUNT_POINT": "/certs",
     }
     assert named(objects.pod()["volumes"])[mounts(objects.container(container=DOWNLOADER))["/certs"]["name"]][
         "configMap"

@@ -1,9 +1,9 @@
 import json
 
 import pytest
+
 from pulumi_inference.facts import workloads
 from pulumi_inference.facts.names import child_name
-
 from tests.support import ROUTER, TWO_PODS, finding, group, named, pod, render, service, variables
 
 GROUP = "llm-kserve-mn"
@@ -135,7 +135,9 @@ def test_offloading_with_its_tiers_beside_prefill():
     ]
     assert transfer["kv_connector"] == "NixlConnector"
     assert offload["kv_connector_extra_config"] == {
-        **{"spec_name": "TieringOffloadingSpec", "cpu_bytes_to_use": 2**31, "eviction_policy": "arc"},
+        "spec_name": "TieringOffloadingSpec",
+        "cpu_bytes_to_use": 2**31,
+        "eviction_policy": "arc",
         "secondary_tiers": [{"type": "fs", "root_dir": f"/mnt/kv-cache-{index}"} for index in range(3)],
     }
     volumes, main = named(objects.pod()["volumes"]), objects.container()

@@ -4,8 +4,8 @@ import pulumi
 import pulumi_kubernetes as kubernetes
 import pytest
 import yaml
-from pulumi_inference import InferServiceSet, LLMInferenceService, deploy, testing
 
+from pulumi_inference import InferServiceSet, LLMInferenceService, deploy, testing
 from tests.support import (
     HYBRID,
     PROMETHEUS,

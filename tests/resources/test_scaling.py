@@ -102,7 +102,10 @@ def test_the_scaled_object_takes_prometheus_from_the_settings_and_the_rest_from_
             "metadata": {
                 "serverAddress": "https://thanos:9091",
                 "query": 'wva_desired_replicas{variant_name="llm-kserve-va",exported_namespace="demo"}',
-                **{"threshold": "1", "unsafeSsl": "true", "authModes": "bearer", "ignoreNullValues": "false"},
+                "threshold": "1",
+                "unsafeSsl": "true",
+                "authModes": "bearer",
+                "ignoreNullValues": "false",
             },
         }
     ]

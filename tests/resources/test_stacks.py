@@ -6,9 +6,9 @@ import os
 import pulumi
 import pytest
 import yaml
+
 from pulumi_inference import cli, deploy_stack, testing
 from pulumi_inference.render.stream import yaml_stream
-
 from tests.support import ROOT, pod, service, variables
 
 STACKS = sorted(file.name.split(".")[1] for file in (ROOT / "stacks").glob("Pulumi.*.yaml"))
@@ -45,7 +45,10 @@ def test_a_stack_is_clean_and_render_prints_what_it_registers(stack, capsys, mon
 
 @pytest.mark.parametrize("stack", STACKS)
 def test_no_urn_and_no_manifest_changes_by_accident(stack):
-    """A change here replaces a resource or restarts a pod for every user. To mean it: UPDATE_SNAPSHOTS=1 pytest."""
+    """A change here replaces a resource or restarts a pod for every user.
+
+    To mean it: UPDATE_SNAPSHOTS=1 pytest.
+    """
     file = ROOT / "tests" / "snapshots" / f"{stack}.yaml"
     current = yaml_stream(
         {

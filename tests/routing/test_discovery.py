@@ -2,8 +2,8 @@ import json
 
 import pytest
 import yaml
-from pulumi_inference import RoleDiscovery, discover_roles
 
+from pulumi_inference import RoleDiscovery, discover_roles
 from tests.support import ROUTER, TWO_PODS, render, service
 
 ROLE, KEY = "llm-d.ai/role", "custom.io/role"

@@ -68,14 +68,20 @@ def ascend_npus(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         hardware, path = motor_set.config.hardware, (DEPLOY, engine.keys.npus)
         whole = hardware.npus_per_node
         if engine.npus > whole:
-            message = f"a pod asks for {engine.npus} NPUs and a node has {whole}, so it stays Pending. Use more pods of {whole}"
+            message = (
+                f"a pod asks for {engine.npus} NPUs and a node has {whole}, so it stays Pending. "
+                f"Use more pods of {whole}"
+            )
             yield _hit(motor_set, path, message)
         elif (
             hardware.family == "A3"
             and engine.npus < whole
             and (engine.pods > 1 or (engine.npus > 1 and engine.npus % 2))
         ):
-            message = f"on A3 the scheduler takes 1 or an even number of NPUs for one pod, and all {whole} for each of several. Use such a count"
+            message = (
+                "on A3 the scheduler takes 1 or an even number of NPUs for one pod, "
+                f"and all {whole} for each of several. Use such a count"
+            )
             yield _hit(motor_set, path, message, doubt=True)
         elif hardware.family == "A5" and engine.npus < whole:
             message = (
@@ -99,7 +105,8 @@ def _misfit(engine: Engine, sizes: Sizes) -> tuple[str, bool] | None:
         )
     if multi and engine.npus < sizes.per_rank:
         return (
-            f"needs {sizes.per_rank} NPUs in one pod unless enable_multi_endpoints is false, so the pod fails at start",
+            f"needs {sizes.per_rank} NPUs in one pod unless enable_multi_endpoints is false, "
+            "so the pod fails at start",
             False,
         )
     endpoints = engine.pods * min(sizes.data, engine.npus // sizes.per_rank)
@@ -122,7 +129,10 @@ def ascend_parallel(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     """Parallel sizes that do not fit an instance's pods and NPUs. Idle NPUs are a warning."""
     for motor_set, engine, _ in running_engines(rendered):
         if (sizes := sizes_of(command_line_of(engine))) and (misfit := _misfit(engine, sizes)):
-            message = f"on {engine.pods} x {engine.npus} NPUs, the engine ({sizes}) {misfit[0]}. Make pods x NPUs equal its ranks"
+            message = (
+                f"on {engine.pods} x {engine.npus} NPUs, the engine ({sizes}) {misfit[0]}. "
+                "Make pods x NPUs equal its ranks"
+            )
             yield _hit(motor_set, (DEPLOY, engine.keys.npus), message, misfit[1])
 
 
@@ -140,7 +150,10 @@ def ascend_kv_port(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         end = first + motor.TRANSPORT_PORTS_PER_NPU * motor_set.config.hardware.npus_per_node
         for port in _kv_ports(engine.section.transfer()):
             if isinstance(port, int) and first <= port < end:
-                message = f"the transport takes ports {first} to {end - 1} at random, so starts fail on port {port} now and then. Use {end} or above"
+                message = (
+                    f"the transport takes ports {first} to {end - 1} at random, "
+                    f"so starts fail on port {port} now and then. Use {end} or above"
+                )
                 yield _hit(
                     motor_set,
                     (engine.keys.section, "engine_config", "kv_transfer_config", "kv_port"),

@@ -104,7 +104,10 @@ def node_fit(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
 
 @check("over-budget", "error")
 def over_budget(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
-    """The stack needs more accelerators than the budget or the pools have. At its maximum scale alone, a warning."""
+    """The stack needs more accelerators than the budget or the pools have.
+
+    At its maximum scale alone, a warning.
+    """
     totals = stack.index(_totals)
     for name, (_, owner, demand) in totals.largest.items():
         available, at_least = totals.available[name], totals.lowest[name] > totals.available[name]
@@ -113,7 +116,8 @@ def over_budget(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 ("minimum", totals.lowest[name]) if at_least else ("maximum", totals.highest[name])
             )
             message = (
-                f"at its {scale} scale the stack needs {needed} {name} and has {available}, so pods stay Pending. "
+                f"at its {scale} scale the stack needs {needed} {name} and has {available}, "
+                "so pods stay Pending. "
                 f"Free {needed - available}; this workload takes the most"
             )
             yield Hit(demand.field, message, doubt=not at_least)
@@ -138,8 +142,10 @@ def rollout_stuck(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 ):
                     cost = "an outage" if replicas == 1 else f"1 of {replicas} replicas"
                     message = (
-                        f"a rollout needs {held[name]} spare {name}, and at its {scale} scale the stack leaves {spare}, "
-                        f"so the next change hangs. Set maxUnavailable: 1 and maxSurge: 0, which costs {cost} meanwhile"
+                        f"a rollout needs {held[name]} spare {name}, "
+                        f"and at its {scale} scale the stack leaves {spare}, "
+                        "so the next change hangs. Set maxUnavailable: 1 and maxSurge: 0, "
+                        f"which costs {cost} meanwhile"
                     )
                     yield Hit((*workload.side.path, "rolloutStrategy"), message, doubt=scale == "maximum")
                     break
@@ -157,7 +163,8 @@ def no_gang_scheduling(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     ]
     if (groups := sum(workload.highest for workload in loose)) > 1:
         message = (
-            f"when accelerators run short, each of {groups} groups may get some of its pods, and then none serves. "
+            f"when accelerators run short, each of {groups} groups may get some of its pods, "
+            "and then none serves. "
             "Set gangScheduling in the settings"
         )
         yield Hit((*loose[0].side.path, "worker"), message)

@@ -39,7 +39,8 @@ def kv_transfer(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     if theirs.tensor % ours.tensor:
         refusing = "some vLLM versions crash" if ours.tensor % theirs.tensor == 0 else "vLLM fails"
         message = (
-            f"prefill has tensor size {ours.tensor} and decode {theirs.tensor}, on which {refusing} at the first "
+            f"prefill has tensor size {ours.tensor} and decode {theirs.tensor}, "
+            f"on which {refusing} at the first "
             "hand-over. Make decode's a multiple of prefill's"
         )
         yield Hit(origin_of(workload, prefill, TENSOR), message)
@@ -52,5 +53,8 @@ def kv_transfer(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         values = [pod.engine.text(flag) or "auto" for pod in (prefill, decode)]
         if values[0] != values[1]:
             pod = prefill if prefill.engine.has(flag) else decode
-            message = f"--{flag} is {values[0]} on prefill and {values[1]} on decode, so the hand-over may fail. Use one value"
+            message = (
+                f"--{flag} is {values[0]} on prefill and {values[1]} on decode, so the hand-over may fail. "
+                "Use one value"
+            )
             yield Hit(origin_of(workload, pod, flag), message)

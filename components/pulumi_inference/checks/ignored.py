@@ -29,11 +29,17 @@ def foreign_annotation(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         if key in labels.HONOURED_ANNOTATIONS or key.startswith(_HANDLED):
             continue
         if re.search(r"auth(?!or(s|$))", key) and value.lower() != "false":
-            message = "nothing here acts on it, so the service answers WITHOUT authentication; protect it at the gateway"
+            message = (
+                "nothing here acts on it, so the service answers WITHOUT authentication; protect it at "
+                "the gateway"
+            )
         else:
             hint = did_you_mean(key, sorted(labels.HONOURED_ANNOTATIONS)) if "/" in key else ""
             ours = key.startswith((labels.KSERVE_PREFIX, labels.OWN_PREFIX))
-            message = f"nothing here acts on it, and it reaches no child{hint * ours or '; spec.annotations is for pods'}"
+            message = (
+                "nothing here acts on it, and it reaches no "
+                f"child{hint * ours or '; spec.annotations is for pods'}"
+            )
         yield Hit((*ANNOTATIONS, key), message)
 
 

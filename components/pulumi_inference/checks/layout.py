@@ -66,7 +66,10 @@ def idle(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 if needed and held % needed == 0
                 else "raise a parallel size"
             )
-            message = f"the pod holds {held} accelerators and the engine uses {needed} ({sizes}). Request {needed}, or {fix}"
+            message = (
+                f"the pod holds {held} accelerators and the engine uses {needed} ({sizes}). "
+                f"Request {needed}, or {fix}"
+            )
             yield Hit(pod.at("resources"), message)
 
 
@@ -79,7 +82,10 @@ def none(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         )
         if not held and needed and is_for_accelerators:
             hint = "; a worker inherits nothing from `template`" if pod.is_worker else ""
-            message = f"the pod requests no accelerator, so the engine may find none. Set a limit such as nvidia.com/gpu: {needed}{hint}"
+            message = (
+                "the pod requests no accelerator, so the engine may find none. "
+                f"Set a limit such as nvidia.com/gpu: {needed}{hint}"
+            )
             yield Hit(pod.at("resources"), message)
 
 
@@ -122,7 +128,8 @@ def parallel_flags(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         if sizes.total % sizes.nodes:
             yield Hit(
                 path,
-                f"vLLM refuses {sizes.nodes} nodes for {sizes.total} ranks ({sizes}). Make one divide the other",
+                f"vLLM refuses {sizes.nodes} nodes for {sizes.total} ranks ({sizes}). "
+                "Make one divide the other",
                 doubt,
             )
         if sizes.local > sizes.data:
@@ -130,11 +137,17 @@ def parallel_flags(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 path, f"vLLM refuses {sizes.local} local ranks out of {sizes.data}. Lower --{LOCAL}", doubt
             )
         if engine.has("headless") and engine.has("data-parallel-hybrid-lb"):
-            message = "vLLM refuses hybrid balancing on a headless pod. Remove the flag, or give the workers a `command`"
+            message = (
+                "vLLM refuses hybrid balancing on a headless pod. Remove the flag, "
+                "or give the workers a `command`"
+            )
             yield Hit(origin_of(workload, pod, "data-parallel-hybrid-lb"), message, doubt)
         if pod.is_worker and (leaders := sizes_of(leader.engine)) and leaders[:5] != sizes[:5]:
             is_workers_flag = path != (*workload.side.path, "parallelism")
-            message = f"the leader runs {leaders} and its workers {sizes}, so the group never forms. State sizes under `parallelism`"
+            message = (
+                f"the leader runs {leaders} and its workers {sizes}, so the group never forms. "
+                "State sizes under `parallelism`"
+            )
             yield Hit(origin_of(workload, pod if is_workers_flag else leader, *SIZE_FLAGS), message, doubt)
 
 
@@ -167,5 +180,8 @@ def shell_quoting(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         for name, flag in engine.flags.items() if engine.launched else ():
             value = engine.text(name) or ""
             if value.startswith("{") and name != "chat-template" and engine.mapping(name) is None:
-                message = f"--{name} reaches vLLM as {value[:60]}, which is no JSON. Wrap the value in single quotes"
+                message = (
+                    f"--{name} reaches vLLM as {value[:60]}, which is no JSON. "
+                    "Wrap the value in single quotes"
+                )
                 yield Hit(pod.at(flag.origin), message, doubt=not name.endswith(("config", "overrides")))

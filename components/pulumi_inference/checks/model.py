@@ -84,7 +84,10 @@ def model_layout(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
             working = ", ".join(str(size) for size in range(1, 17) if model.layers % size == 0)
             is_empty = sizes.pipeline > model.layers
             outcome = "some stages get none" if is_empty else "the fullest stage sets the pace"
-            message = f"{model.layers} layers do not divide by {sizes.pipeline}, so {outcome}. Even sizes: {working}"
+            message = (
+                f"{model.layers} layers do not divide by {sizes.pipeline}, so {outcome}. "
+                f"Even sizes: {working}"
+            )
             yield Hit(run.field, message, doubt or not is_empty)
         if not run.engine.has("enable-expert-parallel"):
             continue
@@ -102,7 +105,10 @@ def model_layout(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         elif (model.experts + spare) % ranks:
             outcome = "vLLM refuses --enable-eplb" if is_balanced else "some ranks carry more than others"
             working = ", ".join(str(size) for size in range(1, 129) if (model.experts + spare) % size == 0)
-            message = f"{model.experts + spare} experts do not divide by {ranks} ranks, so {outcome}. Even counts: {working}"
+            message = (
+                f"{model.experts + spare} experts do not divide by {ranks} ranks, so {outcome}. "
+                f"Even counts: {working}"
+            )
             yield Hit(run.field, message, doubt or not is_balanced)
 
 
@@ -151,7 +157,8 @@ def model_memory(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         fixes = [f"tensor size {tensor}"] * bool(tensor) + [f"--max-model-len {shorter}"] * (shorter > 0)
         is_certain = weights * (1 if run.model.facts.weights else _ESTIMATE_MARGIN) + cache > usable
         message = (
-            f"each accelerator needs {weights / GIB:.1f} GiB of weights and {cache / GIB:.1f} GiB of KV cache for "
+            f"each accelerator needs {weights / GIB:.1f} GiB of weights and {cache / GIB:.1f} GiB of KV "
+            "cache for "
             f"{tokens} tokens, and vLLM may use {usable / GIB:.1f} GiB, so "
             f"{'it crashes at start' if is_certain else 'too little may be left to run'}. "
             f"This would fit: {' or '.join(fixes) or 'more pipeline stages'}"

@@ -66,7 +66,8 @@ def unresolved_reference(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
             known = [found[2] for found in stack.owners if found[:2] == (namespace, kind)]
             yield Hit(
                 path,
-                f"no service of this stack creates this {kind}{did_you_mean(name, known) or '; make sure it exists'}",
+                "no service of this stack creates this "
+                f"{kind}{did_you_mean(name, known) or '; make sure it exists'}",
                 True,
             )
     picker = rendered.picker
@@ -80,7 +81,10 @@ def unresolved_reference(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
             for name in (
                 mount["name"] for mount in container.get("volumeMounts", ()) if mount["name"] not in volumes
             ):
-                message = f"there is no volume {name!r}, so Kubernetes refuses the pod{did_you_mean(name, volumes) or '; add it'}"
+                message = (
+                    f"there is no volume {name!r}, so Kubernetes refuses the "
+                    f"pod{did_you_mean(name, volumes) or '; add it'}"
+                )
                 yield Hit(pod.at("volumeMounts", container=container["name"]), message)
 
 
@@ -147,7 +151,8 @@ def route_clash(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         other, (path, headers, *_) = rival
         is_by_model = "publishers/" in path + headers
         message = (
-            f"{other.service.key} answers {path}{f' with {headers}' if headers else ''} too, and the gateway gives it all to the older route. "
+            f"{other.service.key} answers {path}{f' with {headers}' if headers else ''} too, "
+            "and the gateway gives it all to the older route. "
             "Put both in one route.group, or change " + ("model.name" if is_by_model else "the match")
         )
         yield Hit(ROUTE, message, doubt=is_by_model)

@@ -175,7 +175,10 @@ def role_mismatch(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
             missing = ", ".join(
                 f"{key}: {value}" for key, value in own.selector.items() if found.get(key) != value
             )
-            message = f"the {workload.role} pods are outside the pool {own.name}, which sends them nothing. Set the label {missing}"
+            message = (
+                f"the {workload.role} pods are outside the pool {own.name}, which sends them nothing. "
+                f"Set the label {missing}"
+            )
             yield Hit(
                 (*workload.side.path, "labels"),
                 message,
@@ -232,5 +235,8 @@ def pool_port(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         senders.append(("the workload Service", [defaults.SERVING_PORT], rendered.workloads[0].pods[0]))
     for sender, ports, pod in senders:
         if is_fully_known(pod) and not _is_headless(pod) and ports[0] not in (open_ports := listeners(pod)):
-            message = f"{sender} connects to port {ports[0]}, but the pod listens on {min(open_ports, default='none')}. Make them the same"
+            message = (
+                f"{sender} connects to port {ports[0]}, but the pod listens on "
+                f"{min(open_ports, default='none')}. Make them the same"
+            )
             yield Hit(pod.at("args") if "args" in pod.main else pod.path, message, not pod.engine.complete)

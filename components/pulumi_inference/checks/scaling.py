@@ -31,7 +31,8 @@ def scale_to_zero(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         reads_picker = rendered.picker and (not keda or keda.queue_depth or keda.kv_cache_usage)
         if scaling.to_zero and not reads_picker and all(map(_needs_a_pod, keda.triggers if keda else ())):
             message = (
-                "with no pod there is no metric, so the workload never wakes. Use queueDepth or wva together with "
+                "with no pod there is no metric, so the workload never wakes. "
+                "Use queueDepth or wva together with "
                 "router.scheduler, whose picker sees requests, or add a trigger on such a metric"
             )
             yield Hit((*path, "idleReplicaCount"), message)

@@ -42,7 +42,10 @@ def model_not_mounted(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         ]
         own = {volume["name"] for volume in pod.written.get("volumes", ())}
         if pod.engine.launched and not mounts:
-            message = f"nothing is mounted at {defaults.MODEL_PATH}, so the engine starts only if its image has the weights. Mount them there"
+            message = (
+                f"nothing is mounted at {defaults.MODEL_PATH}, "
+                "so the engine starts only if its image has the weights. Mount them there"
+            )
             yield Hit(("spec", "storageInitializer", "enabled"), message)
         elif uri.startswith(("pvc://", "oci")) and any(
             m["name"] in own and m["mountPath"] == defaults.MODEL_PATH for m in mounts
@@ -70,7 +73,8 @@ def claim_access_mode(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
             assert rendered.service.document
             is_model = rendered.service.document.spec.model.uri.startswith(f"pvc://{name}")
             message = (
-                f"up to {count} pods mount the claim {name}, rollouts included, but it is {', '.join(claim.access_modes)}: "
+                f"up to {count} pods mount the claim {name}, rollouts included, "
+                f"but it is {', '.join(claim.access_modes)}: "
                 "pods on a second node never start. Use ReadOnlyMany or ReadWriteMany"
             )
             # ReadWriteOnce still works while all pods land on one node.

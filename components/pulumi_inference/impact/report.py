@@ -9,9 +9,7 @@ from pulumi_inference.impact.assess import Impact, RoleImpact, ServiceImpact
 from pulumi_inference.impact.picture import picture
 from pulumi_inference.spec.problems import printable
 
-# GitHub takes 65,536 characters. The rest is for whoever wraps the report.
-MOST_BYTES = 60_000
-_MOST_ITEMS, _MOST_CAUSES = 15, 4
+_MOST_ITEMS, _MOST_CAUSES, _TAIL_BYTES = 15, 4, 200
 _RUNS_PODS = (kinds.DEPLOYMENT.kind, kinds.LWS.kind, kinds.INFER_SERVICE_SET.kind)
 _PAST = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
 
@@ -50,7 +48,8 @@ def _section(service: ServiceImpact) -> str:
     lines = [f"### {code(service.name)}", ""]
     if service.roles:
         lines += [
-            "| Role | Change | Cause | Pods that restart or stop | Replicas now → least → after | Accelerators now → peak → after |",
+            "| Role | Change | Cause | Pods that restart or stop | Replicas now → least → after | "
+            "Accelerators now → peak → after |",
             "|---|---|---|--:|---|---|",
             *map(_row, service.roles),
             "",
@@ -77,7 +76,8 @@ def _totals(impact: Impact) -> str:
     counts = [sum(role.accelerators[index] for role in roles if role.accelerators) for index in range(3)]
     scope = f" of {len(impact.services)}" * impact.preview.shows_sames
     return (
-        f"**Services changed: {changed}{scope}. Pods that restart or stop: {sum(role.restarts for role in roles)}.** "
+        f"**Services changed: {changed}{scope}. Pods that restart or stop: "
+        f"{sum(role.restarts for role in roles)}.** "
         f"Accelerators: {counts[0]} now, {counts[1]} at the peak, {counts[2]} after."
     )
 
@@ -86,7 +86,7 @@ def _caveats(impact: Impact) -> Iterator[str]:
     preview = impact.preview
     units = [role.unit for service in impact.services for role in service.roles if role.unit.before]
     if units and not preview.is_refreshed:
-        yield "Counts may be stale: they are those of the last update, as the preview ran without `--refresh`."
+        yield "Counts may be stale: they date from the last update, as the preview had no `--refresh`."
     if not all(unit.is_live for unit in units):
         yield "Counts of autoscaled Ascend roles may be stale: the set holds only the declared ones."
     if not preview.shows_sames:
@@ -135,11 +135,13 @@ def _head(impact: Impact) -> str:
     return "".join("\n".join(block) + "\n\n" for block in blocks)
 
 
-def report(impact: Impact) -> str:
+def report(impact: Impact, most_bytes: int = 60_000) -> str:
     """Where all does not fit, pictures go first, then the services that restart the fewest pods."""
     head = _head(impact)
+    while len(head.encode()) > most_bytes - _TAIL_BYTES and "\n" in head.rstrip():
+        head = head.rstrip().rpartition("\n")[0] + "\n\n"
     changed = [] if impact.preview.errors else [service for service in impact.services if service.is_changed]
-    room, sections = MOST_BYTES - len(head.encode()) - 200, []
+    room, sections = most_bytes - len(head.encode()) - _TAIL_BYTES, []
     for section in map(_section, changed):
         if len(section.encode()) > room:
             break

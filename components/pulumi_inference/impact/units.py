@@ -105,7 +105,8 @@ def _workload_units(steps: list[Step]) -> list[Unit]:
             )
             if not step.keeps_count and any(scaler.new is None for scaler in scalers):
                 unit.notes.append(
-                    "The old autoscaler acts until the update ends; a second `up --refresh` settles the count."
+                    "The old autoscaler acts until the update ends; a second `up --refresh` settles the "
+                    "count."
                 )
     return sorted(units.values(), key=lambda unit: (not unit.serves, unit.role != "prefill", unit.role))
 

@@ -103,7 +103,8 @@ class Children:
             }
         if kind is kinds.SECRET:
             hosts = pulumi.Output.from_input(pending.resolve(dns_names(rendered)))
-            manifest = manifest | {"data": pulumi.Output.secret(hosts.apply(_certificate_data))}
+            data: Any = hosts.apply(_certificate_data)
+            manifest = manifest | {"data": pulumi.Output.secret(data)}
         return dict(pending.resolve(manifest))
 
     def _inputs(self, child: Child, annotations: dict[str, str]) -> Manifest:

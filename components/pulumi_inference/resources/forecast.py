@@ -1,4 +1,6 @@
-"""Warnings that only a preview against the stack's state and cluster can give."""
+"""Messages that follow from how the engine answers, and that no check of the input could give."""
+
+import asyncio
 
 import pulumi
 
@@ -7,6 +9,9 @@ from pulumi_inference.render.rendered import OWN, autoscaler_part
 from pulumi_inference.resources.children import Children
 from pulumi_inference.resources.objects import KubernetesObject
 from pulumi_inference.spec.placeholders import is_pending
+
+# The provider retries a missing kind for a minute, and the program is not told when it gives up.
+_HINT_AFTER_SECONDS = 30
 
 
 async def _exists(resource: KubernetesObject) -> bool:
@@ -25,8 +30,10 @@ async def warn_of_lost_counts(children: Children) -> None:
         if not await _exists(own) and any([await _exists(found) for found in witnesses]):
             field = "scaling.minReplicas" if workload.spec.scaling else "replicas"
             pulumi.log.warn(
-                f"[count-lost] the {workload.side.name} workload is made anew with {workload.lowest} replicas, and the "
-                f"live count of the one before it is not carried over. Set {field} to that count for this update",
+                f"[count-lost] the {workload.side.name} workload is made anew with {workload.lowest} "
+                "replicas, and the "
+                "live count of the one before it is not carried over. "
+                f"Set {field} to that count for this update",
                 children.owner,
             )
 
@@ -54,3 +61,18 @@ async def warn_of_missing_kinds(stack: list[Children]) -> None:
                 pulumi.log.warn(
                     f"[kind-missing] the cluster did not validate this. {kind.if_missing}", resource
                 )
+
+
+async def hint_at_missing_kinds(stack: list[Children]) -> None:
+    """During an update. A preview cannot tell where the namespace is new as well."""
+
+    async def watch(kind: kinds.Kind) -> None:
+        if resources := [resource for children in stack for resource in children.of_kind(kind)]:
+            made = [asyncio.ensure_future(resource.urn.is_known()) for resource in resources]
+            done, _ = await asyncio.wait(
+                made, timeout=_HINT_AFTER_SECONDS, return_when=asyncio.FIRST_COMPLETED
+            )
+            if not done:
+                pulumi.log.info(f"Still waiting for the first {kind.kind}. {kind.if_missing}", stack[0].owner)
+
+    await asyncio.gather(*(watch(kind) for kind in kinds.KINDS.values() if kind.provided_by))

@@ -96,7 +96,8 @@ class Update:
                 depends_on=self._after,
                 retain_on_delete=True,
             )
-            # A patch creates the namespace or shares it, so the one that a destroy left behind is no obstacle.
+            # A patch creates the namespace or shares it, so the one that a destroy left behind is no
+            # obstacle.
             token = tokens.token_of(kinds.NAMESPACE) + tokens.PATCH
             made[namespace] = KubernetesObject(token, name, self.pending.resolve(manifest), opts)
         return made
@@ -172,13 +173,15 @@ class Update:
         if not final:
             self._report(self.plan)
         _register_children(stack)
-        if pulumi.runtime.is_dry_run():
-            _keep_alive(_forecast(stack, final))
+        _keep_alive(_forecast(stack, final))
         return stack
 
 
 async def _forecast(stack: list[Children], final: "asyncio.Future[Plan] | None") -> None:
     if final and (await asyncio.wait([final]))[0].pop().exception():
+        return
+    if not pulumi.runtime.is_dry_run():
+        await forecast.hint_at_missing_kinds(stack)
         return
     for children in stack:
         await forecast.warn_of_lost_counts(children)

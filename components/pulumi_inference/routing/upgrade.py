@@ -75,7 +75,7 @@ def upgrade(config: Config, version: Version) -> Iterator[str]:
         if version >= (0, 9, 0):
             for key in sorted(parameters.keys() - {"prefixMatchInfoProducerName"}):
                 del parameters[key]
-                yield f"{key} of {_PREFIX_SCORER} is left out: from 0.9 it belongs to approx-prefix-cache-producer"
+                yield f"{key} is left out of {_PREFIX_SCORER}: since 0.9, see approx-prefix-cache-producer"
         elif "blockSize" in parameters:
             parameters.setdefault("blockSizeTokens", parameters["blockSize"])
 

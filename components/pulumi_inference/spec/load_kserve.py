@@ -184,7 +184,10 @@ def load_kserve(
             layers.insert(1, config)
             inherited = merge(inherited, {"spec": _as_written(config.value).get("spec", {})})
         else:
-            message = f"no LLMInferenceServiceConfig {name!r} is among the files{did_you_mean(name, configs.by_name)}"
+            message = (
+                f"no LLMInferenceServiceConfig {name!r} is among the "
+                f"files{did_you_mean(name, configs.by_name)}"
+            )
             remarks.append(Remark(("spec", "baseRefs", index, "name"), message))
     incomplete = bool(remarks)
     if inherited:

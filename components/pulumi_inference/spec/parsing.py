@@ -183,7 +183,12 @@ def parse(text: str, *, json_only: bool = False) -> tuple[list[Any], list[ParseE
         return [], [*errors, error]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        return [], [*errors, ParseError(line, f"is not valid YAML: {error.problem}")]
+        # Newer parsers have a depth limit of their own, which their look-ahead can reach before ours.
+        is_deep = "nesting depth" in str(error.problem)
+        reason = (
+            f"is nested deeper than {MOST_DEPTH} levels" if is_deep else f"is not valid YAML: {error.problem}"
+        )
+        return [], [*errors, ParseError(line, reason)]
     except (yaml.YAMLError, UnicodeError) as error:
         return [], [ParseError(None, f"is not valid YAML: {str(error).splitlines()[0]}")]
 

@@ -149,8 +149,8 @@ def conform(value: Any, shape: str, path: FieldPath, remarks: list[Remark]) -> A
         if value not in (choices := shape[1:-1].split("|")):
             remarks.append(Remark(path, not_one_of(value, choices)))
         return value
-    container: type = list if shape[0] == "[" else dict
-    if not isinstance(value, container):
+    is_container = isinstance(value, list if shape[0] == "[" else dict)
+    if not is_container:
         remarks.append(Remark(path, wrong_type("a list" if shape[0] == "[" else "a mapping", value)))
         return value
     if shape[0] == "[":

@@ -4,8 +4,8 @@ import re
 
 import pytest
 import yaml
-from pulumi_inference import cli
 
+from pulumi_inference import cli
 from tests import samples
 from tests.support import named, needs_samples, problems
 

@@ -4,13 +4,13 @@ import os
 import subprocess
 
 import pytest
-from pulumi_inference.facts.motor import HOOKS, ROLES
 
+from pulumi_inference.facts.motor import HOOKS, ROLES
 from tests.support import motor, render, variables
 
 # Like Motor's own: they find each other in their own folder, and call hooks that they do not define.
 STAND_INS = {
-    "startup/boot.sh": 'here=$(dirname "${BASH_SOURCE[0]}")\nsource "$here/common.sh"\nsource "$here/role.sh"\n',
+    "startup/boot.sh": 'here=$(dirname "$BASH_SOURCE")\nsource "$here/common.sh"\nsource "$here/role.sh"\n',
     "startup/common.sh": "set_common_env\n",
     "startup/tool.py": "",
     "startup/roles/role.sh": 'set_${ROLE}_env\ntest -f "$CONFIGMAP_PATH/tool.py" || exit 3\n'

@@ -2,7 +2,6 @@
 
 from pathlib import PurePosixPath
 
-from pulumi_inference.facts import motor
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.render import pods
 from pulumi_inference.render.ascend.addresses import CONFIG_MAP_PATH, CONTROL_ROLES, app_label, variables_of

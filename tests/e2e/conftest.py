@@ -1,0 +1,30 @@
+import itertools
+import os
+
+import pytest
+
+from tests.e2e.project import Project
+from tools.sandbox import Sandbox
+
+_NUMBERS = itertools.count()
+
+
+@pytest.fixture(scope="session")
+def sandbox(tmp_path_factory):
+    found = Sandbox(tmp_path_factory.mktemp("sandbox"))
+    found.start()
+    yield found
+    found.remove()
+
+
+@pytest.fixture
+def kube(sandbox):
+    return sandbox.kube
+
+
+@pytest.fixture
+def project(sandbox, tmp_path):
+    """A stack with a namespace of its own, which its first update creates."""
+    found = Project(sandbox, tmp_path, f"test-{os.getpid()}-{next(_NUMBERS)}")
+    yield found
+    found.free_nodes()

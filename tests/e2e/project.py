@@ -1,0 +1,141 @@
+"""A Pulumi project outside the checkout, run by the real engine against the sandbox."""
+
+import json
+import sys
+from collections import Counter
+
+from pulumi_inference.facts import kinds
+from pulumi_inference.impact.assess import assess
+from pulumi_inference.impact.preview import read_preview
+from tests.support import PROMETHEUS
+from tools.kube import POD, wait_for
+from tools.sandbox_stack import SandboxStack
+
+STACK_PROGRAM = "from pulumi_inference import deploy_stack\n\ndeploy_stack()\n"
+
+
+class Project:
+    def __init__(self, sandbox, folder, name, python=sys.prefix):
+        self.folder, self.namespace, self.kube = folder, name, sandbox.kube
+        runtime = {"name": "python", "options": {"virtualenv": str(python)}}
+        (folder / "Pulumi.yaml").write_text(
+            json.dumps({"name": "inference", "runtime": runtime, "stackConfigDir": "stacks"})
+        )
+        (folder / "stacks").mkdir()
+        self.stack = SandboxStack(sandbox, folder, name)
+        self.program(STACK_PROGRAM)
+
+    def program(self, text):
+        (self.folder / "__main__.py").write_text(text)
+        self.stack.configure({})
+
+    def set(self, *services, **settings):
+        config = {
+            "inference:namespace": self.namespace,
+            "inference:settings": {"createNamespace": True, **PROMETHEUS, **settings},
+            "inference:services": list(services),
+        }
+        (self.folder / "stacks" / f"Pulumi.{self.namespace}.yaml").write_text(
+            json.dumps({"config": config}, indent=1)
+        )
+        self.stack.configure(config)
+
+    def pulumi(self, *arguments, fails=False, **options):
+        done = self.stack.run(*arguments, **options)
+        output = done.stdout + done.stderr
+        assert bool(done.returncode) == fails, output[-6000:]
+        assert "Traceback" not in output, output[-6000:]
+        return done.stdout if "--json" in arguments else output
+
+    def up(self, *services, refresh=False, fails=False, **settings):
+        if services:
+            self.set(*services, **settings)
+        return self.pulumi("up", "--yes", "--skip-preview", *["--refresh"] * refresh, fails=fails)
+
+    def preview(self, *services, refresh=True, fails=False, **settings):
+        if services:
+            self.set(*services, **settings)
+        text = self.pulumi("preview", "--json", "--show-sames", *["--refresh"] * refresh, fails=fails)
+        (self.folder / "preview.json").write_text(text)
+        return json.loads(text)
+
+    def impact(self, *services, **options):
+        self.preview(*services, **options)
+        return assess(read_preview(str(self.folder / "preview.json")))
+
+    def assert_settled(self):
+        self.settle()
+        assert changes(self.preview()) == {}
+
+    def get(self, kind, name):
+        return self.kube.get(kind, self.namespace, name)
+
+    def names(self, kind):
+        return sorted(found["metadata"]["name"] for found in self.kube.items(kind, self.namespace))
+
+    def count(self, kind, name):
+        return self.get(kind, name)["spec"]["replicas"]
+
+    def scale(self, kind, name, replicas):
+        """As an autoscaler or `kubectl scale` does."""
+        self.kube.patch(kind, self.namespace, name, {"spec": {"replicas": replicas}}, "scale")
+        self.settle()
+
+    def pods(self):
+        """By UID."""
+        return {found["metadata"]["uid"]: found["metadata"] for found in self.kube.items(POD, self.namespace)}
+
+    def children(self):
+        """All that we may have made, as Kind/name."""
+        listed = [
+            (kind, self.kube.items(kind, self.namespace))
+            for kind in kinds.KINDS.values()
+            if kind != kinds.NAMESPACE
+        ]
+        return {
+            f"{kind.kind}/{name}"
+            for kind, items in listed
+            for found in items
+            if (name := found["metadata"]["name"]) not in ("default", "kube-root-ca.crt")
+            and "ownerReferences" not in found["metadata"]
+            and (kind.namespaced or f"{self.namespace}." in f"{name}.")
+        }
+
+    def settle(self):
+        def is_settled():
+            owners = [
+                found
+                for kind in (kinds.DEPLOYMENT, kinds.LWS)
+                for found in self.kube.items(kind, self.namespace)
+            ]
+            pods = sum(
+                o["spec"]["replicas"] * o["spec"].get("leaderWorkerTemplate", {}).get("size", 1)
+                for o in owners
+            )
+            return len(self.pods()) == pods and all(
+                owner.get("status", {}).get("observedGeneration") == owner["metadata"]["generation"]
+                and owner["status"].get("readyReplicas", 0)
+                == owner["status"].get("updatedReplicas", 0)
+                == owner["spec"]["replicas"]
+                for owner in owners
+            )
+
+        wait_for("the workloads to settle", is_settled)
+
+    def free_nodes(self):
+        for kind in (kinds.HPA, kinds.DEPLOYMENT, kinds.LWS):
+            for name in self.names(kind):
+                self.kube.delete(kind, self.namespace, name)
+
+
+def changes(preview):
+    """How many resources of each kind each operation touches."""
+    steps = (step for step in preview["steps"] if step["op"] not in ("same", "read", "refresh"))
+    return dict(Counter(f"{step['op']} {step['urn'].split('::')[2].rpartition(':')[2]}" for step in steps))
+
+
+def messages(preview):
+    return [
+        (found.get("urn", "").rpartition("::")[2], found["message"])
+        for found in preview.get("diagnostics", ())
+    ]

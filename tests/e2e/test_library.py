@@ -1,0 +1,120 @@
+"""The package as other programs use it."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from pulumi_inference.facts import kinds
+from tests.documentation import blocks
+from tests.e2e.project import Project, changes
+from tests.support import ROOT
+from tools.sandbox import Sandbox
+
+
+def run(*command, **options):
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_install_outside_the_checkout_deploys_the_manuals_program(sandbox, tmp_path, source):
+    copy, environment, folder = (tmp_path / name for name in ("source", "venv", "project"))
+    shutil.copytree(ROOT / "components", copy / "components", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, copy)
+    if source == "wheel":
+        run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, copy)
+        (package,) = tmp_path.glob("*.whl")
+    else:
+        for command in (
+            ["init"],
+            ["add", "."],
+            ["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "All"],
+        ):
+            run("git", *command, cwd=copy)
+        package = f"git+{copy.as_uri()}"
+    run(sys.executable, "-m", "venv", environment)
+    run(environment / "bin" / "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt", package)
+    shutil.rmtree(copy)
+    folder.mkdir()
+    assert "components" not in run(
+        environment / "bin" / "python", "-c", "import pulumi_inference as p; print(p.__file__)", cwd=folder
+    )
+    assert list(environment.glob("lib/*/site-packages/pulumi_inference/py.typed"))
+    assert (
+        json.loads(run(environment / "bin" / "pulumi-inference", "schema"))["title"] == "LLMInferenceService"
+    )
+
+    project = Project(sandbox, folder, f"from-{source}", environment)
+    sandbox.kube.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": project.namespace}})
+    program = blocks(ROOT / "docs" / "library.md", "python")[0]
+    assert len([line for line in program.splitlines() if line]) <= 10
+    project.program(program.replace('namespace="llm"', f'namespace="{project.namespace}"'))
+    project.up()
+    assert project.get(kinds.DEPLOYMENT, "qwen-kserve")["status"]["readyReplicas"] == 1
+    project.free_nodes()
+
+
+TWO_CLUSTERS = """
+import pulumi
+import pulumi_kubernetes as kubernetes
+from pulumi_inference import LLMInferenceService
+
+
+def label(args):
+    if "kind" not in args.props:
+        return None
+    metadata = args.props["metadata"]
+    metadata["labels"] = metadata.get("labels", {{}}) | {{"team": "ml"}}
+    return pulumi.ResourceTransformResult(args.props, args.opts)
+
+
+for name, kubeconfig in {kubeconfigs}.items():
+    provider = kubernetes.Provider(name, kubeconfig=kubeconfig)
+    on_cluster = pulumi.ResourceOptions(provider=provider)
+    namespace = kubernetes.core.v1.Namespace(name, metadata={{"name": "{namespace}"}}, opts=on_cluster)
+    token = kubernetes.core.v1.Secret(name, metadata={{"namespace": namespace.id}}, opts=on_cluster)
+    annotations = {{"serving.kserve.io/storageSecretName": token.metadata.name}}
+    router = {{"route": {{}}, "scheduler": {{}}}}
+    LLMInferenceService(
+        name,
+        metadata={{"name": "llm", "annotations": annotations}},
+        spec={{"model": {{"uri": "hf://o/m"}}, "router": router, "prefill": {{}}}},
+        namespace=namespace.id,
+        opts=pulumi.ResourceOptions(provider=provider, protect=True, transforms=[label]),
+    )
+"""
+
+
+def test_outputs_options_and_two_clusters_with_the_real_engine(project, sandbox, tmp_path):
+    second = Sandbox(tmp_path / "second")
+    second.start()
+    try:
+        kubeconfigs = {"east": str(sandbox.kubeconfig), "west": str(second.kubeconfig)}
+        project.program(TWO_CLUSTERS.format(kubeconfigs=kubeconfigs, namespace=project.namespace))
+        foreseen = changes(project.preview(refresh=False))
+        project.up()
+        resources = json.loads(project.stack.run("stack", "export").stdout)["deployment"]["resources"]
+        assert sum(foreseen.values()) == len([found for found in resources if not found.get("external")])
+        children = [
+            found
+            for found in resources
+            if "LLMInferenceService$" in found["urn"] and found.get("custom") and not found.get("external")
+        ]
+        assert len(children) == 2 * 14
+        assert all(
+            found["protect"] and found["outputs"]["metadata"]["labels"]["team"] == "ml" for found in children
+        )
+        for cluster in (sandbox, second):
+            (secret,) = cluster.kube.items(kinds.SECRET, project.namespace)
+            assert secret["metadata"]["name"] in str(
+                cluster.kube.get(kinds.DEPLOYMENT, project.namespace, "llm-kserve")["spec"]
+            )
+        assert changes(project.preview()) == {}
+        assert "protect" in project.pulumi("destroy", "--yes", fails=True)
+    finally:
+        second.remove()

@@ -1,0 +1,107 @@
+"""The README's commands, on a sandbox of their own."""
+
+import json
+import os
+import subprocess
+
+from pulumi_inference.facts import kinds
+from tests.documentation import blocks
+from tests.support import ROOT
+from tools import toolchain
+from tools.sandbox import PROGRAMS, Sandbox
+
+
+def test_up_twice_preview_drift_and_down(tmp_path):
+    sandbox, home = Sandbox(tmp_path / "sandbox"), tmp_path / "home"
+    home.mkdir()
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("STACK", "CI", "KUBECONFIG") and not name.startswith(("PULUMI_", "MAKE"))
+    }
+    environment |= {
+        "SANDBOX_FOLDER": str(sandbox.folder),
+        "HOME": str(home),
+        "XDG_CACHE_HOME": str(toolchain.cache_folder().parent),
+    }
+    stack_files = {file: file.read_bytes() for file in (ROOT / "stacks").glob("*.yaml")}
+
+    def make(*arguments, fails=False):
+        done = subprocess.run(["make", *arguments], cwd=ROOT, env=environment, capture_output=True, text=True)
+        assert bool(done.returncode) == fails, done.stdout + done.stderr
+        return done.stdout
+
+    try:
+        output = make("up")
+        assert (f"export KUBECONFIG={sandbox.kubeconfig}" in output, "no container runs" in output) == (
+            True,
+            True,
+        )
+        workloads = sandbox.kube.items(kinds.DEPLOYMENT) + sandbox.kube.items(kinds.LWS)
+        assert (
+            [found["status"]["readyReplicas"] for found in workloads]
+            == [found["spec"]["replicas"] for found in workloads]
+            == [2, 1, 1, 1, 1]
+        )
+        assert len(sandbox.kube.items(kinds.INFER_SERVICE_SET)) == 1
+        assert make("up").partition("Resources:")[2].split()[1:3] == ["unchanged", "Duration:"]
+        assert "No changes." in make("preview", "EXPECT_NO_CHANGES=1")
+
+        # The report that the README shows.
+        edited = tmp_path / "stacks"
+        subprocess.run(["cp", "-r", ROOT / "stacks", edited], check=True)
+        chat = edited / "services" / "chat.yaml"
+        chat.write_text(chat.read_text().replace("tensor: 2", "tensor: 4").replace("gpu: 2", "gpu: 4"))
+        config = sandbox.folder / "inference.local.yaml"
+        content = json.loads(config.read_text())
+        content["config"]["inference:services"][0] = {"file": str(chat)}
+        (tmp_path / "edited.yaml").write_text(json.dumps(content))
+        command = [
+            toolchain.pulumi(),
+            "preview",
+            "--json",
+            "--show-sames",
+            "--refresh",
+            "-s",
+            "local",
+            "--config-file",
+            tmp_path / "edited.yaml",
+        ]
+        preview = subprocess.run(
+            command, cwd=ROOT, env=sandbox.pulumi_environment(), capture_output=True, check=True
+        ).stdout
+        report = subprocess.run(
+            [ROOT / ".venv/bin/pulumi-inference", "impact", "-"],
+            input=preview,
+            capture_output=True,
+            check=True,
+        ).stdout
+        assert report.decode().startswith(blocks(ROOT / "README.md", "markdown")[0])
+
+        sandbox.kube.delete(kinds.HTTP_ROUTE, "inference", "chat-kserve-route")
+        assert "`HTTPRoute` created" in make("preview", "EXPECT_NO_CHANGES=1", fails=True)
+        assert "## Impact on `prod`" in make("preview", "STACK=prod")
+        processes = [sandbox.pid(program) for program in PROGRAMS]
+        assert all(processes)
+        make("down")
+        assert (
+            str(sandbox.folder)
+            not in subprocess.run(
+                ["ps", "-A", "-ww", "-o", "command="], capture_output=True, text=True
+            ).stdout
+        )
+        assert not sandbox.folder.exists()
+    finally:
+        sandbox.remove()
+    assert ([path.name for path in home.iterdir()], {file: file.read_bytes() for file in stack_files}) == (
+        [],
+        stack_files,
+    )
+
+
+def test_actionlint_passes():
+    workflows = sorted((ROOT / ".github" / "workflows").glob("*.yaml"))
+    done = subprocess.run(
+        [toolchain.conda(toolchain.TEST_TOOLS) / "actionlint", *workflows], capture_output=True, text=True
+    )
+    assert (len(workflows), done.returncode) == (3, 0), done.stdout

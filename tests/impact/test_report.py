@@ -1,0 +1,181 @@
+"""The report, from made-up previews. tests/e2e holds it against real ones."""
+
+import io
+import json
+import re
+
+import pytest
+
+from pulumi_inference import cli
+from tests.support import ROUTER, TWO_PODS, hpa, motor, plan, pod, service
+
+SERVICE = "urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService"
+
+
+def objects(documents):
+    return {
+        (rendered.service.name, child.manifest["kind"], child.suffix): child.manifest
+        for rendered in (plan(*documents).services if documents else ())
+        for child in rendered.children
+    }
+
+
+def preview(before, after, live=None, replaced=()):
+    old, new = objects(before), objects(after)
+    steps = [{"op": "refresh", "urn": f"{SERVICE}::any"}]
+    for key in old | new:
+        name, kind, suffix = key
+        urn = f"{SERVICE}$kubernetes:group/v1:{kind}::{name}{suffix}"
+        operation = (
+            "create"
+            if key not in old
+            else "delete"
+            if key not in new
+            else "same"
+            if old[key] == new[key]
+            else "update"
+        )
+        step = {"op": "replace" if kind in replaced else operation, "urn": urn}
+        for side, found in (("oldState", old), ("newState", new)):
+            if key in found:
+                step[side] = {
+                    "urn": urn,
+                    "custom": True,
+                    "parent": f"{SERVICE}::{name}",
+                    "inputs": found[key],
+                }
+                is_live = (
+                    found[key]["metadata"].get("annotations", {}).get("pulumi-inference/replicas") == "live"
+                )
+                step[side] |= (
+                    {"ignoreChanges": ["spec.replicas"], "outputs": {"spec": {"replicas": live}}}
+                    if is_live
+                    else {}
+                )
+        steps.append(step)
+    return {"steps": steps}
+
+
+@pytest.fixture
+def impact(capsys, monkeypatch):
+    def impact(document, *options):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(document).encode())))
+        return cli.run(["impact", "-", *options]), capsys.readouterr().out
+
+    return impact
+
+
+def sized(tensor, **spec):
+    return service(parallelism={"tensor": tensor}, template=pod(8), **spec)
+
+
+def test_a_roll_with_its_cause_and_cost(impact):
+    status, text = impact(
+        preview([sized(4, replicas=8, router=ROUTER)], [sized(8, replicas=8, router=ROUTER)]),
+        "--fail-on-outage",
+    )
+    assert status == 0
+    assert "| main | **rolled** | `tensor-parallel-size 4 -> 8` | 8 | 8 → 6 → 8 | 64 → 80 → 64 |" in text
+    assert "| picker | untouched |" in text
+    assert re.search(r"```mermaid\n.*route --> pool.*pool --> role1.*role1 --> role0", text, re.S)
+
+
+@pytest.mark.parametrize(
+    ("document", "words"),
+    [
+        (preview([sized(4, replicas=1)], [sized(8, replicas=1)]), "main rolls its only replica"),
+        (
+            preview([service(**TWO_PODS)], [service(**TWO_PODS, labels={"a": "b"})]),
+            "main restarts its only replica",
+        ),
+        (
+            preview([service(scaling=hpa())], [service(scaling=hpa(), **TWO_PODS)], live=4),
+            "starts again with 1 of 4 replicas",
+        ),
+        (preview([service(replicas=2)], [service(replicas=0)]), "main is scaled to zero"),
+        (preview([service(router=ROUTER)], [service()]), "its route is removed"),
+        (
+            preview([motor()], [motor({"image_name": "motor:2"})], replaced=["InferServiceSet"]),
+            "the whole set is deleted",
+        ),
+    ],
+)
+def test_an_outage_stands_at_the_top_and_can_fail_the_command(impact, document, words):
+    status, text = impact(document)
+    assert (status, impact(document, "--fail-on-outage")[0]) == (0, 1)
+    assert words in text.split("\n\n")[1]
+
+
+def test_counts_are_the_live_ones_within_the_new_bounds(impact):
+    text = impact(preview([sized(8, scaling=hpa(1, 9))], [sized(8, scaling=hpa(1, 4))], live=7))[1]
+    assert "| main | **scaled** | `replicas 7 -> 4` | 3 | 7 → 4 → 4 | 56 → 56 → 32 |" in text
+
+
+def test_a_set_scales_in_place(impact):
+    text = impact(preview([motor()], [motor({"d_instances_num": 3})]))[1]
+    assert (
+        "| decode | **scaled** | `replicas 2 -> 3` | 0 | 2 → 2 → 3 | 16 → 24 → 24 |" in text,
+        "Outage" in text,
+    ) == (True, False)
+
+
+def test_what_may_be_a_credential_is_left_out(impact):
+    def with_secret(value):
+        template = pod(env={"ANY": value}, args=[f"--api-key={value}", f"--url=https://me:{value}@host"])
+        return [service(replicas=2, template=template)]
+
+    text = impact(preview(with_secret("hunter2"), with_secret("hunter3")))[1]
+    assert ("hunter" in text, "`api-key changed`" in text, "`env.ANY.value changed`" in text) == (
+        False,
+        True,
+        True,
+    )
+
+
+def test_a_secret_that_the_preview_shows_in_clear_stays_hidden(impact):
+    document = preview([service(template=pod(image="a"))], [service(template=pod(image="hunter2"))])
+    wrapped = json.dumps(
+        {"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", "plaintext": '"hunter2"'}
+    )
+    text = impact(json.loads(json.dumps(document).replace('"hunter2"', wrapped)))[1]
+    assert ("hunter" in text, "`image changed`" in text) == (False, True)
+
+
+def test_users_text_cannot_break_out(impact):
+    hostile = '` | <img src=x> ``` "] @team'
+    document = preview(
+        [service()], [service(annotations=None) | {"spec": service(template=pod(image=hostile))["spec"]}]
+    )
+    document["diagnostics"] = [{"severity": "warning", "message": f"warning: [a] {hostile}\n# heading"}]
+    text = impact(
+        json.loads(json.dumps(document).replace("Service::llm", f"Service::{json.dumps(hostile)[1:-1]}"))
+    )[1]
+    outside_code = re.sub(r"`[^`\n]*`", "", re.sub(r"```mermaid\n.*?\n```", "", text, flags=re.S))
+    assert text.count("@team") == 4
+    assert not re.search(r"@team|<img|`|^# ", outside_code, re.M)
+    assert {line.count("|") for line in text.splitlines() if line.startswith("|")} == {7}
+
+
+def test_a_huge_stack_fits_a_comment(impact):
+    names = [f"service-{index}" for index in range(400)]
+    text = impact(
+        preview([service(name) for name in names], [service(name, labels={"a": "b"}) for name in names])
+    )[1]
+    assert len(text.encode()) < 65_536
+    assert (
+        "Services changed: 400 of 400" in text,
+        "did not fit this comment" in text,
+        "and 385 more" in text,
+    ) == (True, True, True)
+
+
+def test_a_failed_preview_is_not_reported_as_harmless(impact):
+    status, text = impact(
+        {"diagnostics": [{"severity": "error", "message": "error: [probe-port] llm: nothing listens"}]}
+    )
+    assert (status, "The preview failed" in text, "[probe-port]" in text, "No changes" in text) == (
+        1,
+        True,
+        True,
+        False,
+    )

@@ -1,0 +1,108 @@
+import json
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+import yaml
+
+from pulumi_inference import cli
+from tests import examples, samples
+from tests.support import ROOT, needs_samples, pod, service
+
+
+@pytest.fixture
+def run(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, **files):
+        for name, content in files.items():
+            (tmp_path / f"{name}.yaml").write_text(yaml.safe_dump(content))
+        return cli.run(list(arguments)), *capsys.readouterr()
+
+    return run
+
+
+TOO_FEW = service(parallelism={"tensor": 2}, template=pod(1))
+
+
+def test_check_as_json(run):
+    status, output, _ = run("check", "--json", "llm.yaml", llm=TOO_FEW)
+    (found,) = json.loads(output)
+    assert (status, found.pop("message")[:16]) == (1, "tensor 2 needs 2")
+    assert found == {
+        "id": "accelerators-too-few",
+        "severity": "error",
+        "service": "llm",
+        "path": "spec.parallelism",
+    }
+
+
+def test_warnings_alone_exit_0(run):
+    status, output, _ = run(
+        "check", "llm.yaml", "--settings", "settings.yaml", llm=TOO_FEW, settings={"errorsAsWarnings": True}
+    )
+    assert (status, output.startswith("warning: [accelerators-too-few] llm: llm.yaml:")) == (0, True)
+
+
+def test_render_runs_no_check_but_names_what_it_drops(run):
+    status, output, errors = run(
+        "render",
+        "llm.yaml",
+        "--namespace",
+        "team",
+        llm=TOO_FEW | {"metadata": {"name": "llm", "labels": {"a": "b"}}},
+    )
+    assert (status, {found["metadata"]["namespace"] for found in yaml.safe_load_all(output)}) == (0, {"team"})
+    assert ("metadata.labels.a: reaches no child" in errors, "too-few" in errors) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("render", "missing.yaml"), ("check", "llm.yaml"), ("check", "--stack", "none"), ("impact", "llm.yaml")],
+)
+def test_bad_input_exits_2_and_prints_nothing(run, arguments):
+    status, output, errors = run(*arguments, llm=service(**{"\x1b[2Jreplcas": 1}))
+    assert (status, output, errors.startswith("error: "), "\x1b" in errors) == (2, "", True, False)
+
+
+def test_the_same_bytes_in_any_process_and_without_pulumi():
+    program = "import sys; from pulumi_inference.cli import main; main(); assert 'pulumi' not in sys.modules"
+    command = [sys.executable, "-c", program, "render", "--stack", "local"]
+    first, second = (
+        subprocess.run(
+            command, cwd=ROOT, env={"PYTHONHASHSEED": seed}, capture_output=True, check=True
+        ).stdout
+        for seed in "12"
+    )
+    assert first == second != b""
+
+
+@pytest.fixture(scope="module")
+def validator():
+    schema = json.loads(
+        subprocess.run(
+            [sys.executable, "-c", "from pulumi_inference import cli; cli.run(['schema'])"],
+            capture_output=True,
+        ).stdout
+    )
+    return jsonschema.Draft202012Validator(schema)
+
+
+def test_the_schema_takes_what_we_take_and_catches_typos_in_pod_specs(validator):
+    assert [
+        error.message for document in examples.DOCUMENTS for error in validator.iter_errors(document)
+    ] == []
+    assert not validator.is_valid(service(template=pod(imgae="x")))
+    assert "Default" in validator.schema["$defs"]["Spec"]["properties"]["replicas"]["description"]
+
+
+@needs_samples
+def test_the_schema_takes_kserves_samples(validator):
+    documents = [
+        found
+        for file in samples.valid_services()
+        for other in samples.with_configs(file)
+        for found in samples.documents(other)
+    ]
+    assert [error.message for document in documents for error in validator.iter_errors(document)] == []

@@ -1,0 +1,1 @@
+"""`make bench`: our cost beside the alternatives', measured in one run."""

@@ -1,0 +1,41 @@
+"""The services that are measured, and the same objects in the forms that the alternatives take."""
+
+import json
+from pathlib import Path
+
+import yaml
+
+from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.render.stream import yaml_stream
+from tools.sandbox import ROOT
+
+NAMESPACE = "default"
+
+
+def write_services(folder: Path, count: int) -> Path:
+    """The multi-node prefill/decode service of the shipped stacks, under as many names, a file each."""
+    text = (ROOT / "stacks" / "services" / "deepseek.yaml").read_text()
+    folder.mkdir(parents=True)
+    for index in range(count):
+        named = text.replace("name: deepseek-ai/DeepSeek-R1-0528", f"name: model-{index}")
+        (folder / f"{index}.yaml").write_text(named.replace("name: deepseek\n", f"name: service-{index}\n"))
+    return folder
+
+
+def settings() -> Manifest:
+    """With what makes the checks of model and capacity run."""
+    figures = json.loads((ROOT / "stacks" / "models" / "deepseek-r1.json").read_text())
+    return {
+        "gangScheduling": {"scheduler": "volcano"},
+        "cluster": {"acceleratorMemory": "80Gi", "budget": {"nvidia.com/gpu": 10**6}},
+        "models": {"hf://deepseek-ai/DeepSeek-R1-0528": {"config": figures, "weights": "642Gi"}},
+    }
+
+
+def write_chart(folder: Path, manifests: list[Manifest]) -> Path:
+    (folder / "templates").mkdir(parents=True)
+    (folder / "Chart.yaml").write_text(
+        yaml.safe_dump({"apiVersion": "v2", "name": "bench", "version": "1.0.0"})
+    )
+    (folder / "templates" / "all.yaml").write_text(yaml_stream(manifests))
+    return folder

@@ -1,0 +1,60 @@
+"""`pulumi preview`, against programs that register the same manifests ready-made."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from pulumi_inference import deploy, testing
+from tools.bench import fleet
+from tools.bench.timing import Command, compare, row
+from tools.sandbox import Sandbox
+from tools.sandbox_stack import SKIP_CHECKPOINTS, SandboxStack
+
+_PROGRAMS = {
+    "ours": "from pulumi_inference import deploy_stack\ndeploy_stack()\n",
+    "a bare program": """
+import json, pulumi
+from importlib.metadata import version
+release = version("pulumi-kubernetes")
+for token, name, manifest in json.load(open("../objects.json")):
+    pulumi.CustomResource(token, name, manifest, pulumi.ResourceOptions(version=release))
+""",
+    "`helm.v4.Chart`": "import pulumi_kubernetes as k\nk.helm.v4.Chart('all', chart='../chart')\n",
+    "`yaml.v2.ConfigGroup`": (
+        "import pulumi_kubernetes as k\nk.yaml.v2.ConfigGroup('all', files=['../chart/templates/all.yaml'])\n"
+    ),
+}
+
+
+def _preview(sandbox: Sandbox, project: Path, program: str, config: dict[str, object]) -> Command:
+    (project / "stacks").mkdir(parents=True)
+    runtime = {"name": "python", "options": {"virtualenv": sys.prefix}}
+    (project / "Pulumi.yaml").write_text(json.dumps({"name": "inference", "runtime": runtime}))
+    (project / "__main__.py").write_text(program)
+    stack = SandboxStack(sandbox, project, f"{project.parent.name}-{project.name}")
+    (project / "stacks" / f"Pulumi.{stack.name}.yaml").write_text(json.dumps({"config": config}))
+    stack.configure(config)
+    return Command(stack.command("preview"), project, stack.environment | SKIP_CHECKPOINTS)
+
+
+def measure(folder: Path, sandbox: Sandbox, count: int) -> None:
+    services = fleet.write_services(folder / "services", count)
+    objects = testing.run(lambda: deploy("bench", [services], settings=fleet.settings())).objects  # type: ignore[arg-type]
+    (folder / "objects.json").write_text(
+        json.dumps([(found.type, found.name, found.manifest) for found in objects])
+    )
+    fleet.write_chart(folder / "chart", [found.manifest for found in objects])
+    ours: dict[str, object] = {
+        "inference:services": [{"file": str(services)}],
+        "inference:settings": fleet.settings(),
+    }
+    commands = {
+        name: _preview(sandbox, folder / str(index), program, ours if name == "ours" else {})
+        for index, (name, program) in enumerate(_PROGRAMS.items())
+    }
+    costs = compare(commands, int(os.environ.get("ROUNDS", 5)))
+    for name in list(costs)[1:]:
+        limit = 1.1 if name == "a bare program" else 1
+        row(f"`preview` of {count}, against {name}", costs["ours"].seconds, costs[name].seconds, limit)
+    print(f"Rounds differed by up to {max(cost.spread for cost in costs.values()):.2f} s.", file=sys.stderr)
