@@ -16,7 +16,7 @@ _BOUNDS = {"minReplicas": 2, "maxReplicas": 5}
 _TIERS = [
     {"emptyDir": {"size": "1Gi"}},
     {"pvc": {"ref": {"name": "cache", "path": "kv"}}},
-    {"pvc": {"spec": {"accessModes": ["ReadWriteOnce"]}}},
+    {"pvc": {"spec": {"accessModes": ["ReadWriteOnce"], "storageClassName": "ssd"}}},
 ]
 _WORKLOADS = [
     {

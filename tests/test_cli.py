@@ -67,7 +67,7 @@ def test_bad_input_exits_2_and_prints_nothing(run, arguments):
 
 
 def test_the_same_bytes_in_any_process_and_without_pulumi():
-    program = "import sys; from pulumi_inference.cli import main; main(); assert 'pulumi' not in sys.modules"
+    program = "import sys; from pulumi_inference.cli import run; run(); assert 'pulumi' not in sys.modules"
     command = [sys.executable, "-c", program, "render", "--stack", "local"]
     first, second = (
         subprocess.run(

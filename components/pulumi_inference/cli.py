@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from pulumi_inference.spec.problems import InvalidInputError, Problem
 
@@ -145,16 +145,17 @@ def run(arguments: list[str] | None = None) -> int:
         return BAD_INPUT
 
 
-def main() -> int:
+def main() -> NoReturn:
     # Nothing here makes cycles worth collecting, and scanning a fleet's manifests for them is slow.
     gc.disable()
+    # Pydantic would read the metadata of every installed package in search of plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = run()
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return FINE
-    gc.freeze()
-    return status
+        status = FINE
+    # Taking every module apart, only to end, would add a tenth to a short run.
+    os._exit(status)

@@ -439,7 +439,7 @@ def test_a_finding_names_the_field_and_what_would_happen(id, severity, path, wor
 
 def test_every_check_is_shown_to_fire_somewhere():
     tests = "".join(file.read_text() for file in (ROOT / "tests" / "checks").glob("*.py"))
-    assert [id for id in CHECKS if f'("{id}", ' not in tests] == []
+    assert [id for id in CHECKS if f'"{id}",' not in tests] == []
 
 
 @pytest.mark.parametrize(

@@ -267,7 +267,7 @@ def referenced(config):
             "data": {"epp": json.dumps(config)},
         }
     ]
-    return mocked(document, cluster=cluster)
+    return mocked(document, cluster=cluster, preview=True)
 
 
 def test_a_referenced_config_is_looked_up_used_and_checked():

@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import cache
 
 import pulumi
 import pytest
@@ -14,6 +15,7 @@ from tests.support import ROOT, pod, service, variables
 STACKS = sorted(file.name.split(".")[1] for file in (ROOT / "stacks").glob("Pulumi.*.yaml"))
 
 
+@cache
 def run_stack(name):
     config = yaml.safe_load((ROOT / "stacks" / f"Pulumi.{name}.yaml").read_text())["config"]
     return testing.run(ROOT / "__main__.py", config=config, stack=name)

@@ -36,7 +36,7 @@ def measure(folder: Path) -> None:
         2,
     )
     hundred_runs = Command(["sh", "-ec", 'for _ in $(seq 100); do "$0" template "$1"; done', helm, chart])
-    many = compare({"100": check[100], "1000": check[1000], "helm": hundred_runs}, 3)
+    many = compare({"100": check[100], "1000": check[1000], "helm": hundred_runs}, 7)
     row("`check` of 100, against 100 runs of `helm template`", many["100"].seconds, many["helm"].seconds, 0.1)
     row("`check` of 1,000, against `check` of 100", many["1000"].seconds, many["100"].seconds, 10)
     row("Memory of `check` of 1,000, against its limit", many["1000"].megabytes, 500, 1, "MB")

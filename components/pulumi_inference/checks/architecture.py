@@ -27,55 +27,57 @@ class Architecture:
     def _config(self) -> dict[str, Any]:
         return self.facts.config | mapping(self.facts.config.get("text_config"))
 
+    @cached_property
+    def _figures(self) -> dict[str, int]:
+        numbers = {key: value for key, value in self._config.items() if type(value) in (int, float)}
+        return {key: int(value) for key, value in numbers.items() if 0 < value < 2**40}
+
     def figure(self, *keys: str) -> int:
         """The first of these that is stated; 0 where none is."""
-        values = (self._config.get(key) for key in keys)
-        return next(
-            (int(value) for value in values if type(value) in (int, float) and value and 0 < value < 2**40), 0
-        )
+        return next(filter(None, map(self._figures.get, keys)), 0)
 
-    @property
+    @cached_property
     def heads(self) -> int:
         return self.figure("num_attention_heads", "n_head")
 
-    @property
+    @cached_property
     def kv_heads(self) -> int:
         return self.figure(*_KV_HEADS) or (1 if self._config.get("multi_query") is True else self.heads)
 
-    @property
+    @cached_property
     def layers(self) -> int:
         return self.figure("num_hidden_layers", "n_layer", "num_layers")
 
-    @property
+    @cached_property
     def hidden(self) -> int:
         return self.figure("hidden_size", "n_embd")
 
-    @property
+    @cached_property
     def head_size(self) -> int:
         return self.figure("head_dim") or self.hidden // (self.heads or 1)
 
-    @property
+    @cached_property
     def experts(self) -> int:
         return self.figure(*_EXPERTS)
 
-    @property
+    @cached_property
     def expert_width(self) -> int:
         return self.figure("moe_intermediate_size", "intermediate_size") if self.experts else 0
 
-    @property
+    @cached_property
     def dense_layers(self) -> int:
         return self.figure("first_k_dense_replace") if self.experts else self.layers
 
-    @property
+    @cached_property
     def dense_width(self) -> int:
         return self.figure("intermediate_size", "ffn_dim") if self.dense_layers or not self.experts else 0
 
-    @property
+    @cached_property
     def latent_size(self) -> int:
         """Of latent attention, which caches one vector for all heads; 0 for other models."""
         return self.figure("kv_lora_rank") and self.figure("kv_lora_rank") + self.figure("qk_rope_head_dim")
 
-    @property
+    @cached_property
     def quantisation_block(self) -> int:
         block = mapping(self._config.get("quantization_config")).get("weight_block_size")
         return block[0] if isinstance(block, list) and block and type(block[0]) is int else 0

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from pulumi_inference.checks.registry import Hit, check
-from pulumi_inference.checks.sizes import Sizes, sizes_of
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.engine.command_line import CommandLine, Flag
+from pulumi_inference.engine.sizes import Sizes, sizes_of
 from pulumi_inference.facts import kinds, motor
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.render.rendered import Rendered

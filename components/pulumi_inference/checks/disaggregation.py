@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from pulumi_inference.checks.registry import Hit, check
-from pulumi_inference.checks.sizes import TENSOR, origin_of, sizes_of
 from pulumi_inference.checks.stack import Stack
+from pulumi_inference.engine.sizes import TENSOR
 from pulumi_inference.render.kv_cache import FLAG
 from pulumi_inference.render.rendered import Rendered
 
@@ -33,7 +33,7 @@ def kv_transfer(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 pod.at(engine.flags[FLAG].origin),
                 f"makes {role} a {_WRONG_ROLES[role]}. Swap the two kv_role values",
             )
-    ours, theirs = sizes_of(prefill.engine), sizes_of(decode.engine)
+    ours, theirs = prefill.sizes, decode.sizes
     if not (ours and theirs and prefill.engine.complete and decode.engine.complete):
         return
     if theirs.tensor % ours.tensor:
@@ -43,7 +43,7 @@ def kv_transfer(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
             f"on which {refusing} at the first "
             "hand-over. Make decode's a multiple of prefill's"
         )
-        yield Hit(origin_of(workload, prefill, TENSOR), message)
+        yield Hit(workload.origin_of(prefill, TENSOR), message)
     if theirs.pipeline > 1:
         yield Hit(
             ("spec", "parallelism"),
@@ -57,4 +57,4 @@ def kv_transfer(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 f"--{flag} is {values[0]} on prefill and {values[1]} on decode, so the hand-over may fail. "
                 "Use one value"
             )
-            yield Hit(origin_of(workload, pod, flag), message)
+            yield Hit(workload.origin_of(pod, flag), message)

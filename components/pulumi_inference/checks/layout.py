@@ -4,16 +4,14 @@ import math
 from collections.abc import Iterator
 
 from pulumi_inference.checks.registry import Hit, check
-from pulumi_inference.checks.sizes import (
+from pulumi_inference.checks.stack import Stack, pods_of
+from pulumi_inference.engine.sizes import (
     LOCAL,
     SIZE_FLAGS,
     Sizes,
     is_balanced_outside,
-    origin_of,
-    sizes_of,
     uses_ray,
 )
-from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import accelerators
 from pulumi_inference.render.rendered import Pod, Rendered, RenderedWorkload
 from pulumi_inference.spec.layout import claimed_devices
@@ -36,7 +34,7 @@ def _needed(workload: RenderedWorkload, pod: Pod, sizes: Sizes) -> int:
 
 def _judged(rendered: Rendered, stack: Stack) -> Iterator[tuple[RenderedWorkload, Pod, Sizes, int, int]]:
     for workload, pod in pods_of(rendered):
-        sizes, held = sizes_of(pod.engine), _held(rendered, stack, pod)
+        sizes, held = pod.sizes, _held(rendered, stack, pod)
         if sizes and held is not None:
             yield workload, pod, sizes, held, _needed(workload, pod, sizes)
 
@@ -53,7 +51,7 @@ def too_few(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 f"{sizes} needs {needed} accelerators in each {workload.side.name} pod, which has {held}, "
                 f"so the engine never starts. Request {needed}{spread}"
             )
-            yield Hit(origin_of(workload, pod, *SIZE_FLAGS, LOCAL), message, not pod.engine.complete)
+            yield Hit(workload.origin_of(pod, *SIZE_FLAGS, LOCAL), message, not pod.engine.complete)
 
 
 @check("accelerators-idle", "warning")
@@ -94,7 +92,7 @@ def group_size(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     """The engine expects another number of pods than a replica has."""
     for workload in rendered.workloads:
         leader, size = workload.pods[0], workload.layout.size
-        engine, sizes = leader.engine, sizes_of(leader.engine)
+        engine, sizes = leader.engine, leader.sizes
         if workload.layout.multi_node and size == 1:
             message = (
                 "all ranks fit the leader, so no worker ever runs. Remove `worker`, or raise a parallel size"
@@ -111,7 +109,7 @@ def group_size(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
             )
             elsewhere = is_balanced_outside(engine) or engine.has("data-parallel-hybrid-lb")
             doubt = not engine.complete or elsewhere or (expected < size and not engine.launched)
-            yield Hit(origin_of(workload, leader, *SIZE_FLAGS, LOCAL), message, doubt)
+            yield Hit(workload.origin_of(leader, *SIZE_FLAGS, LOCAL), message, doubt)
 
 
 @check("parallel-flags", "error")
@@ -119,10 +117,10 @@ def parallel_flags(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     """Parallel flags that vLLM refuses, or on which leader and worker disagree."""
     for workload, pod in pods_of(rendered):
         engine, leader = pod.engine, workload.pods[0]
-        if not (sizes := sizes_of(engine)):
+        if not (sizes := pod.sizes):
             continue
         path, doubt = (
-            origin_of(workload, pod, *SIZE_FLAGS, LOCAL),
+            workload.origin_of(pod, *SIZE_FLAGS, LOCAL),
             not (engine.complete and leader.engine.complete),
         )
         if sizes.total % sizes.nodes:
@@ -141,14 +139,14 @@ def parallel_flags(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 "vLLM refuses hybrid balancing on a headless pod. Remove the flag, "
                 "or give the workers a `command`"
             )
-            yield Hit(origin_of(workload, pod, "data-parallel-hybrid-lb"), message, doubt)
-        if pod.is_worker and (leaders := sizes_of(leader.engine)) and leaders[:5] != sizes[:5]:
+            yield Hit(workload.origin_of(pod, "data-parallel-hybrid-lb"), message, doubt)
+        if pod.is_worker and (leaders := leader.sizes) and leaders[:5] != sizes[:5]:
             is_workers_flag = path != (*workload.side.path, "parallelism")
             message = (
                 f"the leader runs {leaders} and its workers {sizes}, so the group never forms. "
                 "State sizes under `parallelism`"
             )
-            yield Hit(origin_of(workload, pod if is_workers_flag else leader, *SIZE_FLAGS), message, doubt)
+            yield Hit(workload.origin_of(pod if is_workers_flag else leader, *SIZE_FLAGS), message, doubt)
 
 
 @check("flag-overridden", "warning")

@@ -8,9 +8,9 @@ from pulumi_inference.checks import nodes
 from pulumi_inference.checks.architecture import Architecture
 from pulumi_inference.checks.ascend import command_line_of, running_engines
 from pulumi_inference.checks.registry import Hit, check
-from pulumi_inference.checks.sizes import SIZE_FLAGS, Sizes, origin_of, sizes_of
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.engine.command_line import CommandLine
+from pulumi_inference.engine.sizes import SIZE_FLAGS, Sizes, sizes_of
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.quantities import GIB
 from pulumi_inference.render.rendered import Rendered
@@ -30,10 +30,14 @@ class _Run(NamedTuple):
     field: FieldPath | Problem
 
 
+def _architectures(stack: Stack) -> dict[int, Architecture]:
+    return {id(facts): Architecture(facts) for facts in stack.settings.models.values()}
+
+
 def architecture_of(rendered: Rendered, stack: Stack) -> Architecture | None:
     document = rendered.service.document
     facts = stack.settings.facts_of(rendered.model_names[0], *[document.spec.model.uri] if document else ())
-    return Architecture(facts) if facts else None
+    return stack.index(_architectures)[id(facts)] if facts else None
 
 
 def _runs(rendered: Rendered, stack: Stack) -> Iterator[_Run]:
@@ -41,8 +45,8 @@ def _runs(rendered: Rendered, stack: Stack) -> Iterator[_Run]:
         return
     for workload in rendered.workloads:
         pod = workload.pods[0]
-        if sizes := sizes_of(pod.engine):
-            yield _Run(model, pod.engine, sizes, pod.spec, origin_of(workload, pod, *SIZE_FLAGS))
+        if sizes := pod.sizes:
+            yield _Run(model, pod.engine, sizes, pod.spec, workload.origin_of(pod, *SIZE_FLAGS))
     for motor_set, engine, role in running_engines(rendered):
         line = command_line_of(engine)
         if sizes := sizes_of(line):

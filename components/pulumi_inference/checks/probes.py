@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pulumi_inference.checks.listeners import is_fully_known, listeners
 from pulumi_inference.checks.model import architecture_of
 from pulumi_inference.checks.registry import Hit, check
 from pulumi_inference.checks.stack import Stack, pods_of
@@ -38,7 +37,7 @@ def _probes(rendered: Rendered) -> Iterator[tuple[Pod, FieldPath, dict[str, Any]
 def probe_scheme(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     """An HTTPS probe on a port without TLS, or the reverse."""
     for pod, path, probe, port, outcome in _probes(rendered):
-        has_tls, scheme = listeners(pod).get(port or 0), probe.get("httpGet", {}).get("scheme", "HTTP")
+        has_tls, scheme = pod.listeners.get(port or 0), probe.get("httpGet", {}).get("scheme", "HTTP")
         if "httpGet" in probe and has_tls is not None and has_tls != (scheme == "HTTPS"):
             served = "HTTPS" if has_tls else "HTTP"
             if has_tls:
@@ -61,7 +60,7 @@ def probe_port(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
             yield Hit(
                 path, "names no port of its container, so it cannot run. Give it a handler with a port number"
             )
-        elif port not in (open_ports := listeners(pod)) and is_fully_known(pod):
+        elif port not in (open_ports := pod.listeners) and pod.ports_are_known:
             fix = (
                 f"Probe port {max(open_ports)}"
                 if open_ports

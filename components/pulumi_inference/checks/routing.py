@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
-from pulumi_inference.checks.listeners import is_fully_known, listeners, sidecar_port
 from pulumi_inference.checks.registry import Hit, check
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import defaults, kinds, labels, picker, workloads
+from pulumi_inference.facts.picker import Version
 from pulumi_inference.render.rendered import Picker, Pod, Rendered, RenderedWorkload
-from pulumi_inference.routing.source import flags_of
+from pulumi_inference.routing.source import UnreadableError, flags_of, parse
 from pulumi_inference.routing.stages import Stages, stages_of
 from pulumi_inference.routing.startup import refusals
 from pulumi_inference.spec.router import SCHEDULER
@@ -28,7 +29,7 @@ class _Pool:
     picker: Picker
     selector: dict[str, str]
     ports: list[int]
-    refusals: list[str]
+    refusals: tuple[str, ...]
     stages: Stages | None
     """None where the picker does not start, or what it does cannot be told."""
     members: list[_Member] = field(default_factory=list)
@@ -43,6 +44,17 @@ class _Pools:
     by_pod: dict[int, list[tuple[_Pool, _Member]]] = field(default_factory=lambda: defaultdict(list))
 
 
+@lru_cache(maxsize=64)
+def _judged(text: str, version: Version) -> tuple[tuple[str, ...], Stages | None]:
+    """By text, since most pickers of a fleet have the same."""
+    try:
+        config = parse(text)
+    except UnreadableError as error:
+        return (str(error),), None
+    reasons = tuple(refusals(config, version))
+    return reasons, None if reasons else stages_of(config, version)
+
+
 def _pool(rendered: Rendered, found: Picker) -> _Pool:
     (manifest,) = rendered.of_kind(kinds.POOL)
     spec = manifest["spec"]
@@ -52,22 +64,13 @@ def _pool(rendered: Rendered, found: Picker) -> _Pool:
         else [spec["targetPortNumber"]]
     )
     selector = spec["selector"]["matchLabels"] if "targetPorts" in spec else spec["selector"]
-    reasons = list(refusals(found.config, found.version)) if found.config is not None else []
+    reasons, stages = _judged(found.config_text, found.version) if found.config is not None else ((), None)
     if found.config_text and found.unreadable:
-        reasons.append(found.unreadable)
+        reasons += (found.unreadable,)
     if found.version >= (0, 7, 0):
-        reasons += (
-            f"--{flag} is gone since 0.7" for flag in flags_of(found.pod.main) if flag in picker.METRIC_FLAGS
-        )
-    stages = stages_of(found.config, found.version) if found.config is not None and not reasons else None
-    return _Pool(
-        manifest["metadata"]["name"],
-        found,
-        selector,
-        ports,
-        reasons,
-        None if stages and stages.from_outside else stages,
-    )
+        gone = picker.METRIC_FLAGS.keys() & flags_of(found.pod.main)
+        reasons += tuple(f"--{flag} is gone since 0.7" for flag in sorted(gone))
+    return _Pool(manifest["metadata"]["name"], found, selector, ports, reasons, None if reasons else stages)
 
 
 def _pools(stack: Stack) -> _Pools:
@@ -150,7 +153,7 @@ def prefill_idle(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 path, f"{idle}: the prefill profile lets no pod through, so decode does all the work", doubt
             )
         elif (decoders := pool.gets("decode")) and not any(
-            sidecar_port(m.pod) in pool.ports for m in decoders
+            m.pod.sidecar_port in pool.ports for m in decoders
         ):
             fix = f"Let {defaults.SIDECAR} listen there"
             yield Hit(
@@ -234,7 +237,7 @@ def pool_port(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     if rendered.workloads and not senders:
         senders.append(("the workload Service", [defaults.SERVING_PORT], rendered.workloads[0].pods[0]))
     for sender, ports, pod in senders:
-        if is_fully_known(pod) and not _is_headless(pod) and ports[0] not in (open_ports := listeners(pod)):
+        if pod.ports_are_known and not _is_headless(pod) and ports[0] not in (open_ports := pod.listeners):
             message = (
                 f"{sender} connects to port {ports[0]}, but the pod listens on "
                 f"{min(open_ports, default='none')}. Make them the same"

@@ -1,7 +1,7 @@
 """Runs every check on every service, and applies waivers."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
 from pulumi_inference.checks import (  # noqa: F401  Importing a module registers its checks.
@@ -17,7 +17,7 @@ from pulumi_inference.checks import (  # noqa: F401  Importing a module register
     scaling,
     volumes,
 )
-from pulumi_inference.checks.registry import CHECKS, Check, Severity
+from pulumi_inference.checks.registry import CHECKS, Check, Hit, Severity
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.loaded import Loaded
@@ -37,13 +37,12 @@ class Finding(NamedTuple):
         return f"[{self.id}] {about}{self.problem}"
 
 
-def _findings(check: Check, rendered: Rendered, stack: Stack) -> Iterator[tuple[Severity, Problem]]:
-    locate = rendered.service.locate
-    for field, message, doubt in check.rule(rendered, stack):
-        problem = (
-            field._replace(message=message) if isinstance(field, Problem) else locate(Remark(field, message))
-        )
-        yield "warning" if doubt or stack.settings.errors_as_warnings else check.severity, problem
+def _located(hit: Hit, check: Check, rendered: Rendered, stack: Stack) -> tuple[Severity, Problem]:
+    field, message, doubt = hit
+    severity: Severity = "warning" if doubt or stack.settings.errors_as_warnings else check.severity
+    if isinstance(field, Problem):
+        return severity, field._replace(message=message)
+    return severity, rendered.service.locate(Remark(field, message))
 
 
 def run_checks(loaded: Loaded, services: list[Rendered], only: Collection[str] = CHECKS) -> list[Finding]:
@@ -56,8 +55,8 @@ def run_checks(loaded: Loaded, services: list[Rendered], only: Collection[str] =
         name = service.key if namespaces[service.name] > 1 else service.name
         waived = {id for id, waiver in service.waivers.items() if waiver.message.strip()}
         for check in () if service.stopped else checks:
-            if check.id not in waived:
-                found = dict.fromkeys(_findings(check, rendered, stack))
+            if check.id not in waived and (hits := list(check.rule(rendered, stack))):
+                found = dict.fromkeys(_located(hit, check, rendered, stack) for hit in hits)
                 findings += (
                     Finding(check.id, severity, name, problem, rendered) for severity, problem in found
                 )

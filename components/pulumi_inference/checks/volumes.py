@@ -1,13 +1,12 @@
 """Shared memory, weights and claims."""
 
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
 from pulumi_inference.checks.registry import Hit, check
-from pulumi_inference.checks.sizes import sizes_of
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import defaults, quantities, workloads
 from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.facts.kubelet import is_within
 from pulumi_inference.render.context import stated
 from pulumi_inference.render.rendered import Rendered
 
@@ -18,7 +17,7 @@ _CONTAINER_DEFAULT_BYTES = 64 * 2**20
 def shared_memory(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     """Several ranks share less than 1 GiB at /dev/shm. At 64 MiB or less, an error."""
     for _, pod in pods_of(rendered):
-        sizes = sizes_of(pod.engine)
+        sizes = pod.sizes
         name = next((m["name"] for m in pod.main["volumeMounts"] if m["mountPath"] == "/dev/shm"), None)
         volume: Manifest = next((found for found in pod.spec["volumes"] if found["name"] == name), {})
         limit = volume.get("emptyDir", {}).get("sizeLimit")
@@ -35,11 +34,7 @@ def model_not_mounted(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     for _, pod in pods_of(rendered):
         assert rendered.service.document
         uri = rendered.service.document.spec.model.uri
-        mounts = [
-            m
-            for m in pod.main["volumeMounts"]
-            if PurePosixPath(defaults.MODEL_PATH).is_relative_to(m["mountPath"])
-        ]
+        mounts = [m for m in pod.main["volumeMounts"] if is_within(defaults.MODEL_PATH, m["mountPath"])]
         own = {volume["name"] for volume in pod.written.get("volumes", ())}
         if pod.engine.launched and not mounts:
             message = (

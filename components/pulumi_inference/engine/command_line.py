@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -31,6 +32,13 @@ _ALIASES = {
 _FLAG = re.compile(r"--?[A-Za-z]")
 
 
+@lru_cache(maxsize=1024)
+def _split(word: str) -> tuple[str, ...]:
+    """A flag's name and the value after its `=`, if any. Any other word has no name."""
+    name, *value = word.lstrip("-").split("=", 1) if _FLAG.match(word) else [""]
+    return _ALIASES.get(name, name).replace("_", "-"), *value
+
+
 class Flag(NamedTuple):
     values: list[str]
     origin: str
@@ -50,25 +58,27 @@ class CommandLine:
     complete: bool = True
     """False where the running pod may add flags."""
     syntax_error: str = ""
+    _dotted: set[str] = field(default_factory=set)
 
     def add(self, words: list[str], origin: str) -> None:
         values: list[str] = []
         for word in words:
-            if not _FLAG.match(word):
+            name, *joined = _split(word)
+            if not name:
                 values.append(word)
                 continue
-            name, has_value, value = word.lstrip("-").partition("=")
-            name = _ALIASES.get(name, name).replace("_", "-")
-            values = [value] if has_value else []
+            values = joined
             earlier = self.flags.pop(name.removeprefix("no-"), None)
             if earlier and earlier.origin == OURS:
                 self.overridden[name] = earlier
             self.flags[name] = Flag(values, origin)
             self.complete &= name != "config"
+            if "." in name:
+                self._dotted.add(name.partition(".")[0])
 
     def has(self, name: str) -> bool:
         """Also in the dotted form, such as `--kv-transfer-config.kv_role`."""
-        return name in self.flags or any(flag.startswith(f"{name}.") for flag in self.flags)
+        return name in self.flags or name in self._dotted
 
     def text(self, name: str) -> str | None:
         flag = self.flags.get(name)
@@ -79,7 +89,7 @@ class CommandLine:
         if name not in self.flags:
             return default
         text = self.text(name) or ""
-        return int(text) if re.fullmatch(r"[0-9]{1,9}", text) else None
+        return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
 
     def mapping(self, name: str) -> dict[str, Any] | None:
         try:
@@ -105,7 +115,8 @@ def _starts_vllm(words: list[str]) -> bool:
 
 def _read_launched(ours: list[str], args: list[str], variables: dict[str, str]) -> CommandLine:
     line = CommandLine(is_vllm=True, launched=True)
-    line.add([word for word in ours if not word.startswith(launcher.LAST)], OURS)
+    last = [word for word in ours if word.startswith(launcher.LAST)]
+    line.add([word for word in ours if word not in last], OURS)
     for origin, text in (("env", variables.get(EXTRA_VARIABLE, shell.UNKNOWN)), ("args", " ".join(args))):
         if not text:
             continue
@@ -118,7 +129,7 @@ def _read_launched(ours: list[str], args: list[str], variables: dict[str, str]) 
                 f"an unquoted {script.operators[0]!r}" if script.operators else "a quote that never closes"
             )
             line.syntax_error = f"{EXTRA_VARIABLE if origin == 'env' else origin} has {fault}"
-    line.add([word.removeprefix(launcher.LAST) for word in ours if word.startswith(launcher.LAST)], OURS)
+    line.add([word.removeprefix(launcher.LAST) for word in last], OURS)
     return line
 
 

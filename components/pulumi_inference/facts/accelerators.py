@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 from pulumi_inference.facts import quantities
@@ -35,17 +36,21 @@ _MEMORY_GIB = {
 }
 
 
-def requested(container: dict[str, Any], named: Collection[str] = ()) -> tuple[str, int]:
-    """The accelerator resource of a container and its count, or ("", 0)."""
-    resources = container.get("resources") or {}
-    amounts = {**(resources.get("requests") or {}), **(resources.get("limits") or {})}
-    extended = sorted(name for name in amounts if "/" in name)
-    candidates = (
+@lru_cache(maxsize=256)
+def _candidates(resources: tuple[str, ...], named: tuple[str, ...]) -> list[str]:
+    extended = sorted(name for name in resources if "/" in name)
+    return (
         [name for name in extended if name in named]
         or [name for name in extended if _ACCELERATOR.search(name) and not _A_SHARE.search(name)]
         or [name for name in extended if not _OTHER.search(name)]
     )
-    for name in candidates:
+
+
+def requested(container: dict[str, Any], named: Collection[str] = ()) -> tuple[str, int]:
+    """The accelerator resource of a container and its count, or ("", 0)."""
+    resources = container.get("resources") or {}
+    amounts = {**(resources.get("requests") or {}), **(resources.get("limits") or {})}
+    for name in _candidates(tuple(amounts), tuple(named)):
         if count := int(quantities.parse(str(amounts[name]))):
             return name, count
     return "", 0

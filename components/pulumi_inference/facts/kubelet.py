@@ -1,4 +1,4 @@
-"""The kubelet rewrites `$(NAME)` and `$$` in commands, arguments and variables."""
+"""What the kubelet makes of a container: it rewrites `$(NAME)` and `$$`, and mounts volumes by path."""
 
 import re
 from collections.abc import Mapping
@@ -14,3 +14,7 @@ def expanded(text: str, variables: Mapping[str, str]) -> str:
     if "$" not in text:
         return text
     return re.sub(r"\$\$|\$\(([^)]*)\)", lambda m: "$" if m[1] is None else variables.get(m[1], m[0]), text)
+
+
+def is_within(path: str, mount_path: str) -> bool:
+    return f"{path}/".startswith(f"{mount_path.rstrip('/')}/")

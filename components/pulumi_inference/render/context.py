@@ -86,4 +86,4 @@ _NO_ACCOUNT = Account.model_construct()
 
 def filled(fields: dict[str, Any]) -> dict[str, Any]:
     """Without what is absent or empty: the API server drops that, and the gap would show as a diff."""
-    return {key: value for key, value in fields.items() if value not in (None, "", [], {})}
+    return {key: value for key, value in fields.items() if value or type(value) in (int, bool, float)}

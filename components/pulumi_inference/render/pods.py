@@ -11,11 +11,12 @@ Fields = dict[str, Any]
 CERTIFICATE_FOLDERS = f"{defaults.TLS_PATH}:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs"
 
 # A webhook that passes a pod through Go's types drops these when they are zero, which shows as a diff.
-_DROPPED_AT_ZERO = frozenset(
+_ZERO_IS_ABSENT = frozenset(
     {"readOnly", "hostNetwork", "hostPID", "hostIPC", "stdin", "stdinOnce", "tty", "hostPort"}
     | {"initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold"}
 )
 _MAPS = frozenset({"limits", "requests", "nodeSelector", "matchLabels", "labels", "annotations", "overhead"})
+_DROPPED_WHEN_EMPTY = _ZERO_IS_ABSENT | _MAPS
 
 
 def variables(values: dict[str, str]) -> list[Fields]:
@@ -109,15 +110,20 @@ def all_containers(pod: Fields) -> list[Fields]:
 
 
 def tidy(fields: Fields) -> Fields:
+    """A copy without what Kubernetes would drop."""
     result: Fields = {}
     for key, value in fields.items():
-        if isinstance(value, dict):
-            if value or key not in _MAPS:
-                result[key] = value if key in _MAPS else tidy(value)
-        elif isinstance(value, list):
-            if value:
-                result[key] = [tidy(item) if isinstance(item, dict) else item for item in value]
-        elif value or not (key in _DROPPED_AT_ZERO or (value == "" and key != "storageClassName")):
+        kind = type(value)
+        if not value:
+            if not (
+                kind is list or key in _DROPPED_WHEN_EMPTY or (kind is str and key != "storageClassName")
+            ):
+                result[key] = {} if kind is dict else value
+        elif kind is dict and key not in _MAPS:
+            result[key] = tidy(value)
+        elif kind is list:
+            result[key] = [*map(tidy, value)] if type(value[0]) is dict else value
+        else:
             result[key] = value
     return result
 

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from pulumi_inference.engine import command_line
 from pulumi_inference.engine.command_line import CommandLine
+from pulumi_inference.engine.sizes import Sizes, sizes_of
 from pulumi_inference.facts import defaults
 from pulumi_inference.facts.kinds import Kind, Manifest
 from pulumi_inference.facts.names import Side
 from pulumi_inference.facts.picker import Version
-from pulumi_inference.routing.source import Config
+from pulumi_inference.routing.source import Config, flags_of
 from pulumi_inference.spec.layout import Layout, container_named
 from pulumi_inference.spec.loaded import Service
 from pulumi_inference.spec.problems import FieldPath, Remark
@@ -61,7 +62,8 @@ class Pod:
 
     @property
     def spec(self) -> dict[str, Any]:
-        return dict(self.template["spec"])
+        spec: dict[str, Any] = self.template["spec"]
+        return spec
 
     @cached_property
     def main(self) -> dict[str, Any]:
@@ -74,6 +76,37 @@ class Pod:
     @cached_property
     def engine(self) -> CommandLine:
         return command_line.read(self.main)
+
+    @cached_property
+    def sizes(self) -> Sizes | None:
+        return sizes_of(self.engine)
+
+    @cached_property
+    def sidecar_flags(self) -> dict[str, str]:
+        return flags_of(self.sidecar)
+
+    @property
+    def sidecar_port(self) -> int | None:
+        port = self.sidecar_flags.get("port", "")
+        stated = int(port) if port.isdecimal() and len(port) < 6 else defaults.SERVING_PORT
+        return stated if self.sidecar else None
+
+    @property
+    def ports_are_known(self) -> bool:
+        return self.engine.is_vllm and self.engine.number("port") is not None
+
+    @cached_property
+    def listeners(self) -> dict[int, bool | None]:
+        """For each open port whether it serves TLS; None where that cannot be told."""
+        engine, containers = self.engine, (*self.spec["containers"], *self.spec.get("initContainers", ()))
+        declared = (port for found in containers if found is not self.main for port in found.get("ports", ()))
+        ports: dict[int, bool | None] = {port["containerPort"]: None for port in declared}
+        if port := self.sidecar_port:
+            ports[port] = self.sidecar_flags.get("secure-proxy") != "false"
+        serves = engine.is_vllm and not engine.has("headless")
+        if serves and (port := engine.number("port", defaults.SERVING_PORT)):
+            ports[port] = engine.has("ssl-certfile")
+        return ports
 
     def at(self, *keys: str | int, container: str = defaults.MAIN) -> FieldPath:
         """The path of a container's field, as the user wrote it or would write it."""
@@ -101,6 +134,12 @@ class RenderedWorkload:
     @property
     def highest(self) -> int:
         return self.spec.scaling.highest if self.spec.scaling else self.lowest
+
+    def origin_of(self, pod: Pod, *flags: str) -> FieldPath:
+        """The field that the first of these flags comes from, a user's own before ours."""
+        origins = (pod.engine.flags[flag].origin for flag in flags if flag in pod.engine.flags)
+        written = next((origin for origin in origins if origin != command_line.OURS), None)
+        return pod.at(written) if written else (*self.side.path, "parallelism")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import hashlib
 import posixpath
 import re
-from pathlib import PurePosixPath
 
 from pulumi_inference.facts import defaults, kubelet, names
 from pulumi_inference.render import pods
@@ -67,7 +66,7 @@ def _mounts_for(pod: Fields, reader: Fields, written: Fields, targets: list[str]
         nested = any(mount["mountPath"].startswith(f"{root}/") for mount in (*own, *reader["volumeMounts"]))
         pods.mount(pod, reader, _SHARED_VOLUME, root, readOnly=not nested)
     by_path = {mount["mountPath"]: mount for mount in (*reader["volumeMounts"], *own)}
-    holders = {max((p for p in by_path if PurePosixPath(t).is_relative_to(p)), key=len) for t in targets}
+    holders = {max((p for p in by_path if kubelet.is_within(t, p)), key=len) for t in targets}
     return [by_path[path] | {"readOnly": False} for path in sorted(holders)]
 
 

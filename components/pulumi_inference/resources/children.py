@@ -74,7 +74,6 @@ class Children:
     def register_additions(self, final: Rendered) -> None:
         """Children that only a looked-up config asks for."""
         known = {_identity(child) for child in self.rendered.children}
-        self.rendered = final
         self.register(child for child in final.children if _identity(child) not in known)
 
     def _parent(self, part: Part) -> pulumi.Resource:

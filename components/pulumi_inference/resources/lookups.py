@@ -1,6 +1,7 @@
 """The one door to the live cluster. What the settings state is not looked up."""
 
 import asyncio
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -20,13 +21,22 @@ _KEYS = {kinds.SERVICE_ACCOUNT: ("metadata", "imagePullSecrets", "secrets"), kin
 _SETTLE_SECONDS = 1
 
 
+def _with_children(resources: Iterable[pulumi.Resource]) -> Iterator[pulumi.Resource]:
+    for resource in resources:
+        yield resource
+        if isinstance(resource, pulumi.ComponentResource):
+            yield from _with_children(list(resource._childResources))
+
+
 async def look_up(
     lookup: Lookup, name: str, parent: pulumi.Resource, after: list[pulumi.Resource], pending: Pending
 ) -> dict[str, Any] | None:
     """None in a preview where the object may not exist yet: reading a missing one fails the run."""
     place = f"{lookup.namespace}/{lookup.name}"
     sources = [found for output in pending.outputs_in(place) for found in await output.resources()]
-    made = [found.id for found in (*after, *sources) if isinstance(found, pulumi.CustomResource)]
+    made = [
+        found.id for found in _with_children([*after, *sources]) if isinstance(found, pulumi.CustomResource)
+    ]
     resolved = pulumi.Output.all(pending.text(place), *made).apply(lambda values: values[0])
     if not await resolved.is_known():
         return None

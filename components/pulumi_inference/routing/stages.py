@@ -38,8 +38,6 @@ class Stages:
     """Why the prefill stage never runs."""
     decode_missing: str = ""
     """The name of the decode profile, where there is none of that name."""
-    from_outside: bool = False
-    """A coordinator outside the picker chooses the profile."""
 
     def of(self, found: dict[str, str]) -> set[str]:
         return {stage for stage, tests in self.conditions.items() if all(t.passes(found) for t in tests)}
@@ -124,12 +122,12 @@ def _why_prefill_is_idle(
     return ""
 
 
-def stages_of(config: Config, version: Version) -> Stages:
-    """For a config that the picker accepts."""
+def stages_of(config: Config, version: Version) -> Stages | None:
+    """For a config that the picker accepts. None where the caller, not the picker, chooses the profile."""
     profiles = _profiles(config, version)
     handler = next(iter(plugins_of(config, picker.DISAGG_HANDLER, picker.PD_HANDLER)), None)
     if plugins_of(config, picker.HEADER_HANDLER):
-        return Stages({}, from_outside=True)
+        return None
     if not handler:
         idle = f"the config has no {picker.DISAGG_HANDLER}; remove the config to get one that has"
         return Stages({"decode": next(iter(profiles.values()))}, idle)

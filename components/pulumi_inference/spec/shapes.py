@@ -165,6 +165,8 @@ def conform(value: Any, shape: str, path: FieldPath, remarks: list[Remark]) -> A
         elif item is not None:
             result[key] = conform(item, table[key], (*path, key), remarks)
     remarks += [Remark((*path, field), "is required") for field in _required(shape) if field not in result]
+    empty = (key for key in ("name", "mountPath") if result.get(key) == "" and key in _required(shape))
+    remarks += [Remark((*path, key), "must not be empty") for key in empty]
     return result
 
 

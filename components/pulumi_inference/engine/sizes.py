@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from pulumi_inference.engine.command_line import OURS, CommandLine
-from pulumi_inference.render.rendered import Pod, RenderedWorkload
-from pulumi_inference.spec.problems import FieldPath
+from pulumi_inference.engine.command_line import CommandLine
 
 TENSOR, DATA = "tensor-parallel-size", "data-parallel-size"
 SIZE_FLAGS = (TENSOR, "pipeline-parallel-size", "prefill-context-parallel-size", DATA, "nnodes")
@@ -43,7 +41,7 @@ def sizes_of(engine: CommandLine) -> Sizes | None:
     if not engine.is_vllm or len(numbers) < len(SIZE_FLAGS):
         return None
     local = engine.number(LOCAL, 1 if is_balanced_outside(engine) else numbers[3])
-    return None if local is None else Sizes(*numbers, local)  # type: ignore[call-arg]
+    return None if local is None else Sizes._make((*numbers, local))
 
 
 def is_balanced_outside(engine: CommandLine) -> bool:
@@ -52,10 +50,3 @@ def is_balanced_outside(engine: CommandLine) -> bool:
 
 def uses_ray(engine: CommandLine) -> bool:
     return "ray" in (engine.text("distributed-executor-backend"), engine.text("data-parallel-backend"))
-
-
-def origin_of(workload: RenderedWorkload, pod: Pod, *flags: str) -> FieldPath:
-    """The field that the first of these flags comes from, a user's own before ours."""
-    origins = [pod.engine.flags[flag].origin for flag in flags if flag in pod.engine.flags]
-    written = next((origin for origin in origins if origin != OURS), None)
-    return pod.at(written) if written else (*workload.side.path, "parallelism")

@@ -1,0 +1,61 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+
+import pytest
+import yaml
+from pulumi_inference import cli, testing
+
+from tests.documentation import blocks
+from tests.support import PROMETHEUS, ROOT, plan
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(language):
+    found = [(page.stem, block) for page in PAGES[1:] for block in blocks(page, language)]
+    found = [(name, block) for name, block in found if "kind: ClusterRole" not in block]  # Run in tests/e2e.
+    return pytest.mark.parametrize("block", [block for _, block in found], ids=[name for name, _ in found])
+
+
+@examples("yaml")
+def test_a_document_or_a_stack_passes_without_a_finding(block, tmp_path):
+    if block.startswith("config:"):
+        result = testing.run(ROOT / "__main__.py", config=yaml.safe_load(block)["config"])
+        assert (bool(result.objects), result.warnings) == (True, [])
+    else:
+        (tmp_path / "example.yaml").write_text(block)
+        found = plan(tmp_path, settings=PROMETHEUS)
+        assert (bool(found.services), [str(finding) for finding in found.findings]) == (True, [])
+
+
+@examples("python")
+def test_a_program_runs(block, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    if "\nassert " in block:
+        exec(block, {})
+        return
+    result = testing.run(lambda: exec(block, {}))
+    limits = {found.manifest["spec"].get("revisionHistoryLimit") for found in result.all("Deployment")}
+    assert (limits, result.warnings) == ({2 if "transforms" in block else None}, [])
+
+
+def test_the_readmes_finding_is_what_its_command_prints(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "llama.yaml").write_text(blocks(PAGES[0], "yaml")[0])
+    command, _, output = blocks(PAGES[0], "console")[0].partition("\n")
+    assert (cli.run(shlex.split(command)[2:]), capsys.readouterr().out) == (1, output)
+
+
+def test_links_and_their_anchors_resolve():
+    broken = []
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.M)
+            if anchor and anchor not in (
+                re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings
+            ):
+                broken.append(f"{page.name}: {target}#{anchor}")
+    assert broken == []
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
