@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 import yaml
-from pulumi_inference import cli, testing
 
+from pulumi_inference import cli, testing
 from tests.documentation import blocks
 from tests.support import PROMETHEUS, ROOT, plan
 

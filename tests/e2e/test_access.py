@@ -3,8 +3,8 @@
 import json
 
 import yaml
-from pulumi_inference.facts import kinds
 
+from pulumi_inference.facts import kinds
 from tests.documentation import blocks
 from tests.support import ROOT, ROUTER, TWO_PODS, hpa, motor, service
 

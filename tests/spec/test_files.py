@@ -73,6 +73,11 @@ def test_the_result_is_that_of_the_clean_file(tmp_path, name):
     ] * (name == "other-kinds.yaml")
 
 
+def test_an_empty_file_does_not_read_as_no_services(tmp_path):
+    with pytest.raises(InvalidInputError, match="holds no document"):
+        plan(saved(tmp_path, "# nothing\n"))
+
+
 def test_a_folder(tmp_path):
     (tmp_path / "deeper").mkdir()
     for name, content in (

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -55,9 +56,11 @@ def _hit(motor_set: MotorSet, path: FieldPath, message: str, doubt: bool = False
 def ascend_image(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     """The image is empty, as in Motor's own examples."""
     motor_set = rendered.service.motor
-    if motor_set and not (motor_set.config.motor_deploy_config.image_name or "").strip():
+    if motor_set and not re.fullmatch(r"[!-~]+", motor_set.config.motor_deploy_config.image_name or ""):
         yield _hit(
-            motor_set, (DEPLOY, "image_name"), "is empty, so no pod can be created. Name a MindIE Motor image"
+            motor_set,
+            (DEPLOY, "image_name"),
+            "is empty or no image name, so no pod starts. Name a MindIE Motor image",
         )
 
 

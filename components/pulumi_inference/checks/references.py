@@ -194,10 +194,11 @@ def route_group(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         yield Hit(
             (*ROUTE, "weight"), "every running member has weight 0, so the shared paths fail. Raise one"
         )
-    if len(members) > 1 and not rendered.service.waits:
+    sleeps = any(found.spec.scaling and found.spec.scaling.to_zero for found in rendered.workloads)
+    if len(members) > 1 and (sleeps or not rendered.service.waits):
         yield Hit(
             (*ROUTE, "weight"),
-            "the wait is off, so this member gets its weight while it still loads. Turn it on",
+            "is given while this member still loads, as nothing waits for it. Wait, and keep it above zero",
             True,
         )
 

@@ -1,6 +1,7 @@
 """Messages that follow from how the engine answers, and that no check of the input could give."""
 
 import asyncio
+from typing import Any
 
 import pulumi
 
@@ -19,7 +20,7 @@ async def _exists(resource: KubernetesObject) -> bool:
     return await resource.id.is_known()
 
 
-async def warn_of_lost_counts(children: Children) -> None:
+async def _warn_of_lost_counts(children: Children) -> None:
     for workload in children.rendered.workloads:
         if workload.spec.replicas is not None:
             continue
@@ -43,7 +44,7 @@ async def _was_validated(resource: KubernetesObject) -> bool:
     return isinstance(metadata, dict) and isinstance(metadata.get("uid"), str)
 
 
-async def warn_of_missing_kinds(stack: list[Children]) -> None:
+async def _warn_of_missing_kinds(stack: list[Children]) -> None:
     """The provider skips the dry run of a kind that the cluster lacks, without a word."""
     seen = set()
     for children in stack:
@@ -63,7 +64,7 @@ async def warn_of_missing_kinds(stack: list[Children]) -> None:
                 )
 
 
-async def hint_at_missing_kinds(stack: list[Children]) -> None:
+async def _hint_at_missing_kinds(stack: list[Children]) -> None:
     """During an update. A preview cannot tell where the namespace is new as well."""
 
     async def watch(kind: kinds.Kind) -> None:
@@ -76,3 +77,16 @@ async def hint_at_missing_kinds(stack: list[Children]) -> None:
                 pulumi.log.info(f"Still waiting for the first {kind.kind}. {kind.if_missing}", stack[0].owner)
 
     await asyncio.gather(*(watch(kind) for kind in kinds.KINDS.values() if kind.provided_by))
+
+
+async def forecast(stack: list[Children], look_ups: asyncio.Future[Any] | None) -> None:
+    if look_ups:
+        await asyncio.wait([look_ups])
+        if look_ups.exception():
+            return
+    if not pulumi.runtime.is_dry_run():
+        await _hint_at_missing_kinds(stack)
+        return
+    for children in stack:
+        await _warn_of_lost_counts(children)
+    await _warn_of_missing_kinds(stack)

@@ -1,7 +1,7 @@
 """The one door to the live cluster. What the settings state is not looked up."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import pulumi
 from pulumi.runtime import mocks, settings
 
 from pulumi_inference.facts import kinds, tokens
+from pulumi_inference.plan import Plan, make_plan
 from pulumi_inference.render.rendered import Lookup
 from pulumi_inference.resources.objects import KubernetesObject
 from pulumi_inference.resources.pending import Pending
@@ -29,9 +30,11 @@ def _with_children(resources: Iterable[pulumi.Resource]) -> Iterator[pulumi.Reso
 
 
 async def look_up(
-    lookup: Lookup, name: str, parent: pulumi.Resource, after: list[pulumi.Resource], pending: Pending
+    lookup: Lookup, name: str, parent: pulumi.Resource, depends_on: list[Any], pending: Pending
 ) -> dict[str, Any] | None:
     """None in a preview where the object may not exist yet: reading a missing one fails the run."""
+    listed = [await item.future() if isinstance(item, pulumi.Output) else item for item in depends_on]
+    after: list[pulumi.Resource] = list(filter(None, listed))
     place = f"{lookup.namespace}/{lookup.name}"
     sources = [found for output in pending.outputs_in(place) for found in await output.resources()]
     made = [
@@ -62,7 +65,7 @@ def _account(found: dict[str, Any]) -> Account:
     return Account.model_construct(image_pull_secrets=pull_secrets, secrets=secrets, annotations=kept)
 
 
-def with_facts(loaded: Loaded, found: dict[Lookup, dict[str, Any]]) -> Loaded:
+def _with_facts(loaded: Loaded, found: dict[Lookup, dict[str, Any]]) -> Loaded:
     """As if the settings had stated these; the same object where that changes nothing."""
     cluster = loaded.settings.cluster
     accounts, config_maps = dict(cluster.service_accounts), dict(cluster.config_maps)
@@ -75,3 +78,19 @@ def with_facts(loaded: Loaded, found: dict[Lookup, dict[str, Any]]) -> Loaded:
         return loaded
     cluster = cluster.model_copy(update={"service_accounts": accounts, "config_maps": config_maps})
     return replace(loaded, settings=loaded.settings.model_copy(update={"cluster": cluster}))
+
+
+async def with_look_ups(plan: Plan, ask: Callable[[Lookup, int], Awaitable[dict[str, Any] | None]]) -> Plan:
+    """Plans again until no answer raises a new question. `ask` also gets the index of the first to ask."""
+    asked: dict[Lookup, int] = {}
+    while True:
+        before = len(asked)
+        for index, rendered in enumerate(plan.services):
+            for lookup in rendered.lookups:
+                asked.setdefault(lookup, index)
+        new = list(asked)[before:]
+        answers = await asyncio.gather(*(ask(lookup, asked[lookup]) for lookup in new))
+        found = {lookup: answer for lookup, answer in zip(new, answers, strict=True) if answer}
+        if (loaded := _with_facts(plan.loaded, found)) is plan.loaded:
+            return plan
+        plan = make_plan(loaded)

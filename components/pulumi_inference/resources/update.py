@@ -6,15 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 import pulumi
-from pulumi.resource import DependencyResource
 
-from pulumi_inference.checks.run import Finding
 from pulumi_inference.facts import kinds, tokens
 from pulumi_inference.plan import Plan, make_plan
 from pulumi_inference.render.rendered import Lookup, Rendered
 from pulumi_inference.render.service import group_of
-from pulumi_inference.resources import forecast, lookups
+from pulumi_inference.resources import lookups
 from pulumi_inference.resources.children import POD_OWNERS, Children
+from pulumi_inference.resources.findings import report
+from pulumi_inference.resources.forecast import forecast
 from pulumi_inference.resources.objects import KubernetesObject
 from pulumi_inference.resources.pending import Pending
 from pulumi_inference.spec.load import Inputs, load
@@ -62,23 +62,10 @@ class Update:
         except InvalidInputError as error:
             raise pulumi.RunError(f"invalid input, so nothing was changed:\n{error}") from None
         if self.plan.errors:
-            self._report(self.plan)
+            report(self.plan, self._urn_of)
 
-    def _log(self, finding: Finding) -> None:
-        owner = None
-        if finding.owner:
-            # By its URN alone, so that an error shows on the service without anything being registered.
-            service, owner = finding.owner.service, DependencyResource("")
-            owner.__dict__["urn"] = pulumi.create_urn(
-                self._name_of(service), token_of(service), self._opts.parent
-            )
-        (pulumi.log.error if finding.severity == "error" else pulumi.log.warn)(str(finding), owner)
-
-    def _report(self, plan: Plan) -> None:
-        for finding in plan.findings:
-            self._log(finding)
-        if failed := dict.fromkeys(f"{finding.id} on {finding.service}" for finding in plan.errors):
-            raise pulumi.RunError(f"checks failed, so nothing was changed: {', '.join(failed)}")
+    def _urn_of(self, service: Service) -> pulumi.Output[str]:
+        return pulumi.create_urn(self._name_of(service), token_of(service), self._opts.parent)
 
     def _namespaces(
         self, owners: list[pulumi.ComponentResource], is_one_component: bool
@@ -96,48 +83,23 @@ class Update:
                 depends_on=self._after,
                 retain_on_delete=True,
             )
-            # A patch creates the namespace or shares it, so the one that a destroy left behind is no
-            # obstacle.
+            # A patch creates the namespace or shares it, even one that a destroy has left behind.
             token = tokens.token_of(kinds.NAMESPACE) + tokens.PATCH
             made[namespace] = KubernetesObject(token, name, self.pending.resolve(manifest), opts)
         return made
 
     async def _look_up(self, stack: list[Children], after: dict[str, list[Any]]) -> Plan:
-        plan, asked = self.plan, set[Lookup]()
-        while True:
-            wanted = {
-                lookup: children
-                for children, rendered in reversed(list(zip(stack, plan.services, strict=True)))
-                for lookup in rendered.lookups
-                if lookup not in asked
-            }
-            asked.update(wanted)
-            answers = await asyncio.gather(
-                *(self._ask(lookup, children, after) for lookup, children in wanted.items())
-            )
-            loaded = lookups.with_facts(
-                plan.loaded, {key: found for key, found in zip(wanted, answers, strict=True) if found}
-            )
-            if loaded is plan.loaded:
-                break
-            plan = make_plan(loaded)
-        self._report(plan)
+        async def ask(lookup: Lookup, index: int) -> dict[str, Any] | None:
+            asker = stack[index]
+            name = f"{asker.name} reads {lookup.name}"
+            return await lookups.look_up(lookup, name, asker.owner, after[lookup.namespace], self.pending)
+
+        plan = await lookups.with_look_ups(self.plan, ask)
+        report(plan, self._urn_of)
         if plan is not self.plan:
             for children, rendered in zip(stack, plan.services, strict=True):
                 children.register_additions(rendered)
         return plan
-
-    async def _ask(
-        self, lookup: Lookup, children: Children, after: dict[str, list[Any]]
-    ) -> dict[str, Any] | None:
-        resources = [
-            await found.future() if isinstance(found, pulumi.Output) else found
-            for found in after[lookup.namespace]
-        ]
-        name = f"{children.name} reads {lookup.name}"
-        return await lookups.look_up(
-            lookup, name, children.owner, list(filter(None, resources)), self.pending
-        )
 
     def register(
         self, owners: list[pulumi.ComponentResource], *, is_one_component: bool = False
@@ -171,21 +133,10 @@ class Update:
                 )
             )
         if not final:
-            self._report(self.plan)
+            report(self.plan, self._urn_of)
         _register_children(stack)
-        _keep_alive(_forecast(stack, final))
+        _keep_alive(forecast(stack, final))
         return stack
-
-
-async def _forecast(stack: list[Children], final: "asyncio.Future[Plan] | None") -> None:
-    if final and (await asyncio.wait([final]))[0].pop().exception():
-        return
-    if not pulumi.runtime.is_dry_run():
-        await forecast.hint_at_missing_kinds(stack)
-        return
-    for children in stack:
-        await forecast.warn_of_lost_counts(children)
-    await forecast.warn_of_missing_kinds(stack)
 
 
 def _register_children(stack: Iterable[Children]) -> None:

@@ -102,8 +102,10 @@ class _Finder:
             before = len(self.problems)
             if file not in self._files:
                 self._files[file] = read_documents(file, self.problems)
-            if not self._files[file] and file == path and len(self.problems) == before:
-                self.notes.append(Problem(shown_name(file), "", "holds no document"))
+            if not self._files[file] and len(self.problems) == before:
+                # Read as "no services", a file that a failed export left empty would delete them.
+                empty = Problem(shown_name(file), "", "holds no document")
+                (self.problems if file == path else self.notes).append(empty)
             for document in self._files[file]:
                 if not (
                     file.name == _ENV_FILE and (len(files) > 1 or file.with_name("user_config.json").exists())

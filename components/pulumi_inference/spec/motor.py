@@ -16,14 +16,20 @@ OPTIONS = "pulumi_inference"
 
 
 def whole_number(value: Any) -> Any:
-    """Motor takes "2" for 2."""
+    """Motor takes "2" and 2.0 for 2."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
     return int(value) if isinstance(value, str) and re.fullmatch(r"[0-9]{1,9}", value) else value
+
+
+def _fraction(value: Any) -> Any:
+    return float(value) if isinstance(value, str) and re.fullmatch(r"[01]?\.?[0-9]{1,9}", value) else value
 
 
 Instances = Annotated[int, Field(ge=1, le=motor.MOST_INSTANCES), BeforeValidator(whole_number)]
 Amount = Annotated[int, Field(ge=1, le=1024), BeforeValidator(whole_number)]
 AnyPort = Annotated[int, Field(ge=0, le=65535), BeforeValidator(whole_number)]
-Ratio = Annotated[float, Field(ge=0, le=1)]
+Ratio = Annotated[float, Field(ge=0, le=1), BeforeValidator(_fraction)]
 
 
 class Open(Model):
@@ -187,6 +193,10 @@ def motor_rules(config: UserConfig, written: dict[str, Any]) -> Iterator[Remark]
                 "never start. Use vllm, or Motor's own deployer in multi_deployment mode"
             )
             yield Remark((engine.keys.section, "engine_type"), message)
+        elif engine.instances and engine.section.engine_type not in (None, "vllm"):
+            yield Remark(
+                (engine.keys.section, "engine_type"), not_one_of(engine.section.engine_type, ["vllm"])
+            )
     for key in ("eviction_high_watermark_ratio", "eviction_ratio"):
         if has_kv_pool(config, written) and getattr(config.kv_cache_pool_config, key, None) is None:
             yield Remark(("kv_cache_pool_config", key), "is required for the KV pool")

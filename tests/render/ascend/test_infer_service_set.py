@@ -53,7 +53,13 @@ def test_ports_reach_their_variables_and_services():
 
 def test_unknown_keys_reach_the_pods_and_ours_do_not():
     config = user_config(
-        render(motor({"p_instances_num": "3"}, future={"a": [1, None]}, pulumi_inference={"wait": False}))
+        render(
+            motor(
+                {"p_instances_num": "3", "d_instances_num": 2.0},
+                future={"a": [1, None]},
+                pulumi_inference={"wait": False},
+            )
+        )
     )
     assert (config["future"], "pulumi_inference" in config) == ({"a": [1, None]}, False)
     assert (config[DEPLOY]["p_instances_num"], config[DEPLOY]["single_p_instance_pod_num"]) == (3, 1)
@@ -168,6 +174,11 @@ def test_a_field_without_meaning_on_ascend_is_named(field, value):
     ("items", "path", "message"),
     [
         ([motor({"hardware_type": "800I-A3"})], f"{DEPLOY}.hardware_type", "did you mean '800I_A3'"),
+        (
+            [motor(motor_engine_decode_config={"engine_type": "VLLM"})],
+            "motor_engine_decode_config.engine_type",
+            "did you mean 'vllm'",
+        ),
         ([motor({"p_instances_num": 17})], f"{DEPLOY}.p_instances_num", "16"),
         ([motor({"d_pod_npu_num": -3})], f"{DEPLOY}.d_pod_npu_num", "greater than"),
         ([motor({"hybrid_instances_num": 1})], f"{DEPLOY}.p_instances_num", "cannot be combined"),

@@ -1,0 +1,24 @@
+"""Shows findings in Pulumi's output, each on its service."""
+
+from collections.abc import Callable
+
+import pulumi
+from pulumi.resource import DependencyResource
+
+from pulumi_inference.plan import Plan
+from pulumi_inference.spec.loaded import Service
+from pulumi_inference.spec.placeholders import PATTERN
+
+
+def report(plan: Plan, urn_of: Callable[[Service], pulumi.Output[str]]) -> None:
+    """Raises RunError where there is an error."""
+    for finding in plan.findings:
+        owner = None
+        if finding.owner:
+            # By its URN alone, so that an error shows on the service without anything being registered.
+            owner = DependencyResource("")
+            owner.__dict__["urn"] = urn_of(finding.owner.service)
+        log = pulumi.log.error if finding.severity == "error" else pulumi.log.warn
+        log(PATTERN.sub("<output>", str(finding)), owner)
+    if failed := dict.fromkeys(f"{finding.id} on {finding.service}" for finding in plan.errors):
+        raise pulumi.RunError(f"checks failed, so nothing was changed: {', '.join(failed)}")
