@@ -11,7 +11,7 @@ from pulumi_inference.resources.children import Children
 from pulumi_inference.resources.objects import KubernetesObject
 from pulumi_inference.spec.placeholders import is_pending
 
-# The provider retries a missing kind for a minute, and the program is not told when it gives up.
+# The provider retries a missing kind for a minute, and by then the engine takes no more messages.
 _HINT_AFTER_SECONDS = 30
 
 
