@@ -29,7 +29,7 @@ e2e: $(INSTALLED)
 	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e
 
 bench: $(INSTALLED)
-	$(BIN)/python -m tools.bench
+	$(BIN)/python -m tools.bench $(PARTS)
 
 generate: $(INSTALLED)
 	$(BIN)/python -m tools.generate

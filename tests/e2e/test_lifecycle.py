@@ -3,7 +3,7 @@ import subprocess
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import DEPLOYMENT, LWS, SERVICE_ACCOUNT
 from tests.e2e.project import changes, messages
-from tests.support import ROUTER, TWO_PODS, group, pod, service
+from tests.support import ROOT, ROUTER, TWO_PODS, group, pod, service
 from tools.kube import POD, wait_for
 
 GROUP, PREFILL = "llm-kserve-mn", "llm-kserve-mn-prefill"
@@ -133,6 +133,7 @@ def test_tls_and_several_pickers_come_up_and_settle(project):
     layout = group(8, tensor=16) | {"template": zeros}
     project.up(
         service(**layout, prefill=layout, router={"route": {}, "scheduler": {"replicas": 2}}),
+        {"file": str(ROOT / "stacks" / "services" / "deepseek.yaml")},
         tls={"selfSigned": True},
     )
     key = project.get(kinds.SECRET, "llm-kserve-self-signed-certs")["data"]["tls.key"]

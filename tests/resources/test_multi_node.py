@@ -125,6 +125,11 @@ def test_a_default_account_without_secrets_gives_none():
     assert result.one("ServiceAccount", "llm-kserve-mn").manifest.keys() == {"apiVersion", "kind", "metadata"}
 
 
+def test_an_account_of_ours_that_a_pod_names_is_not_looked_up():
+    prefill = {"template": {"serviceAccountName": "llm-kserve-mn"}}
+    assert mocked(service(**TWO_PODS, prefill=prefill)).reads == ["ServiceAccount/demo/default"]
+
+
 def test_a_stated_account_is_not_looked_up():
     settings = {"cluster": {"serviceAccounts": {"default": {"imagePullSecrets": [{"name": "stated"}]}}}}
     result = mocked(service(**TWO_PODS), settings=settings, cluster=default_account("live"))

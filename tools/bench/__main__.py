@@ -5,28 +5,38 @@ import tempfile
 from pathlib import Path
 
 from tools import toolchain
-from tools.bench import check, preview
+from tools.bench import check, engine
 from tools.sandbox import Sandbox
+
+PARTS = ("check", "preview", "up")
+
+
+def _with_cluster(parts: list[str], scratch: Path) -> None:
+    toolchain.install_for_sandbox()
+    sandbox = Sandbox(scratch / "sandbox")
+    sandbox.start()
+    try:
+        for count in (10, 50) if "preview" in parts else ():
+            engine.previews(scratch / f"preview-{count}", sandbox, count)
+        for count in (5, 10, 20) if "up" in parts else ():
+            engine.first_update(scratch / f"up-{count}", sandbox, count)
+    finally:
+        sandbox.remove()
 
 
 def main(parts: list[str]) -> None:
+    if unknown := set(parts) - set(PARTS):
+        raise toolchain.ToolError(f"{', '.join(unknown)}: choose among {', '.join(PARTS)}")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     print("| Measure | Ours | Other | Ratio | At most | |\n|---|--:|--:|--:|--:|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         if "check" in parts:
             check.measure(Path(scratch))
-        if counts := [int(part) for part in parts if part.isdigit()]:
-            toolchain.install_for_sandbox()
-            sandbox = Sandbox(Path(scratch, "sandbox"))
-            sandbox.start()
-            try:
-                for count in counts:
-                    preview.measure(Path(scratch, f"preview-{count}"), sandbox, count)
-            finally:
-                sandbox.remove()
+        if parts != ["check"]:
+            _with_cluster(parts, Path(scratch))
 
 
 try:
-    main(sys.argv[1:] or ["check", "10", "50"])
+    main(sys.argv[1:] or list(PARTS))
 except toolchain.ToolError as failure:
     sys.exit(str(failure))

@@ -9,8 +9,6 @@ from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.render.stream import yaml_stream
 from tools.sandbox import ROOT
 
-NAMESPACE = "default"
-
 
 def write_services(folder: Path, count: int) -> Path:
     """The multi-node prefill/decode service of the shipped stacks, under as many names, a file each."""

@@ -25,7 +25,7 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def _once(command: Command) -> tuple[float, float]:
+def once(command: Command) -> tuple[float, float]:
     started = time.perf_counter()
     with subprocess.Popen(
         command.words,
@@ -44,7 +44,7 @@ def _once(command: Command) -> tuple[float, float]:
 
 def compare(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
     """Medians, after one round that warms the caches."""
-    runs = [{name: _once(command) for name, command in commands.items()} for _ in range(rounds + 1)][1:]
+    runs = [{name: once(command) for name, command in commands.items()} for _ in range(rounds + 1)][1:]
     costs = {}
     for name in commands:
         seconds, memory = zip(*(run[name] for run in runs), strict=True)
@@ -55,7 +55,7 @@ def compare(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
 def row(what: str, ours: float, theirs: float, most: float, unit: str = "s") -> None:
     verdict = "holds" if ours / theirs <= most else "MISSED"
     print(
-        f"| {what} | {ours:.2f} {unit} | {theirs:.2f} {unit} | {ours / theirs:.2f} | {most:.2f} | "
+        f"| {what} | {ours:.2f} {unit} | {theirs:.2f} {unit} | {ours / theirs:.3f} | {most:.2f} | "
         f"{verdict} |",
         flush=True,
     )

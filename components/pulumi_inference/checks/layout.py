@@ -32,17 +32,22 @@ def _needed(workload: RenderedWorkload, pod: Pod, sizes: Sizes) -> int:
     return math.ceil(sizes.total / sizes.nodes) if sizes.nodes > 1 else sizes.local * sizes.per_rank
 
 
-def _judged(rendered: Rendered, stack: Stack) -> Iterator[tuple[RenderedWorkload, Pod, Sizes, int, int]]:
-    for workload, pod in pods_of(rendered):
-        sizes, held = pod.sizes, _held(rendered, stack, pod)
-        if sizes and held is not None:
-            yield workload, pod, sizes, held, _needed(workload, pod, sizes)
+def _counts(stack: Stack) -> dict[int, list[tuple[RenderedWorkload, Pod, Sizes, int, int]]]:
+    """By service: each pod that can be judged, with the accelerators that it holds and needs."""
+    return {
+        id(rendered): [
+            (workload, pod, pod.sizes, held, _needed(workload, pod, pod.sizes))
+            for workload, pod in pods_of(rendered)
+            if pod.sizes and (held := _held(rendered, stack, pod)) is not None
+        ]
+        for rendered in stack.services
+    }
 
 
 @check("accelerators-too-few", "error")
 def too_few(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     """A pod has fewer accelerators than the engine's parallel sizes need."""
-    for workload, pod, sizes, held, needed in _judged(rendered, stack):
+    for workload, pod, sizes, held, needed in stack.index(_counts)[id(rendered)]:
         if 0 < held < needed:
             spread = (
                 "" if workload.layout.multi_node else ", or spread the ranks with `worker` and `parallelism`"
@@ -57,7 +62,7 @@ def too_few(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
 @check("accelerators-idle", "warning")
 def idle(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     """A pod holds more accelerators than the engine uses."""
-    for _, pod, sizes, held, needed in _judged(rendered, stack):
+    for _, pod, sizes, held, needed in stack.index(_counts)[id(rendered)]:
         if held > needed and pod.engine.complete:
             fix = (
                 f"raise the tensor size to {sizes.tensor * held // needed}"
@@ -74,7 +79,7 @@ def idle(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
 @check("accelerators-none", "warning")
 def none(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     """A pod requests no accelerator, though its image or the rest of its group expects one."""
-    for workload, pod, _, held, needed in _judged(rendered, stack):
+    for workload, pod, _, held, needed in stack.index(_counts)[id(rendered)]:
         is_for_accelerators = (
             pod.main["image"] == stack.settings.images.of("vllm") or workload.layout.accelerators
         )

@@ -16,6 +16,8 @@ PICKER_SERVICE = "-epp-service"
 POOL = "-inference-pool"
 ROUTE = "-kserve-route"
 TOKENIZER = "-tokenizer"
+PICKER_ACCOUNT = "-epp-sa"
+ACCOUNTS = ("-kserve", "-kserve-prefill", "-kserve-mn", "-kserve-mn-prefill", PICKER_ACCOUNT)
 
 
 class Side(NamedTuple):

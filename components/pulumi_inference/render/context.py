@@ -74,7 +74,9 @@ class Context:
         return found
 
     def account(self, name: str) -> Account:
-        """As stated or looked up; an empty one until then."""
+        """As stated or looked up; an empty one until then. Ours do not exist yet, and copy the default."""
+        if name != "default" and name in map(self.child, names.ACCOUNTS):
+            name = "default"
         return self._fact(kinds.SERVICE_ACCOUNT, self.settings.cluster.service_accounts, name) or _NO_ACCOUNT
 
     def config_map(self, name: str) -> dict[str, str] | None:

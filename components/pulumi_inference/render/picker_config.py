@@ -107,9 +107,11 @@ def choose_config(ctx: Context, scheduler: Scheduler, version: Version, flags: d
     _choose_tokenizer(choice, choice.config, scheduler, version)
     if not choice.is_ours_to_write:
         return choice
-    config = choice.config = json.loads(json.dumps(choice.config))
-    for message in upgrade.upgrade(config, version):
-        ctx.note(choice.path, message)
+    config = choice.config
+    if choice.path != SCHEDULER:  # Our default is new, and fits its picker.
+        config = choice.config = json.loads(json.dumps(config))
+        for message in upgrade.upgrade(config, version):
+            ctx.note(choice.path, message)
     choice.absorbed = upgrade.absorb_flags(config, flags, version)
     if choice.tokenizer_server:
         upgrade.use_tokenizer_server(

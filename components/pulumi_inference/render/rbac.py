@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pulumi_inference.facts import kinds
+from pulumi_inference.facts import kinds, names
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.render.context import Context, filled
 from pulumi_inference.render.rendered import Part
@@ -18,12 +18,18 @@ def account_named_in(pod: dict[str, Any] | None) -> str:
     return str((pod or {}).get("serviceAccountName") or (pod or {}).get("serviceAccount") or "")
 
 
+def running_as(pod: dict[str, Any], account: str) -> dict[str, Any]:
+    """Without the field's deprecated twin, which could name another."""
+    rest = {key: value for key, value in pod.items() if key != "serviceAccount"}
+    return rest | filled({"serviceAccountName": account})
+
+
 def add_account(ctx: Context, part: Part, suffix: str, labels: dict[str, str], like: str = "default") -> str:
     """A new account with the pull secrets and Secrets of another."""
     model = ctx.account(like)
     body = filled(model.written("image_pull_secrets", "secrets"))
     # An IAM role is copied from an account that the user named, never from the namespace's default.
-    annotations = {} if like == "default" else model.annotations
+    annotations = {} if like in ("default", *map(ctx.child, names.ACCOUNTS)) else model.annotations
     ctx.add(part, kinds.SERVICE_ACCOUNT, suffix, labels, body, annotations=annotations)
     return ctx.child(suffix)
 

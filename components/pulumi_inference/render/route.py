@@ -62,9 +62,9 @@ def _parents(ctx: Context, router: Router, written: dict[str, Any]) -> list[dict
 
 def add_routes(ctx: Context, router: Router, route: Route, members: Sequence[Document]) -> None:
     written = filled((route.http and route.http.spec) or {})
-    rules = [
-        _with_backends(ctx, rule, members) for rule in written.get("rules") or route_rules.default_rules(ctx)
-    ]
+    rules = written.get("rules") or route_rules.default_rules(ctx)
+    if "rules" in written or members or not router.picker:
+        rules = [_with_backends(ctx, rule, members) for rule in rules]
     switched_on = ctx.document.spec.annotations.get(labels.MODEL_ROUTING, "true").lower() == "true"
     if switched_on and ctx.settings.gateway.model_routing:
         routes = route_rules.with_adapters(ctx, rules)

@@ -47,9 +47,7 @@ def _inherited(ctx: Context, workload: Workload) -> tuple[dict[str, str], dict[s
 def _pod(ctx: Context, plan: Blueprint, account: str, *, is_worker: bool) -> Pod:
     side, workload = plan.side, plan.workload
     written = (workload.worker if is_worker else workload.template) or {}
-    spec = model_pod(ctx, plan, written, is_worker=is_worker)
-    spec.pop("serviceAccount", None)
-    spec |= filled({"serviceAccountName": account})
+    spec = rbac.running_as(model_pod(ctx, plan, written, is_worker=is_worker), account)
     position = ("-worker" if is_worker else "-leader") * plan.layout.multi_node
     found, annotations = _inherited(ctx, workload)
     metadata = {

@@ -69,7 +69,6 @@ class _Component(pulumi.ComponentResource):
         self.roles = _whole(detected_roles(rendered), update)
         if children.looks_up_config:
             self.roles = pulumi.Output.from_input(children.final_roles())
-        self.register_outputs({})
 
 
 def _whole(value: Any, update: Update) -> pulumi.Output[Any]:

@@ -1,5 +1,6 @@
 """The Pulumi program: a stack's three keys become components, and their outputs the stack's."""
 
+import gc
 import json
 import os
 import re
@@ -64,6 +65,8 @@ def deploy_stack(folder: File = "stacks") -> dict[str, LLMInferenceService | Inf
 
     :param folder: Holds the stack files, and is what their paths are relative to.
     """
+    # Every manifest lives until the program ends, so most searches for cycles would find nothing.
+    gc.set_threshold(200_000)
     file = stack_path(Path(folder), pulumi.get_stack())
     problems: list[Problem] = []
     config = read_config(file, problems) if file.exists() else Written({}, Source(shown_name(file)))

@@ -11,6 +11,7 @@ from pulumi_inference.spec import parsing
 
 Config = dict[str, Any]
 ReadConfigMap = Callable[[str], Mapping[str, str] | None]
+_FLAG, _NO_VALUE = re.compile(r"--?([A-Za-z][-\w]*)(=|$)"), re.compile(r"--?([A-Za-z]|$)")
 _CAMEL_CASE = {"configText": "config-text", "configFile": "config-file"}
 
 
@@ -28,9 +29,9 @@ class GoFlag(NamedTuple):
 def go_flags(words: list[str]) -> Iterator[GoFlag]:
     """With one dash or two, and the value after `=` or as the next word."""
     for index, word in enumerate(words):
-        if found := re.match(r"--?([A-Za-z][-\w]*)(=|$)", word):
+        if found := _FLAG.match(word):
             following = words[index + 1] if index + 1 < len(words) else "--"
-            separate = not found[2] and not re.match(r"--?([A-Za-z]|$)", following)
+            separate = not found[2] and not _NO_VALUE.match(following)
             value = following if separate else word[found.end() :]
             yield GoFlag(_CAMEL_CASE.get(found[1], found[1]), value, index, index + 1 + separate)
 

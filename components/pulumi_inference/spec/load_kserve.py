@@ -194,7 +194,8 @@ def load_kserve(
         value = merge(merge(inherited, own), changes)
     locate = Layered(value, (patch, *layers) if patch else tuple(layers)).problem
 
-    value = _expanded(value, _scope(value, namespace, settings), remarks)
+    if "{{" in str(value):
+        value = _expanded(value, _scope(value, namespace, settings), remarks)
     # Rules would only report what the missing config was meant to supply.
     document, invalid = validate(
         Document, value, lambda d: () if incomplete or stopped else _rules(d, settings)

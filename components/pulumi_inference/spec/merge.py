@@ -30,6 +30,7 @@ _ONE_OF = {
 }
 # Half of one of these over half of another would be neither.
 _WHOLE = frozenset({"inline", "valueFrom", "seccompProfile"})
+_CONTAINERS = (dict, list)
 
 
 def merge(base: Any, override: Any, field: str = "") -> Any:
@@ -37,15 +38,15 @@ def merge(base: Any, override: Any, field: str = "") -> Any:
     if isinstance(override, dict):
         if not isinstance(base, dict) or field in _WHOLE or _is_another_kind(base, override, field):
             base = {}
-        chosen = _ONE_OF.get(field, frozenset())
-        if any(override.get(key) is not None for key in chosen):
+        chosen = _ONE_OF.get(field) if base else None
+        if chosen and any(override.get(key) is not None for key in chosen):
             base = {key: value for key, value in base.items() if key in override or key not in chosen}
         result = dict(base)
         for key, value in override.items():
             if value is None:
                 result.pop(key, None)
             else:
-                result[key] = merge(base.get(key), value, key) if isinstance(value, dict | list) else value
+                result[key] = merge(base.get(key), value, key) if isinstance(value, _CONTAINERS) else value
         return result
     key = MERGE_KEYS.get(field)
     if key and isinstance(override, list) and _is_keyed(override, key):
@@ -60,7 +61,7 @@ def _is_another_kind(base: dict[str, Any], override: dict[str, Any], field: str)
 
 
 def _is_keyed(items: list[Any], key: str) -> bool:
-    return all(isinstance(item, dict) and isinstance(item.get(key), str | int) for item in items)
+    return all(isinstance(item, dict) and isinstance(item.get(key), (str, int)) for item in items)
 
 
 def _merge_keyed(base: list[Any], override: list[Any], field: str) -> list[Any]:

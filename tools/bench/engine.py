@@ -1,4 +1,4 @@
-"""`pulumi preview`, against programs that register the same manifests ready-made."""
+"""Pulumi with our program, and with programs that register the same manifests ready-made."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pulumi_inference import deploy, testing
 from tools.bench import fleet
-from tools.bench.timing import Command, compare, row
+from tools.bench.timing import Command, compare, once, row
 from tools.sandbox import Sandbox
 from tools.sandbox_stack import SKIP_CHECKPOINTS, SandboxStack
 
@@ -27,7 +27,7 @@ for token, name, manifest in json.load(open("../objects.json")):
 }
 
 
-def _preview(sandbox: Sandbox, project: Path, program: str, config: dict[str, object]) -> Command:
+def _stack(sandbox: Sandbox, project: Path, program: str, config: dict[str, object]) -> SandboxStack:
     (project / "stacks").mkdir(parents=True)
     runtime = {"name": "python", "options": {"virtualenv": sys.prefix}}
     (project / "Pulumi.yaml").write_text(json.dumps({"name": "inference", "runtime": runtime}))
@@ -35,10 +35,29 @@ def _preview(sandbox: Sandbox, project: Path, program: str, config: dict[str, ob
     stack = SandboxStack(sandbox, project, f"{project.parent.name}-{project.name}")
     (project / "stacks" / f"Pulumi.{stack.name}.yaml").write_text(json.dumps({"config": config}))
     stack.configure(config)
+    return stack
+
+
+def _preview(sandbox: Sandbox, project: Path, program: str, config: dict[str, object]) -> Command:
+    stack = _stack(sandbox, project, program, config)
     return Command(stack.command("preview"), project, stack.environment | SKIP_CHECKPOINTS)
 
 
-def measure(folder: Path, sandbox: Sandbox, count: int) -> None:
+def first_update(folder: Path, sandbox: Sandbox, count: int) -> None:
+    """With checkpoints, as a real stack needs them, and without waits."""
+    config: dict[str, object] = {
+        "inference:namespace": folder.name,
+        "inference:services": [{"file": str(fleet.write_services(folder / "services", count))}],
+        "inference:settings": fleet.settings() | {"wait": False, "createNamespace": True},
+    }
+    stack = _stack(sandbox, folder / "ours", _PROGRAMS["ours"], config)
+    seconds, _ = once(
+        Command(stack.command("up", "--yes", "--skip-preview"), stack.project, stack.environment)
+    )
+    print(f"The first `up` of {count} services: {seconds:.0f} s", flush=True)
+
+
+def previews(folder: Path, sandbox: Sandbox, count: int) -> None:
     services = fleet.write_services(folder / "services", count)
     objects = testing.run(lambda: deploy("bench", [services], settings=fleet.settings())).objects  # type: ignore[arg-type]
     (folder / "objects.json").write_text(
