@@ -4,7 +4,7 @@ import json
 import os
 import signal
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -71,7 +71,8 @@ def kill(update):
     for pid in family:
         family += [child for child, parent in parents if parent == pid]
     for pid in family:
-        os.kill(pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
     update.wait()
 
 
