@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pulumi_inference.facts.kinds import KINDS, Kind, Manifest
-from tools.toolchain import ToolError
+from tools.installs import ToolError
 
 T = TypeVar("T")
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from pulumi_inference.facts import kinds
 from pulumi_inference.resources.certificate import self_signed
 from tools import sandbox_objects, toolchain
+from tools.installs import ToolError, conda
 from tools.kube import CRD, NODE, Kube, wait_for
-from tools.toolchain import ToolError
 
 ROOT = Path(__file__).resolve().parent.parent
 CONTEXT = "sandbox"
@@ -174,7 +174,7 @@ class Sandbox:
         self.kubeconfig.write_text(json.dumps(config))
 
     def _command_lines(self, etcd: int, peer: int, api: int, webhook: int) -> dict[str, list[str]]:
-        programs = toolchain.conda(toolchain.CONTROL_PLANE)
+        programs = conda(toolchain.CONTROL_PLANE)
         lws_config = {
             "apiVersion": "config.lws.x-k8s.io/v1alpha1",
             "kind": "Configuration",
@@ -228,7 +228,7 @@ class Sandbox:
                 "--kube-api-burst=400",
             ],
             "kube-scheduler": [str(programs / "kube-scheduler"), *client],
-            "lws": [str(toolchain.lws() / "cmd"), f"--config={self.folder / 'lws.json'}"],
+            "lws": [str(toolchain.lws() / "lws"), f"--config={self.folder / 'lws.json'}"],
             "kwok": [
                 str(toolchain.kwok() / "kwok"),
                 f"--kubeconfig={self.kubeconfig}",

@@ -9,8 +9,8 @@ from typing import Any
 import yaml
 
 from tools import toolchain
+from tools.installs import ToolError
 from tools.sandbox import CONTEXT, Sandbox
-from tools.toolchain import ToolError
 
 # With a self-managed backend each step rewrites the whole state. A preview stores nothing, so it loses
 # nothing.

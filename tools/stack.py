@@ -13,9 +13,9 @@ from pulumi_inference import cli
 from pulumi_inference.spec.problems import Problem
 from pulumi_inference.spec.stack_file import read_config, stack_path
 from tools import toolchain
+from tools.installs import ToolError, conda, say
 from tools.sandbox import ROOT, Sandbox
 from tools.sandbox_stack import SKIP_CHECKPOINTS, SandboxStack
-from tools.toolchain import ToolError, say
 
 LOCAL = "local"
 PREVIEW_FILE = ROOT / "preview.json"
@@ -76,7 +76,7 @@ def up(target: Target) -> int:
         target.command("up", "--refresh", *unattended), cwd=ROOT, env=target.environment
     ).returncode
     if target.sandbox and not status:
-        kubectl = toolchain.conda(toolchain.CONTROL_PLANE) / "kubectl"
+        kubectl = conda(toolchain.CONTROL_PLANE) / "kubectl"
         print(
             "\nThe sandbox is a real control plane: pods are scheduled, but no container runs. "
             "To look around:\n"

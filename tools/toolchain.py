@@ -1,30 +1,20 @@
-"""Installs Pulumi, the provider and a Kubernetes control plane into a per-user cache.
+"""Installs Pulumi, the provider and a Kubernetes control plane into the per-user cache."""
 
-Each part has a folder named after its version, so a second checkout costs nothing.
-"""
-
-import asyncio
-import fcntl
-import hashlib
-import json
 import os
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+
+from tools import golang
+from tools.installs import ToolError, cache_folder, conda, install_once, say
 
 PULUMI = ("pulumi-core ==3.125.0", "pulumi-sdk-python ==3.125.0")
 CONTROL_PLANE = ("etcd ==3.4.16", "kubernetes-server ==1.34.3", "kubernetes-client ==1.34.3")
 TEST_TOOLS = ("kubernetes-helm ==4.2.0", "actionlint ==1.7.12", "prometheus ==2.34.0")
-GO = ("go-nocgo ==1.26.3",)
-OLDEST_GO = (1, 26)
 
 LWS_MODULE, LWS_VERSION = "sigs.k8s.io/lws", "v0.10.0"
 KWOK_MODULE, KWOK_VERSION = "sigs.k8s.io/kwok", "v0.8.0"
@@ -43,111 +33,60 @@ import "{PROVIDER_MODULE}/pkg/provider"
 
 func main() {{ provider.Serve("kubernetes", "{PROVIDER_VERSION}", []byte("{{}}"), nil) }}
 """
+PROVIDER_SDK_MODULE = "github.com/pulumi/pulumi-kubernetes/sdk/v4"
+# One file of the provider's SDK imports a generated package for every Kubernetes API group: a third
+# of all the source, and the slowest to compile. Only the provider's YAML and Helm components call it,
+# to register an object, and that needs no Go type for each kind.
+PROVIDER_TYPED_KINDS = "go/kubernetes/yaml/v2/kinds.go"
+PROVIDER_UNTYPED_KINDS = """package v2
+
+import "github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+func RegisterResource(
+	ctx *pulumi.Context, apiVersion, kind, name string, manifest pulumi.Input, opts ...pulumi.ResourceOption,
+) (pulumi.CustomResource, error) {
+	if apiVersion == "v1" {
+		apiVersion = "core/v1"
+	}
+	object := &struct{ pulumi.CustomResourceState }{}
+	return object, ctx.RegisterResource("kubernetes:"+apiVersion+":"+kind, name, manifest, object, opts...)
+}
+"""
 
 
-class ToolError(Exception):
-    """A failure whose message is all that the user needs."""
+def _copy_documents(source: Path, pattern: str, target: Path) -> None:
+    target.write_text("\n---\n".join(file.read_text() for file in sorted(source.glob(pattern))))
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+def _build_controllers(folder: Path) -> None:
+    """Builds both in one module, so that the Kubernetes libraries are compiled once."""
+    lws_package, kwok_package = f"{LWS_MODULE}/cmd", f"{KWOK_MODULE}/cmd/kwok"
+    golang.new_module(folder, f"{lws_package}@{LWS_VERSION}", f"{kwok_package}@{KWOK_VERSION}")
+
+    golang.build(lws_package, folder / "lws" / "lws", folder)
+    source = golang.module_source(LWS_MODULE, folder)
+    _copy_documents(source, "config/crd/bases/*.yaml", folder / "lws" / "crds.yaml")
+    _copy_documents(source, "config/webhook/manifests.yaml", folder / "lws" / "webhooks.yaml")
+
+    golang.build(kwok_package, folder / "kwok" / "kwok", folder)
+    source = golang.module_source(KWOK_MODULE, folder)
+    for stage in KWOK_STAGES:
+        _copy_documents(source, f"kustomize/stage/{stage}", folder / "kwok" / Path(stage).name)
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pulumi-inference"
-
-
-def _once(name: str, what: str, install: Callable[[Path], None]) -> Path:
-    """Returns the part's folder, filling it first unless an earlier run finished doing so."""
-    folder = cache_folder() / name
-    done = folder / ".complete"
-    if done.exists():
-        return folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with (folder.parent / f"{name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not done.exists():
-            say(f"Installing {what}")
-            started = time.monotonic()
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
-            install(folder)
-            done.touch()
-            say(f"  done in {time.monotonic() - started:.0f} s")
-    return folder
-
-
-def conda(specs: tuple[str, ...]) -> Path:
-    """Returns the bin folder of these conda-forge packages."""
-
-    async def install(prefix: Path) -> None:
-        import rattler
-
-        packages = cache_folder() / "packages"
-        records = await rattler.solve(
-            ["conda-forge"],
-            specs,
-            gateway=rattler.Gateway(cache_dir=packages / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, prefix, cache_dir=packages, show_progress=sys.stderr.isatty())
-
-    digest = hashlib.sha256(" ".join(specs).encode()).hexdigest()[:8]
-    what = ", ".join(spec.replace("==", "") for spec in specs)
-    return _once(f"{specs[0].split()[0]}-{digest}", what, lambda prefix: asyncio.run(install(prefix))) / "bin"
-
-
-@cache
-def _go_program() -> str:
-    if installed := shutil.which("go"):
-        answer = subprocess.run([installed, "version"], capture_output=True, text=True).stdout
-        found = re.search(r"go(\d+)\.(\d+)", answer)
-        if found and (int(found[1]), int(found[2])) >= OLDEST_GO:
-            return installed
-    return str(conda(GO) / "go")
-
-
-def _go(*args: str, folder: Path) -> str:
-    env = os.environ | {"CGO_ENABLED": "0", "GOBIN": str(folder), "GOWORK": "off"}
-    command = [_go_program(), *args]
-    started = time.monotonic()
-    with subprocess.Popen(
-        command, cwd=folder, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as process:
-        while True:
-            try:
-                output, errors = process.communicate(timeout=30)
-                break
-            except subprocess.TimeoutExpired:
-                say(f"  go {args[0]}: {time.monotonic() - started:.0f} s so far")
-    if process.returncode:
-        raise ToolError(f"go {' '.join(args)} failed:\n{errors[-2000:]}")
-    return output
-
-
-def _go_install(module: str, release: str, package: str, data: dict[str, str], minutes: int) -> Path:
-    """Builds one program, and keeps the module's files that `data` names beside it."""
-
-    def install(folder: Path) -> None:
-        _go("install", f"{module}/{package}@{release}", folder=folder)
-        source = Path(
-            json.loads(_go("mod", "download", "-json", f"{module}@{release}", folder=folder))["Dir"]
-        )
-        for target, pattern in data.items():
-            (folder / target).write_text("\n---\n".join(f.read_text() for f in sorted(source.glob(pattern))))
-
-    name = module.rpartition("/")[2]
-    return _once(f"{name}-{release}", f"{name} {release} (compiles for about {minutes} minutes)", install)
+def _controllers() -> Path:
+    what = f"LeaderWorkerSet {LWS_VERSION} and kwok {KWOK_VERSION} (compiles for about 3 minutes)"
+    return install_once(f"lws-{LWS_VERSION}-kwok-{KWOK_VERSION}", what, _build_controllers)
 
 
 def lws() -> Path:
-    data = {"crds.yaml": "config/crd/bases/*.yaml", "webhooks.yaml": "config/webhook/manifests.yaml"}
-    return _go_install(LWS_MODULE, LWS_VERSION, "cmd", data, 3)
+    """Returns the folder of LeaderWorkerSet's controller, CRDs and webhooks."""
+    return _controllers() / "lws"
 
 
 def kwok() -> Path:
-    data = {Path(stage).name: f"kustomize/stage/{stage}" for stage in KWOK_STAGES}
-    return _go_install(KWOK_MODULE, KWOK_VERSION, "cmd/kwok", data, 2)
+    """Returns the folder of kwok, which plays the nodes, and of its stages."""
+    return _controllers() / "kwok"
 
 
 def pulumi() -> Path:
@@ -175,9 +114,18 @@ def _download_provider(folder: Path, release: str) -> None:
 
 def _build_provider(folder: Path) -> None:
     (folder / "main.go").write_text(PROVIDER_MAIN)
-    _go("mod", "init", "sandboxprovider", folder=folder)
-    _go("get", f"{PROVIDER_MODULE}@{PROVIDER_REVISION}", folder=folder)
-    _go("build", "-mod=mod", "-o", "pulumi-resource-kubernetes", ".", folder=folder)
+    golang.new_module(folder, f"{PROVIDER_MODULE}/pkg/provider@{PROVIDER_REVISION}")
+    sdk = folder / "sdk"
+    source = golang.module_source(PROVIDER_SDK_MODULE, folder)
+    # Unlike copytree, this leaves the module cache's read-only modes behind.
+    for file in (source / "go.mod", *source.glob("go/**/*.go")):
+        copy = sdk / file.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+    (sdk / PROVIDER_TYPED_KINDS).write_text(PROVIDER_UNTYPED_KINDS)
+    golang.go("mod", "edit", f"-replace={PROVIDER_SDK_MODULE}=./sdk", folder=folder)
+    golang.build(".", folder / "pulumi-resource-kubernetes", folder)
+    shutil.rmtree(sdk)
 
 
 def sandbox_provider() -> Provider:
@@ -191,14 +139,12 @@ def sandbox_provider() -> Provider:
         try:
             what = f"the Kubernetes provider {release}"
             return Provider(
-                _once(f"provider-{release}", what, lambda f: _download_provider(f, release)), release
+                install_once(f"provider-{release}", what, lambda f: _download_provider(f, release)), release
             )
         except ToolError as error:
             say(f"  {error}")
-    what = (
-        f"the Kubernetes provider {PROVIDER_VERSION}, for the sandbox alone (compiles for about 10 minutes)"
-    )
-    return Provider(_once(built, what, _build_provider), PROVIDER_VERSION)
+    what = f"the Kubernetes provider {PROVIDER_VERSION}, for the sandbox alone (compiles for about 4 minutes)"
+    return Provider(install_once(built, what, _build_provider), PROVIDER_VERSION)
 
 
 def install_for_sandbox() -> None:

@@ -8,6 +8,7 @@ from pulumi_inference.facts import kinds
 from tests.documentation import blocks
 from tests.support import ROOT
 from tools import toolchain
+from tools.installs import cache_folder, conda
 from tools.sandbox import PROGRAMS, Sandbox
 
 
@@ -22,7 +23,7 @@ def test_up_twice_preview_drift_and_down(tmp_path):
     environment |= {
         "SANDBOX_FOLDER": str(sandbox.folder),
         "HOME": str(home),
-        "XDG_CACHE_HOME": str(toolchain.cache_folder().parent),
+        "XDG_CACHE_HOME": str(cache_folder().parent),
     }
     stack_files = {file: file.read_bytes() for file in (ROOT / "stacks").glob("*.yaml")}
 
@@ -102,6 +103,6 @@ def test_up_twice_preview_drift_and_down(tmp_path):
 def test_actionlint_passes():
     workflows = sorted((ROOT / ".github" / "workflows").glob("*.yaml"))
     done = subprocess.run(
-        [toolchain.conda(toolchain.TEST_TOOLS) / "actionlint", *workflows], capture_output=True, text=True
+        [conda(toolchain.TEST_TOOLS) / "actionlint", *workflows], capture_output=True, text=True
     )
     assert (len(workflows), done.returncode) == (3, 0), done.stdout

@@ -9,6 +9,7 @@ import urllib.request
 from tests.e2e.servers import serving
 from tests.support import PROMETHEUS, ROUTER, direct, render, service
 from tools import toolchain
+from tools.installs import conda
 from tools.kube import wait_for
 
 FIRST, SECOND, PREFILL = "7d89d7b6bc-zbj2h", "7d89d7b6bc-7hn8j", "prefill-c49b9f957-7hn8j"
@@ -60,7 +61,7 @@ def test_load_is_read_and_a_missing_metric_is_never_zero(sandbox, tmp_path):
             "static_configs": [{"targets": [f"127.0.0.1:{port}"]}],
         }
         (tmp_path / "prometheus.yml").write_text(json.dumps({"scrape_configs": [job]}))
-        command = [toolchain.conda(toolchain.TEST_TOOLS) / "prometheus", f"--web.listen-address={address}"]
+        command = [conda(toolchain.TEST_TOOLS) / "prometheus", f"--web.listen-address={address}"]
         with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as prometheus:
             try:
                 wait_for("the first scrape", lambda: value_of("max(up)"))

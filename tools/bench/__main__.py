@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tools import toolchain
 from tools.bench import check, engine
+from tools.installs import ToolError
 from tools.sandbox import Sandbox
 
 PARTS = ("check", "preview", "up")
@@ -26,7 +27,7 @@ def _with_cluster(parts: list[str], scratch: Path) -> None:
 
 def main(parts: list[str]) -> None:
     if unknown := set(parts) - set(PARTS):
-        raise toolchain.ToolError(f"{', '.join(unknown)}: choose among {', '.join(PARTS)}")
+        raise ToolError(f"{', '.join(unknown)}: choose among {', '.join(PARTS)}")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     print("| Measure | Ours | Other | Ratio | At most | |\n|---|--:|--:|--:|--:|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
@@ -38,5 +39,5 @@ def main(parts: list[str]) -> None:
 
 try:
     main(sys.argv[1:] or list(PARTS))
-except toolchain.ToolError as failure:
+except ToolError as failure:
     sys.exit(str(failure))

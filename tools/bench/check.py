@@ -9,6 +9,7 @@ from pulumi_inference.spec.load import Inputs, given, load
 from tools import toolchain
 from tools.bench import fleet
 from tools.bench.timing import Command, compare, row
+from tools.installs import conda
 
 # `import pydantic` alone loads next to nothing: the package is lazy until a model is defined.
 _PYTHON_STARTS = "import yaml, pydantic\nclass Model(pydantic.BaseModel):\n    name: str"
@@ -26,7 +27,7 @@ def measure(folder: Path) -> None:
     chart = fleet.write_chart(
         folder / "chart", [child.manifest for child in make_plan(load(one)).services[0].children]
     )
-    helm = toolchain.conda(toolchain.TEST_TOOLS) / "helm"
+    helm = conda(toolchain.TEST_TOOLS) / "helm"
 
     start = compare({"ours": check[1], "python": Command([sys.executable, "-c", _PYTHON_STARTS])}, 21)
     row(

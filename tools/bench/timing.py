@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tools.toolchain import ToolError
+from tools.installs import ToolError
 
 
 class Command(NamedTuple):
