@@ -1,0 +1,3869 @@
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Namespace
+  metadata:
+    name: inference
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Namespace
+  metadata:
+    name: motor
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: ConfigMap
+  metadata:
+    name: motor-config
+    namespace: motor
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::motor/motor-config
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  data:
+    boot.sh: |
+      #!/bin/bash
+      # Motor's scripts expect one flat folder and the functions of hooks.sh. Links keep the config live.
+      mounted=$(dirname "${BASH_SOURCE[0]}")
+      source "$mounted/hooks.sh"
+      if [[ ! -f $MOTOR_STARTUP/boot.sh && ! -f $mounted/motor.boot.sh ]]; then
+        echo "Motor's scripts are not in $MOTOR_STARTUP. Set scriptsInImage or scriptsFolder." >&2
+        exit 1
+      fi
+      flat=$(mktemp -d) || exit
+      if [[ -f $mounted/motor.boot.sh ]]; then
+        for file in "$mounted"/motor.*; do ln -s "$file" "$flat/${file##*/motor.}"; done
+      else
+        while IFS= read -r file; do
+          ln -sf "$file" "$flat/"
+          # Later releases find the scripts of a subfolder under a dotted name.
+          nested=${file#"$MOTOR_STARTUP"/roles/}
+          [[ $nested == "$file" ]] || ln -sf "$file" "$flat/${nested//\//.}"
+        done < <(find "$MOTOR_STARTUP/" -type f | sed 's,//*,/,g')
+      fi
+      ln -sf "$mounted/user_config.json" "$flat/"
+      export CONFIGMAP_PATH=$flat
+      source "$flat/boot.sh"
+    hooks.sh: |
+      MOTOR_STARTUP=/tmp/motor/examples/deployer/startup
+      set_common_env() {
+        export CANN_INSTALL_PATH="/usr/local/Ascend"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
+        export ENGINE_TYPE="vllm"
+        export MODEL_NAME="Qwen/Qwen3-32B"
+        export NORTH_PLATFORM="None"
+        export SERVICE_ID="motor_20000101000000"
+      }
+      set_controller_env() {
+        export CANN_INSTALL_PATH="/usr/local/Ascend"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
+        export ENGINE_TYPE="vllm"
+        export MODEL_NAME="Qwen/Qwen3-32B"
+        export NORTH_PLATFORM="None"
+        export SERVICE_ID="motor_20000101000000"
+      }
+      set_coordinator_env() {
+        export CANN_INSTALL_PATH="/usr/local/Ascend"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
+        export ENGINE_TYPE="vllm"
+        export MODEL_NAME="Qwen/Qwen3-32B"
+        export NORTH_PLATFORM="None"
+        export SERVICE_ID="motor_20000101000000"
+      }
+      set_encode_env() {
+        export CANN_INSTALL_PATH="/usr/local/Ascend"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
+        export ENGINE_TYPE="vllm"
+        export MODEL_NAME="Qwen/Qwen3-32B"
+        export NORTH_PLATFORM="None"
+        export SERVICE_ID="motor_20000101000000"
+      }
+      set_prefill_env() {
+        export CANN_INSTALL_PATH="/usr/local/Ascend"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
+        export ENGINE_TYPE="vllm"
+        export MODEL_NAME="Qwen/Qwen3-32B"
+        export NORTH_PLATFORM="None"
+        export SERVICE_ID="motor_20000101000000"
+      }
+      set_decode_env() {
+        export CANN_INSTALL_PATH="/usr/local/Ascend"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
+        export ENGINE_TYPE="vllm"
+        export MODEL_NAME="Qwen/Qwen3-32B"
+        export NORTH_PLATFORM="None"
+        export SERVICE_ID="motor_20000101000000"
+      }
+      set_union_env() {
+        export CANN_INSTALL_PATH="/usr/local/Ascend"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
+        export ENGINE_TYPE="vllm"
+        export MODEL_NAME="Qwen/Qwen3-32B"
+        export NORTH_PLATFORM="None"
+        export SERVICE_ID="motor_20000101000000"
+        export HCCL_IF_IP="$POD_IP"
+      }
+      set_kv_pool_env() {
+        export CANN_INSTALL_PATH="/usr/local/Ascend"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
+        export ENGINE_TYPE="vllm"
+        export MODEL_NAME="Qwen/Qwen3-32B"
+        export NORTH_PLATFORM="None"
+        export SERVICE_ID="motor_20000101000000"
+      }
+      set_kv_conductor_env() {
+        export CANN_INSTALL_PATH="/usr/local/Ascend"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
+        export ENGINE_TYPE="vllm"
+        export MODEL_NAME="Qwen/Qwen3-32B"
+        export NORTH_PLATFORM="None"
+        export SERVICE_ID="motor_20000101000000"
+      }
+      set_kv_store_env() { set_kv_pool_env; }
+    prestop.sh: |
+      #!/bin/bash
+      # Mounted as probe.sh and as prestop.sh: runs Motor's script of the same name.
+      mounted=$(dirname "${BASH_SOURCE[0]}")
+      name=$(basename "${BASH_SOURCE[0]}" .sh)
+      source "$mounted/hooks.sh"
+      folder=${MOTOR_STARTUP%/*}/$name
+      if [[ -f $mounted/motor.boot.sh ]]; then
+        folder=${TMPDIR:-/tmp}/motor-$name
+        mkdir -p "$folder"
+        for file in "$mounted"/motor."$name".*; do ln -sf "$file" "$folder/${file##*/motor.}"; done
+      fi
+      # Older images have no prestop script.
+      [[ $name == prestop && ! -f $folder/prestop.sh ]] && exit 0
+      CONFIGMAP_PATH=$folder exec bash "$folder/$name.sh" "$@"
+    probe.sh: |
+      #!/bin/bash
+      # Mounted as probe.sh and as prestop.sh: runs Motor's script of the same name.
+      mounted=$(dirname "${BASH_SOURCE[0]}")
+      name=$(basename "${BASH_SOURCE[0]}" .sh)
+      source "$mounted/hooks.sh"
+      folder=${MOTOR_STARTUP%/*}/$name
+      if [[ -f $mounted/motor.boot.sh ]]; then
+        folder=${TMPDIR:-/tmp}/motor-$name
+        mkdir -p "$folder"
+        for file in "$mounted"/motor."$name".*; do ln -sf "$file" "$folder/${file##*/motor.}"; done
+      fi
+      # Older images have no prestop script.
+      [[ $name == prestop && ! -f $folder/prestop.sh ]] && exit 0
+      CONFIGMAP_PATH=$folder exec bash "$folder/$name.sh" "$@"
+    user_config.json: |
+      {
+        "motor_controller_config": {},
+        "motor_coordinator_config": {},
+        "motor_deploy_config": {
+          "deploy_mode": "infer_service_set",
+          "hardware_type": "800I_A3",
+          "hybrid_instances_num": 2,
+          "hybrid_pod_npu_num": 4,
+          "image_name": "registry.example.com/mindie-motor:3.1.0-a3",
+          "job_id": "motor",
+          "single_hybrid_instance_pod_num": 1,
+          "weight_mount_path": "/mnt/weight"
+        },
+        "motor_engine_union_config": {
+          "engine_config": {
+            "max_model_len": 32768,
+            "model": "/mnt/weight/Qwen3-32B",
+            "served_model_name": "Qwen/Qwen3-32B",
+            "tensor_parallel_size": 4
+          },
+          "engine_type": "vllm"
+        },
+        "version": "v2.0"
+      }
+  kind: ConfigMap
+  metadata:
+    name: motor-config
+    namespace: motor
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::motor/motor-config
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    name: mindie-motor-controller
+    namespace: motor
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::motor/motor-controller
+---
+ignoreChanges: []
+inputs:
+  apiVersion: mindcluster.huawei.com/v1
+  kind: InferServiceSet
+  metadata:
+    annotations:
+      pulumi-inference/boot-digest: a96191c6c0e87f41
+      pulumi.com/skipAwait: 'true'
+    name: vllm
+    namespace: motor
+  spec:
+    replicas: 1
+    template:
+      roles:
+      - metadata:
+          labels:
+            app: mindie-motor-controller
+        name: controller
+        replicas: 1
+        services:
+        - name: mindie-motor-service
+          spec:
+            ports:
+            - port: 1026
+              protocol: TCP
+              targetPort: 1026
+            selector:
+              app: mindie-motor-controller
+            sessionAffinity: None
+            type: ClusterIP
+        - name: mindie-motor-observability
+          spec:
+            ports:
+            - nodePort: 31027
+              port: 1027
+              protocol: TCP
+              targetPort: 1027
+            selector:
+              app: mindie-motor-controller
+            sessionAffinity: None
+            type: NodePort
+        spec:
+          replicas: 1
+          selector:
+            matchLabels:
+              app: mindie-motor-controller
+          template:
+            metadata:
+              labels:
+                app: mindie-motor-controller
+                deploy-name: mindie-motor-controller
+            spec:
+              containers:
+              - command:
+                - /bin/bash
+                - -c
+                - source /mnt/configmap/boot.sh;
+                env:
+                - name: POD_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.podIP
+                - name: HOST_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+                - name: CONFIGMAP_PATH
+                  value: /mnt/configmap
+                - name: CONFIG_PATH
+                  value: /usr/local/Ascend/pyMotor/conf
+                - name: POD_NAMESPACE
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: metadata.namespace
+                - name: ROLE
+                  value: controller
+                - name: JOB_NAME
+                  value: motor-controller
+                - name: CONTROLLER_SERVICE
+                  value: mindie-motor-service-vllm-0-controller.motor.svc.cluster.local
+                - name: COORDINATOR_SERVICE
+                  value: mindie-motor-coordinator-mgmt-vllm-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_INFER_SERVICE
+                  value: mindie-motor-coordinator-infer-vllm-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_OBS_SERVICE
+                  value: mindie-motor-coordinator-obs-vllm-0-coordinator.motor.svc.cluster.local
+                image: registry.example.com/mindie-motor:3.1.0-a3
+                imagePullPolicy: IfNotPresent
+                livenessProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/probe.sh liveness
+                  periodSeconds: 10
+                  timeoutSeconds: 30
+                name: mindie-motor-controller
+                readinessProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/probe.sh readiness
+                  periodSeconds: 10
+                  timeoutSeconds: 30
+                resources:
+                  limits:
+                    cpu: '8'
+                    memory: 4Gi
+                  requests:
+                    cpu: '4'
+                    memory: 2Gi
+                securityContext:
+                  allowPrivilegeEscalation: false
+                  capabilities:
+                    drop:
+                    - ALL
+                  seccompProfile:
+                    type: Unconfined
+                startupProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/probe.sh startup
+                  failureThreshold: 100
+                  periodSeconds: 10
+                volumeMounts:
+                - mountPath: /mnt/configmap
+                  name: motor-config
+                - mountPath: /var/coredump
+                  name: coredump
+                - mountPath: /mnt
+                  name: mnt
+              securityContext:
+                fsGroup: 1001
+              serviceAccountName: mindie-motor-controller
+              terminationGracePeriodSeconds: 0
+              tolerations:
+              - effect: NoExecute
+                key: node.kubernetes.io/not-ready
+                operator: Exists
+                tolerationSeconds: 30
+              - effect: NoExecute
+                key: node.kubernetes.io/unreachable
+                operator: Exists
+                tolerationSeconds: 30
+              volumes:
+              - configMap:
+                  defaultMode: 360
+                  name: motor-config
+                name: motor-config
+              - hostPath:
+                  path: /var/coredump
+                  type: DirectoryOrCreate
+                name: coredump
+              - hostPath:
+                  path: /mnt
+                name: mnt
+        workload:
+          apiVersion: apps/v1
+          kind: Deployment
+      - name: coordinator
+        replicas: 1
+        services:
+        - name: mindie-motor-coordinator-infer
+          spec:
+            ports:
+            - nodePort: 31015
+              port: 1025
+              protocol: TCP
+              targetPort: 1025
+            selector:
+              app: mindie-motor-coordinator
+            sessionAffinity: None
+            type: NodePort
+        - name: mindie-motor-coordinator-mgmt
+          spec:
+            ports:
+            - port: 1026
+              protocol: TCP
+              targetPort: 1026
+            selector:
+              app: mindie-motor-coordinator
+            sessionAffinity: None
+            type: ClusterIP
+        - name: mindie-motor-coordinator-obs
+          spec:
+            ports:
+            - nodePort: 31017
+              port: 1027
+              protocol: TCP
+              targetPort: 1027
+            selector:
+              app: mindie-motor-coordinator
+            sessionAffinity: None
+            type: NodePort
+        spec:
+          replicas: 1
+          selector:
+            matchLabels:
+              app: mindie-motor-coordinator
+          template:
+            metadata:
+              labels:
+                app: mindie-motor-coordinator
+            spec:
+              automountServiceAccountToken: false
+              containers:
+              - command:
+                - /bin/bash
+                - -c
+                - source /mnt/configmap/boot.sh;
+                env:
+                - name: POD_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.podIP
+                - name: HOST_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+                - name: CONFIGMAP_PATH
+                  value: /mnt/configmap
+                - name: CONFIG_PATH
+                  value: /usr/local/Ascend/pyMotor/conf
+                - name: POD_NAMESPACE
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: metadata.namespace
+                - name: ROLE
+                  value: coordinator
+                - name: JOB_NAME
+                  value: motor-coordinator
+                - name: CONTROLLER_SERVICE
+                  value: mindie-motor-service-vllm-0-controller.motor.svc.cluster.local
+                - name: COORDINATOR_SERVICE
+                  value: mindie-motor-coordinator-mgmt-vllm-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_INFER_SERVICE
+                  value: mindie-motor-coordinator-infer-vllm-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_OBS_SERVICE
+                  value: mindie-motor-coordinator-obs-vllm-0-coordinator.motor.svc.cluster.local
+                image: registry.example.com/mindie-motor:3.1.0-a3
+                imagePullPolicy: IfNotPresent
+                livenessProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/probe.sh liveness
+                  failureThreshold: 5
+                  periodSeconds: 10
+                  timeoutSeconds: 30
+                name: mindie-motor-coordinator
+                readinessProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/probe.sh readiness
+                  failureThreshold: 5
+                  periodSeconds: 10
+                  timeoutSeconds: 30
+                resources:
+                  limits:
+                    cpu: '64'
+                    memory: 8Gi
+                  requests:
+                    cpu: '16'
+                    memory: 4Gi
+                securityContext:
+                  allowPrivilegeEscalation: false
+                  capabilities:
+                    drop:
+                    - ALL
+                  seccompProfile:
+                    type: Unconfined
+                startupProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/probe.sh startup
+                  failureThreshold: 100
+                  periodSeconds: 10
+                volumeMounts:
+                - mountPath: /mnt/configmap
+                  name: motor-config
+                - mountPath: /var/coredump
+                  name: coredump
+                - mountPath: /mnt
+                  name: mnt
+              securityContext:
+                fsGroup: 1001
+              terminationGracePeriodSeconds: 0
+              tolerations:
+              - effect: NoExecute
+                key: node.kubernetes.io/not-ready
+                operator: Exists
+                tolerationSeconds: 30
+              - effect: NoExecute
+                key: node.kubernetes.io/unreachable
+                operator: Exists
+                tolerationSeconds: 30
+              volumes:
+              - configMap:
+                  defaultMode: 360
+                  name: motor-config
+                name: motor-config
+              - hostPath:
+                  path: /var/coredump
+                  type: DirectoryOrCreate
+                name: coredump
+              - hostPath:
+                  path: /mnt
+                name: mnt
+        workload:
+          apiVersion: apps/v1
+          kind: Deployment
+      - metadata:
+          labels:
+            infer.huawei.com/gang-schedule: 'true'
+        name: encode
+        replicas: 0
+        spec:
+          podManagementPolicy: Parallel
+          replicas: 1
+          selector:
+            matchLabels:
+              app: vllm
+          template:
+            metadata:
+              annotations:
+                sp-block: '1'
+              labels:
+                app: vllm
+                fault-retry-times: '10000'
+                fault-scheduling: grace
+                ring-controller.atlas: ascend-910b
+            spec:
+              automountServiceAccountToken: false
+              containers:
+              - command:
+                - /bin/bash
+                - -c
+                - source /mnt/configmap/boot.sh;
+                env:
+                - name: POD_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.podIP
+                - name: HOST_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+                - name: CONFIGMAP_PATH
+                  value: /mnt/configmap
+                - name: CONFIG_PATH
+                  value: /usr/local/Ascend/pyMotor/conf
+                - name: ROLE
+                  value: encode
+                - name: JOB_NAME
+                  value: motor-vllm
+                - name: CONTROLLER_SERVICE
+                  value: mindie-motor-service-vllm-0-controller.motor.svc.cluster.local
+                - name: COORDINATOR_SERVICE
+                  value: mindie-motor-coordinator-mgmt-vllm-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_INFER_SERVICE
+                  value: mindie-motor-coordinator-infer-vllm-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_OBS_SERVICE
+                  value: mindie-motor-coordinator-obs-vllm-0-coordinator.motor.svc.cluster.local
+                image: registry.example.com/mindie-motor:3.1.0-a3
+                imagePullPolicy: IfNotPresent
+                lifecycle:
+                  preStop:
+                    exec:
+                      command:
+                      - bash
+                      - -c
+                      - $CONFIGMAP_PATH/prestop.sh
+                name: vllm
+                resources:
+                  limits:
+                    cpu: '64'
+                    huawei.com/Ascend910: 1
+                    memory: 256Gi
+                  requests:
+                    cpu: '16'
+                    huawei.com/Ascend910: 1
+                    memory: 64Gi
+                securityContext:
+                  allowPrivilegeEscalation: false
+                  seccompProfile:
+                    type: Unconfined
+                volumeMounts:
+                - mountPath: /data
+                  name: data
+                  readOnly: true
+                - mountPath: /mnt/configmap
+                  name: motor-config
+                - mountPath: /var/queue_schedule
+                  name: queue-schedule
+                - mountPath: /dev/shm
+                  name: dshm
+                - mountPath: /var/coredump
+                  name: coredump
+                - mountPath: /mnt
+                  name: mnt
+                - mountPath: /usr/local/Ascend/driver/tools/hccn_tool
+                  name: hccn-tool
+                - mountPath: /etc/hccn.conf
+                  name: hccn-conf
+                - mountPath: /mnt/weight
+                  name: weight-mount
+                - mountPath: /root/ascend/log
+                  name: plog-path
+              nodeSelector:
+                accelerator: huawei-Ascend910
+                accelerator-type: module-a3-16
+              schedulerName: volcano
+              securityContext:
+                fsGroup: 1001
+              terminationGracePeriodSeconds: 30
+              volumes:
+              - hostPath:
+                  path: /data
+                name: data
+              - configMap:
+                  defaultMode: 360
+                  name: motor-config
+                name: motor-config
+              - hostPath:
+                  path: /var/queue_schedule
+                name: queue-schedule
+              - emptyDir:
+                  medium: Memory
+                  sizeLimit: 4Gi
+                name: dshm
+              - hostPath:
+                  path: /var/coredump
+                  type: DirectoryOrCreate
+                name: coredump
+              - hostPath:
+                  path: /mnt
+                name: mnt
+              - hostPath:
+                  path: /usr/local/Ascend/driver/tools/hccn_tool
+                name: hccn-tool
+              - hostPath:
+                  path: /etc/hccn.conf
+                name: hccn-conf
+              - hostPath:
+                  path: /mnt/weight
+                name: weight-mount
+              - hostPath:
+                  path: /root/ascend/log
+                  type: DirectoryOrCreate
+                name: plog-path
+        workload:
+          apiVersion: apps/v1
+          kind: StatefulSet
+      - metadata:
+          labels:
+            infer.huawei.com/gang-schedule: 'true'
+        name: prefill
+        replicas: 0
+        spec:
+          podManagementPolicy: Parallel
+          replicas: 1
+          selector:
+            matchLabels:
+              app: vllm
+          template:
+            metadata:
+              annotations:
+                sp-block: '1'
+              labels:
+                app: vllm
+                fault-retry-times: '10000'
+                fault-scheduling: grace
+                ring-controller.atlas: ascend-910b
+            spec:
+              automountServiceAccountToken: false
+              containers:
+              - command:
+                - /bin/bash
+                - -c
+                - source /mnt/configmap/boot.sh;
+                env:
+                - name: POD_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.podIP
+                - name: HOST_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+                - name: CONFIGMAP_PATH
+                  value: /mnt/configmap
+                - name: CONFIG_PATH
+                  value: /usr/local/Ascend/pyMotor/conf
+                - name: ROLE
+                  value: prefill
+                - name: JOB_NAME
+                  value: motor-vllm
+                - name: CONTROLLER_SERVICE
+                  value: mindie-motor-service-vllm-0-controller.motor.svc.cluster.local
+                - name: COORDINATOR_SERVICE
+                  value: mindie-motor-coordinator-mgmt-vllm-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_INFER_SERVICE
+                  value: mindie-motor-coordinator-infer-vllm-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_OBS_SERVICE
+                  value: mindie-motor-coordinator-obs-vllm-0-coordinator.motor.svc.cluster.local
+                image: registry.example.com/mindie-motor:3.1.0-a3
+                imagePullPolicy: IfNotPresent
+                lifecycle:
+                  preStop:
+                    exec:
+                      command:
+                      - bash
+                      - -c
+                      - $CONFIGMAP_PATH/prestop.sh
+                name: vllm
+                resources:
+                  limits:
+                    cpu: '64'
+                    huawei.com/Ascend910: 1
+                    memory: 256Gi
+                  requests:
+                    cpu: '16'
+                    huawei.com/Ascend910: 1
+                    memory: 64Gi
+                securityContext:
+                  allowPrivilegeEscalation: false
+                  seccompProfile:
+                    type: Unconfined
+                volumeMounts:
+                - mountPath: /data
+                  name: data
+                  readOnly: true
+                - mountPath: /mnt/configmap
+                  name: motor-config
+                - mountPath: /var/queue_schedule
+                  name: queue-schedule
+                - mountPath: /dev/shm
+                  name: dshm
+                - mountPath: /var/coredump
+                  name: coredump
+                - mountPath: /mnt
+                  name: mnt
+                - mountPath: /usr/local/Ascend/driver/tools/hccn_tool
+                  name: hccn-tool
+                - mountPath: /etc/hccn.conf
+                  name: hccn-conf
+                - mountPath: /mnt/weight
+                  name: weight-mount
+                - mountPath: /root/ascend/log
+                  name: plog-path
+              nodeSelector:
+                accelerator: huawei-Ascend910
+                accelerator-type: module-a3-16
+              schedulerName: volcano
+              securityContext:
+                fsGroup: 1001
+              terminationGracePeriodSeconds: 30
+              volumes:
+              - hostPath:
+                  path: /data
+                name: data
+              - configMap:
+                  defaultMode: 360
+                  name: motor-config
+                name: motor-config
+              - hostPath:
+                  path: /var/queue_schedule
+                name: queue-schedule
+              - emptyDir:
+                  medium: Memory
+                  sizeLimit: 4Gi
+                name: dshm
+              - hostPath:
+                  path: /var/coredump
+                  type: DirectoryOrCreate
+                name: coredump
+              - hostPath:
+                  path: /mnt
+                name: mnt
+              - hostPath:
+                  path: /usr/local/Ascend/driver/tools/hccn_tool
+                name: hccn-tool
+              - hostPath:
+                  path: /etc/hccn.conf
+                name: hccn-conf
+              - hostPath:
+                  path: /mnt/weight
+                name: weight-mount
+              - hostPath:
+                  path: /root/ascend/log
+                  type: DirectoryOrCreate
+                name: plog-path
+        workload:
+          apiVersion: apps/v1
+          kind: StatefulSet
+      - metadata:
+          labels:
+            infer.huawei.com/gang-schedule: 'true'
+        name: decode
+        replicas: 0
+        spec:
+          podManagementPolicy: Parallel
+          replicas: 1
+          selector:
+            matchLabels:
+              app: vllm
+          template:
+            metadata:
+              annotations:
+                sp-block: '1'
+              labels:
+                app: vllm
+                fault-retry-times: '10000'
+                fault-scheduling: grace
+                ring-controller.atlas: ascend-910b
+            spec:
+              automountServiceAccountToken: false
+              containers:
+              - command:
+                - /bin/bash
+                - -c
+                - source /mnt/configmap/boot.sh;
+                env:
+                - name: POD_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.podIP
+                - name: HOST_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+                - name: CONFIGMAP_PATH
+                  value: /mnt/configmap
+                - name: CONFIG_PATH
+                  value: /usr/local/Ascend/pyMotor/conf
+                - name: ROLE
+                  value: decode
+                - name: JOB_NAME
+                  value: motor-vllm
+                - name: CONTROLLER_SERVICE
+                  value: mindie-motor-service-vllm-0-controller.motor.svc.cluster.local
+                - name: COORDINATOR_SERVICE
+                  value: mindie-motor-coordinator-mgmt-vllm-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_INFER_SERVICE
+                  value: mindie-motor-coordinator-infer-vllm-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_OBS_SERVICE
+                  value: mindie-motor-coordinator-obs-vllm-0-coordinator.motor.svc.cluster.local
+                image: registry.example.com/mindie-motor:3.1.0-a3
+                imagePullPolicy: IfNotPresent
+                lifecycle:
+                  preStop:
+                    exec:
+                      command:
+                      - bash
+                      - -c
+                      - $CONFIGMAP_PATH/prestop.sh
+                name: vllm
+                resources:
+                  limits:
+                    cpu: '64'
+                    huawei.com/Ascend910: 1
+                    memory: 256Gi
+                  requests:
+                    cpu: '16'
+                    huawei.com/Ascend910: 1
+                    memory: 64Gi
+                securityContext:
+                  allowPrivilegeEscalation: false
+                  seccompProfile:
+                    type: Unconfined
+                volumeMounts:
+                - mountPath: /data
+                  name: data
+                  readOnly: true
+                - mountPath: /mnt/configmap
+                  name: motor-config
+                - mountPath: /var/queue_schedule
+                  name: queue-schedule
+                - mountPath: /dev/shm
+                  name: dshm
+                - mountPath: /var/coredump
+                  name: coredump
+                - mountPath: /mnt
+                  name: mnt
+                - mountPath: /usr/local/Ascend/driver/tools/hccn_tool
+                  name: hccn-tool
+                - mountPath: /etc/hccn.conf
+                  name: hccn-conf
+                - mountPath: /mnt/weight
+                  name: weight-mount
+                - mountPath: /root/ascend/log
+                  name: plog-path
+              nodeSelector:
+                accelerator: huawei-Ascend910
+                accelerator-type: module-a3-16
+              schedulerName: volcano
+              securityContext:
+                fsGroup: 1001
+              terminationGracePeriodSeconds: 30
+              volumes:
+              - hostPath:
+                  path: /data
+                name: data
+              - configMap:
+                  defaultMode: 360
+                  name: motor-config
+                name: motor-config
+              - hostPath:
+                  path: /var/queue_schedule
+                name: queue-schedule
+              - emptyDir:
+                  medium: Memory
+                  sizeLimit: 4Gi
+                name: dshm
+              - hostPath:
+                  path: /var/coredump
+                  type: DirectoryOrCreate
+                name: coredump
+              - hostPath:
+                  path: /mnt
+                name: mnt
+              - hostPath:
+                  path: /usr/local/Ascend/driver/tools/hccn_tool
+                name: hccn-tool
+              - hostPath:
+                  path: /etc/hccn.conf
+                name: hccn-conf
+              - hostPath:
+                  path: /mnt/weight
+                name: weight-mount
+              - hostPath:
+                  path: /root/ascend/log
+                  type: DirectoryOrCreate
+                name: plog-path
+        workload:
+          apiVersion: apps/v1
+          kind: StatefulSet
+      - metadata:
+          labels:
+            infer.huawei.com/gang-schedule: 'true'
+        name: union
+        replicas: 2
+        spec:
+          podManagementPolicy: Parallel
+          replicas: 1
+          selector:
+            matchLabels:
+              app: vllm
+          template:
+            metadata:
+              annotations:
+                sp-block: '4'
+              labels:
+                app: vllm
+                fault-retry-times: '10000'
+                fault-scheduling: grace
+                ring-controller.atlas: ascend-910b
+            spec:
+              automountServiceAccountToken: false
+              containers:
+              - command:
+                - /bin/bash
+                - -c
+                - source /mnt/configmap/boot.sh;
+                env:
+                - name: POD_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.podIP
+                - name: HOST_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+                - name: CONFIGMAP_PATH
+                  value: /mnt/configmap
+                - name: CONFIG_PATH
+                  value: /usr/local/Ascend/pyMotor/conf
+                - name: ROLE
+                  value: union
+                - name: JOB_NAME
+                  value: motor-vllm
+                - name: CONTROLLER_SERVICE
+                  value: mindie-motor-service-vllm-0-controller.motor.svc.cluster.local
+                - name: COORDINATOR_SERVICE
+                  value: mindie-motor-coordinator-mgmt-vllm-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_INFER_SERVICE
+                  value: mindie-motor-coordinator-infer-vllm-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_OBS_SERVICE
+                  value: mindie-motor-coordinator-obs-vllm-0-coordinator.motor.svc.cluster.local
+                image: registry.example.com/mindie-motor:3.1.0-a3
+                imagePullPolicy: IfNotPresent
+                lifecycle:
+                  preStop:
+                    exec:
+                      command:
+                      - bash
+                      - -c
+                      - $CONFIGMAP_PATH/prestop.sh
+                name: vllm
+                resources:
+                  limits:
+                    cpu: '64'
+                    huawei.com/Ascend910: 4
+                    memory: 256Gi
+                  requests:
+                    cpu: '16'
+                    huawei.com/Ascend910: 4
+                    memory: 64Gi
+                securityContext:
+                  allowPrivilegeEscalation: false
+                  seccompProfile:
+                    type: Unconfined
+                volumeMounts:
+                - mountPath: /data
+                  name: data
+                  readOnly: true
+                - mountPath: /mnt/configmap
+                  name: motor-config
+                - mountPath: /var/queue_schedule
+                  name: queue-schedule
+                - mountPath: /dev/shm
+                  name: dshm
+                - mountPath: /var/coredump
+                  name: coredump
+                - mountPath: /mnt
+                  name: mnt
+                - mountPath: /usr/local/Ascend/driver/tools/hccn_tool
+                  name: hccn-tool
+                - mountPath: /etc/hccn.conf
+                  name: hccn-conf
+                - mountPath: /mnt/weight
+                  name: weight-mount
+                - mountPath: /root/ascend/log
+                  name: plog-path
+              nodeSelector:
+                accelerator: huawei-Ascend910
+                accelerator-type: module-a3-16
+              schedulerName: volcano
+              securityContext:
+                fsGroup: 1001
+              terminationGracePeriodSeconds: 30
+              volumes:
+              - hostPath:
+                  path: /data
+                name: data
+              - configMap:
+                  defaultMode: 360
+                  name: motor-config
+                name: motor-config
+              - hostPath:
+                  path: /var/queue_schedule
+                name: queue-schedule
+              - emptyDir:
+                  medium: Memory
+                  sizeLimit: 4Gi
+                name: dshm
+              - hostPath:
+                  path: /var/coredump
+                  type: DirectoryOrCreate
+                name: coredump
+              - hostPath:
+                  path: /mnt
+                name: mnt
+              - hostPath:
+                  path: /usr/local/Ascend/driver/tools/hccn_tool
+                name: hccn-tool
+              - hostPath:
+                  path: /etc/hccn.conf
+                name: hccn-conf
+              - hostPath:
+                  path: /mnt/weight
+                name: weight-mount
+              - hostPath:
+                  path: /root/ascend/log
+                  type: DirectoryOrCreate
+                name: plog-path
+        workload:
+          apiVersion: apps/v1
+          kind: StatefulSet
+      - name: kv-pool
+        replicas: 0
+        services:
+        - name: kvp-master
+          spec:
+            ports:
+            - name: business
+              port: 50088
+              protocol: TCP
+              targetPort: 50088
+            - name: metrics
+              port: 9003
+              protocol: TCP
+              targetPort: 9003
+            selector:
+              app: mindie-motor-kv-pool
+            sessionAffinity: None
+            type: ClusterIP
+        spec:
+          replicas: 1
+          selector:
+            matchLabels:
+              app: mindie-motor-kv-pool
+          template:
+            metadata:
+              labels:
+                app: mindie-motor-kv-pool
+                deploy-name: mindie-motor-kv-pool
+            spec:
+              automountServiceAccountToken: false
+              containers:
+              - command:
+                - /bin/bash
+                - -c
+                - source /mnt/configmap/boot.sh;
+                env:
+                - name: POD_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.podIP
+                - name: CONFIGMAP_PATH
+                  value: /mnt/configmap
+                - name: CONFIG_PATH
+                  value: /usr/local/Ascend/pyMotor/conf
+                - name: ROLE
+                  value: kv_pool
+                - name: KVP_MASTER_SERVICE
+                  value: kvp-master-vllm-0-kv-pool.motor.svc.cluster.local
+                - name: KV_POOL_PORT
+                  value: '50088'
+                - name: DEFAULT_KV_LEASE_TTL
+                  value: '11000'
+                image: registry.example.com/mindie-motor:3.1.0-a3
+                imagePullPolicy: IfNotPresent
+                name: mindie-motor-kv-pool
+                resources:
+                  limits:
+                    cpu: '8'
+                    memory: 4Gi
+                  requests:
+                    cpu: '4'
+                    memory: 2Gi
+                securityContext:
+                  allowPrivilegeEscalation: false
+                  capabilities:
+                    drop:
+                    - ALL
+                  seccompProfile:
+                    type: Unconfined
+                volumeMounts:
+                - mountPath: /mnt/configmap
+                  name: motor-config
+                - mountPath: /var/coredump
+                  name: coredump
+                - mountPath: /usr/local/Ascend/driver
+                  name: ascend-driver
+              securityContext:
+                fsGroup: 1001
+              terminationGracePeriodSeconds: 0
+              volumes:
+              - configMap:
+                  defaultMode: 360
+                  name: motor-config
+                name: motor-config
+              - hostPath:
+                  path: /var/coredump
+                  type: DirectoryOrCreate
+                name: coredump
+              - hostPath:
+                  path: /usr/local/Ascend/driver
+                name: ascend-driver
+        workload:
+          apiVersion: apps/v1
+          kind: Deployment
+      - name: kv-conductor
+        replicas: 0
+        services:
+        - name: kv-conductor
+          spec:
+            ports:
+            - port: 13333
+              protocol: TCP
+              targetPort: 13333
+            selector:
+              app: mindie-motor-kv-conductor
+            sessionAffinity: None
+            type: ClusterIP
+        spec:
+          replicas: 1
+          selector:
+            matchLabels:
+              app: mindie-motor-kv-conductor
+          template:
+            metadata:
+              labels:
+                app: mindie-motor-kv-conductor
+                deploy-name: mindie-motor-kv-conductor
+            spec:
+              automountServiceAccountToken: false
+              containers:
+              - command:
+                - /bin/bash
+                - -c
+                - source /mnt/configmap/boot.sh;
+                env:
+                - name: POD_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.podIP
+                - name: CONFIGMAP_PATH
+                  value: /mnt/configmap
+                - name: CONFIG_PATH
+                  value: /usr/local/Ascend/pyMotor/conf
+                - name: ROLE
+                  value: kv_conductor
+                - name: KVP_MASTER_SERVICE
+                  value: kvp-master-vllm-0-kv-pool.motor.svc.cluster.local
+                image: registry.example.com/mindie-motor:3.1.0-a3
+                imagePullPolicy: IfNotPresent
+                name: mindie-motor-kv-conductor
+                resources:
+                  limits:
+                    cpu: '8'
+                    memory: 4Gi
+                  requests:
+                    cpu: '4'
+                    memory: 2Gi
+                securityContext:
+                  allowPrivilegeEscalation: false
+                  capabilities:
+                    drop:
+                    - ALL
+                  seccompProfile:
+                    type: Unconfined
+                volumeMounts:
+                - mountPath: /mnt/configmap
+                  name: motor-config
+                - mountPath: /var/coredump
+                  name: coredump
+                - mountPath: /usr/local/Ascend/driver
+                  name: ascend-driver
+              securityContext:
+                fsGroup: 1001
+              terminationGracePeriodSeconds: 0
+              volumes:
+              - configMap:
+                  defaultMode: 360
+                  name: motor-config
+                name: motor-config
+              - hostPath:
+                  path: /var/coredump
+                  type: DirectoryOrCreate
+                name: coredump
+              - hostPath:
+                  path: /usr/local/Ascend/driver
+                name: ascend-driver
+        workload:
+          apiVersion: apps/v1
+          kind: Deployment
+replaceOnChanges:
+- spec.template.roles[*].spec
+- spec.template.roles[*].services
+- spec.template.roles[*].metadata
+- metadata.annotations["pulumi-inference/boot-digest"]
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::motor/motor
+---
+ignoreChanges: []
+inputs:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
+    name: mindie-controller-role-motor
+  rules:
+  - apiGroups:
+    - ''
+    resources:
+    - configmaps
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ''
+    resources:
+    - nodes
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ''
+    resources:
+    - pods
+    verbs:
+    - get
+    - list
+    - watch
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::motor/motor-controller
+---
+ignoreChanges: []
+inputs:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRoleBinding
+  metadata:
+    name: mindie-controller-binding-motor
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: ClusterRole
+    name: mindie-controller-role-motor
+  subjects:
+  - kind: ServiceAccount
+    name: mindie-motor-controller
+    namespace: motor
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::motor/motor-controller
+---
+ignoreChanges: []
+inputs: {}
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet::motor/motor
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi.com/skipAwait: 'true'
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-kserve-workload-svc
+    namespace: inference
+  spec:
+    ports:
+    - appProtocol: http
+      name: http
+      port: 8000
+      protocol: TCP
+      targetPort: 8000
+    selector:
+      pulumi-inference/pod: server
+      pulumi-inference/service: chat
+      pulumi-inference/side: main
+    type: ClusterIP
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$kubernetes:core/v1:Service::inference/chat-kserve-workload-svc
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi.com/skipAwait: 'true'
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-workload-svc
+    namespace: inference
+  spec:
+    ports:
+    - appProtocol: http
+      name: http
+      port: 8000
+      protocol: TCP
+      targetPort: 8000
+    selector:
+      pulumi-inference/pod: server
+      pulumi-inference/service: deepseek
+      pulumi-inference/side: main
+    type: ClusterIP
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$kubernetes:core/v1:Service::inference/deepseek-kserve-workload-svc
+---
+ignoreChanges:
+- spec.replicas
+inputs:
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata:
+    annotations:
+      pulumi-inference/replicas: live
+      pulumi.com/patchForce: 'true'
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+      pulumi-inference/pod: server
+      pulumi-inference/service: chat
+      pulumi-inference/side: picker
+    name: chat-kserve-router-scheduler
+    namespace: inference
+  spec:
+    replicas: 1
+    selector:
+      matchLabels:
+        pulumi-inference/pod: server
+        pulumi-inference/service: chat
+        pulumi-inference/side: picker
+    strategy:
+      type: Recreate
+    template:
+      metadata:
+        annotations:
+          app.kubernetes.io/version: '0.9.0'
+        labels:
+          app.kubernetes.io/component: llminferenceservice-router-scheduler
+          app.kubernetes.io/name: chat
+          app.kubernetes.io/part-of: llminferenceservice
+          pulumi-inference/pod: server
+          pulumi-inference/service: chat
+          pulumi-inference/side: picker
+      spec:
+        containers:
+        - args:
+          - --config-text
+          - |
+            apiVersion: inference.networking.x-k8s.io/v1alpha1
+            kind: EndpointPickerConfig
+            plugins:
+            - type: single-profile-handler
+            - type: queue-scorer
+            - type: kv-cache-utilization-scorer
+            - type: prefix-cache-scorer
+            - type: no-hit-lru-scorer
+            - type: max-score-picker
+            schedulingProfiles:
+            - name: default
+              plugins:
+              - pluginRef: queue-scorer
+                weight: 2
+              - pluginRef: kv-cache-utilization-scorer
+                weight: 2
+              - pluginRef: prefix-cache-scorer
+                weight: 3
+              - pluginRef: no-hit-lru-scorer
+                weight: 2
+              - pluginRef: max-score-picker
+          command:
+          - /app/epp
+          - --pool-name=chat-inference-pool
+          - --pool-namespace=inference
+          - --pool-group=inference.networking.k8s.io
+          - --zap-encoder=json
+          - --grpc-port=9002
+          - --grpc-health-port=9003
+          env:
+          - name: SSL_CERT_DIR
+            value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
+          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0
+          imagePullPolicy: IfNotPresent
+          lifecycle:
+            preStop:
+              exec:
+                command:
+                - /bin/sleep
+                - '15'
+          livenessProbe:
+            failureThreshold: 3
+            grpc:
+              port: 9003
+              service: liveness
+            initialDelaySeconds: 5
+            periodSeconds: 10
+            timeoutSeconds: 1
+          name: main
+          ports:
+          - containerPort: 9002
+            name: grpc
+            protocol: TCP
+          - containerPort: 9003
+            name: grpc-health
+            protocol: TCP
+          - containerPort: 9090
+            name: metrics
+            protocol: TCP
+          - containerPort: 5557
+            name: zmq
+            protocol: TCP
+          readinessProbe:
+            failureThreshold: 3
+            grpc:
+              port: 9003
+              service: readiness
+            initialDelaySeconds: 30
+            periodSeconds: 10
+            timeoutSeconds: 1
+          resources:
+            limits:
+              cpu: '6'
+              memory: 16Gi
+            requests:
+              cpu: '1'
+              memory: 2Gi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+            runAsNonRoot: true
+            seccompProfile:
+              type: RuntimeDefault
+          terminationMessagePolicy: FallbackToLogsOnError
+        enableServiceLinks: false
+        serviceAccountName: chat-epp-sa
+        terminationGracePeriodSeconds: 60
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference/chat-kserve-router-scheduler
+---
+ignoreChanges:
+- spec.replicas
+inputs:
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata:
+    annotations:
+      pulumi-inference/replicas: live
+      pulumi.com/patchForce: 'true'
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+      pulumi-inference/pod: server
+      pulumi-inference/service: deepseek
+      pulumi-inference/side: picker
+    name: deepseek-kserve-router-scheduler
+    namespace: inference
+  spec:
+    replicas: 1
+    selector:
+      matchLabels:
+        pulumi-inference/pod: server
+        pulumi-inference/service: deepseek
+        pulumi-inference/side: picker
+    strategy:
+      type: Recreate
+    template:
+      metadata:
+        annotations:
+          app.kubernetes.io/version: '0.9.0'
+        labels:
+          app.kubernetes.io/component: llminferenceservice-router-scheduler
+          app.kubernetes.io/name: deepseek
+          app.kubernetes.io/part-of: llminferenceservice
+          pulumi-inference/pod: server
+          pulumi-inference/service: deepseek
+          pulumi-inference/side: picker
+      spec:
+        containers:
+        - args:
+          - --config-text
+          - |
+            apiVersion: inference.networking.x-k8s.io/v1alpha1
+            kind: EndpointPickerConfig
+            plugins:
+            - type: disagg-headers-handler
+            - type: prefill-filter
+            - type: decode-filter
+            - type: queue-scorer
+            - type: kv-cache-utilization-scorer
+            - type: active-request-scorer
+            - type: prefix-cache-scorer
+            - type: max-score-picker
+            - type: always-disagg-pd-decider
+            - parameters:
+                deciders:
+                  prefill: always-disagg-pd-decider
+              type: disagg-profile-handler
+            schedulingProfiles:
+            - name: prefill
+              plugins:
+              - pluginRef: prefill-filter
+              - pluginRef: prefix-cache-scorer
+                weight: 3
+              - pluginRef: queue-scorer
+                weight: 2
+              - pluginRef: kv-cache-utilization-scorer
+                weight: 2
+              - pluginRef: max-score-picker
+            - name: decode
+              plugins:
+              - pluginRef: decode-filter
+              - pluginRef: active-request-scorer
+                weight: 2
+              - pluginRef: prefix-cache-scorer
+                weight: 3
+              - pluginRef: max-score-picker
+          command:
+          - /app/epp
+          - --pool-name=deepseek-inference-pool
+          - --pool-namespace=inference
+          - --pool-group=inference.networking.k8s.io
+          - --zap-encoder=json
+          - --grpc-port=9002
+          - --grpc-health-port=9003
+          env:
+          - name: SSL_CERT_DIR
+            value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
+          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0
+          imagePullPolicy: IfNotPresent
+          lifecycle:
+            preStop:
+              exec:
+                command:
+                - /bin/sleep
+                - '15'
+          livenessProbe:
+            failureThreshold: 3
+            grpc:
+              port: 9003
+              service: liveness
+            initialDelaySeconds: 5
+            periodSeconds: 10
+            timeoutSeconds: 1
+          name: main
+          ports:
+          - containerPort: 9002
+            name: grpc
+            protocol: TCP
+          - containerPort: 9003
+            name: grpc-health
+            protocol: TCP
+          - containerPort: 9090
+            name: metrics
+            protocol: TCP
+          - containerPort: 5557
+            name: zmq
+            protocol: TCP
+          readinessProbe:
+            failureThreshold: 3
+            grpc:
+              port: 9003
+              service: readiness
+            initialDelaySeconds: 30
+            periodSeconds: 10
+            timeoutSeconds: 1
+          resources:
+            limits:
+              cpu: '6'
+              memory: 16Gi
+            requests:
+              cpu: '1'
+              memory: 2Gi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+            runAsNonRoot: true
+            seccompProfile:
+              type: RuntimeDefault
+          terminationMessagePolicy: FallbackToLogsOnError
+        enableServiceLinks: false
+        serviceAccountName: deepseek-epp-sa
+        terminationGracePeriodSeconds: 60
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference/deepseek-kserve-router-scheduler
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi.com/skipAwait: 'true'
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-epp-service
+    namespace: inference
+  spec:
+    ports:
+    - name: grpc
+      port: 9002
+      protocol: TCP
+      targetPort: grpc
+    - name: grpc-health
+      port: 9003
+      protocol: TCP
+      targetPort: grpc-health
+    - name: metrics
+      port: 9090
+      protocol: TCP
+      targetPort: metrics
+    - name: zmq
+      port: 5557
+      protocol: TCP
+      targetPort: zmq
+    selector:
+      pulumi-inference/pod: server
+      pulumi-inference/service: chat
+      pulumi-inference/side: picker
+    type: ClusterIP
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:Service::inference/chat-epp-service
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi.com/skipAwait: 'true'
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-epp-service
+    namespace: inference
+  spec:
+    ports:
+    - name: grpc
+      port: 9002
+      protocol: TCP
+      targetPort: grpc
+    - name: grpc-health
+      port: 9003
+      protocol: TCP
+      targetPort: grpc-health
+    - name: metrics
+      port: 9090
+      protocol: TCP
+      targetPort: metrics
+    - name: zmq
+      port: 5557
+      protocol: TCP
+      targetPort: zmq
+    selector:
+      pulumi-inference/pod: server
+      pulumi-inference/service: deepseek
+      pulumi-inference/side: picker
+    type: ClusterIP
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:Service::inference/deepseek-epp-service
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-epp-sa
+    namespace: inference
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference/chat-epp-sa
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-epp-sa
+    namespace: inference
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference/deepseek-epp-sa
+---
+ignoreChanges: []
+inputs:
+  apiVersion: gateway.networking.k8s.io/v1
+  kind: HTTPRoute
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-kserve-route
+    namespace: inference
+  spec:
+    parentRefs:
+    - group: gateway.networking.k8s.io
+      kind: Gateway
+      name: kserve-ingress-gateway
+      namespace: kserve
+    rules:
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: chat-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/completions
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /inference/chat/v1/completions
+      name: v1-completions-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: chat-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/chat/completions
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /inference/chat/v1/chat/completions
+      name: v1-chat-completions-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: chat-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/responses
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /inference/chat/v1/responses
+      name: v1-responses-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: chat-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/messages
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /inference/chat/v1/messages
+      name: v1-messages-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: chat-inference-pool
+        port: 8000
+        weight: 1
+      matches:
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/Qwen/Qwen3-32B
+        path:
+          type: Exact
+          value: /v1/completions
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/Qwen/Qwen3-32B
+        path:
+          type: Exact
+          value: /v1/completions/
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/Qwen/Qwen3-32B
+        path:
+          type: Exact
+          value: /v1/chat/completions
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/Qwen/Qwen3-32B
+        path:
+          type: Exact
+          value: /v1/chat/completions/
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/Qwen/Qwen3-32B
+        path:
+          type: Exact
+          value: /v1/responses
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/Qwen/Qwen3-32B
+        path:
+          type: Exact
+          value: /v1/responses/
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/Qwen/Qwen3-32B
+        path:
+          type: Exact
+          value: /v1/messages
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/Qwen/Qwen3-32B
+        path:
+          type: Exact
+          value: /v1/messages/
+      name: v1-model-routing
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: chat-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/completions
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /publishers/inference/models/Qwen/Qwen3-32B/v1/completions
+      name: v1-completions-publisher-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: chat-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/chat/completions
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /publishers/inference/models/Qwen/Qwen3-32B/v1/chat/completions
+      name: v1-chat-completions-publisher-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: chat-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/responses
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /publishers/inference/models/Qwen/Qwen3-32B/v1/responses
+      name: v1-responses-publisher-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: chat-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/messages
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /publishers/inference/models/Qwen/Qwen3-32B/v1/messages
+      name: v1-messages-publisher-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: ''
+        kind: Service
+        name: chat-kserve-workload-svc
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /publishers/inference/models/Qwen/Qwen3-32B
+      name: v1-publisher-path-catch-all
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: ''
+        kind: Service
+        name: chat-kserve-workload-svc
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /inference/chat
+      name: v1-catch-all-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: ''
+        kind: Service
+        name: chat-kserve-workload-svc
+        port: 8000
+        weight: 1
+      matches:
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/Qwen/Qwen3-32B
+        path:
+          type: PathPrefix
+          value: /
+      name: v1-catch-all-model-routing
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:gateway.networking.k8s.io/v1:HTTPRoute::inference/chat-kserve-route
+---
+ignoreChanges: []
+inputs:
+  apiVersion: gateway.networking.k8s.io/v1
+  kind: HTTPRoute
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-route
+    namespace: inference
+  spec:
+    parentRefs:
+    - group: gateway.networking.k8s.io
+      kind: Gateway
+      name: kserve-ingress-gateway
+      namespace: kserve
+    rules:
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: deepseek-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/completions
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /inference/deepseek/v1/completions
+      name: v1-completions-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: deepseek-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/chat/completions
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /inference/deepseek/v1/chat/completions
+      name: v1-chat-completions-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: deepseek-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/responses
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /inference/deepseek/v1/responses
+      name: v1-responses-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: deepseek-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/messages
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /inference/deepseek/v1/messages
+      name: v1-messages-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: deepseek-inference-pool
+        port: 8000
+        weight: 1
+      matches:
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+        path:
+          type: Exact
+          value: /v1/completions
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+        path:
+          type: Exact
+          value: /v1/completions/
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+        path:
+          type: Exact
+          value: /v1/chat/completions
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+        path:
+          type: Exact
+          value: /v1/chat/completions/
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+        path:
+          type: Exact
+          value: /v1/responses
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+        path:
+          type: Exact
+          value: /v1/responses/
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+        path:
+          type: Exact
+          value: /v1/messages
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+        path:
+          type: Exact
+          value: /v1/messages/
+      name: v1-model-routing
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: deepseek-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/completions
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528/v1/completions
+      name: v1-completions-publisher-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: deepseek-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/chat/completions
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528/v1/chat/completions
+      name: v1-chat-completions-publisher-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: deepseek-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/responses
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528/v1/responses
+      name: v1-responses-publisher-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: inference.networking.k8s.io
+        kind: InferencePool
+        name: deepseek-inference-pool
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /v1/messages
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528/v1/messages
+      name: v1-messages-publisher-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: ''
+        kind: Service
+        name: deepseek-kserve-workload-svc
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+      name: v1-publisher-path-catch-all
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: ''
+        kind: Service
+        name: deepseek-kserve-workload-svc
+        port: 8000
+        weight: 1
+      filters:
+      - type: URLRewrite
+        urlRewrite:
+          path:
+            replacePrefixMatch: /
+            type: ReplacePrefixMatch
+      matches:
+      - path:
+          type: PathPrefix
+          value: /inference/deepseek
+      name: v1-catch-all-path
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+    - backendRefs:
+      - group: ''
+        kind: Service
+        name: deepseek-kserve-workload-svc
+        port: 8000
+        weight: 1
+      matches:
+      - headers:
+        - name: X-Gateway-Model-Name
+          type: Exact
+          value: publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+        path:
+          type: PathPrefix
+          value: /
+      name: v1-catch-all-model-routing
+      timeouts:
+        backendRequest: 0s
+        request: 0s
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:gateway.networking.k8s.io/v1:HTTPRoute::inference/deepseek-kserve-route
+---
+ignoreChanges: []
+inputs:
+  apiVersion: inference.networking.k8s.io/v1
+  kind: InferencePool
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-inference-pool
+    namespace: inference
+  spec:
+    endpointPickerRef:
+      failureMode: FailOpen
+      kind: Service
+      name: chat-epp-service
+      port:
+        number: 9002
+    selector:
+      matchLabels:
+        app.kubernetes.io/name: chat
+        app.kubernetes.io/part-of: llminferenceservice
+        kserve.io/component: workload
+    targetPorts:
+    - number: 8000
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:inference.networking.k8s.io/v1:InferencePool::inference/chat-inference-pool
+---
+ignoreChanges: []
+inputs:
+  apiVersion: inference.networking.k8s.io/v1
+  kind: InferencePool
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-inference-pool
+    namespace: inference
+  spec:
+    endpointPickerRef:
+      failureMode: FailOpen
+      kind: Service
+      name: deepseek-epp-service
+      port:
+        number: 9002
+    selector:
+      matchLabels:
+        app.kubernetes.io/name: deepseek
+        app.kubernetes.io/part-of: llminferenceservice
+        kserve.io/component: workload
+    targetPorts:
+    - number: 8000
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:inference.networking.k8s.io/v1:InferencePool::inference/deepseek-inference-pool
+---
+ignoreChanges: []
+inputs:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRoleBinding
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: inference.chat-epp-auth-rb
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: ClusterRole
+    name: system:auth-delegator
+  subjects:
+  - kind: ServiceAccount
+    name: chat-epp-sa
+    namespace: inference
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference/chat-epp-auth-rb
+---
+ignoreChanges: []
+inputs:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRoleBinding
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: inference.deepseek-epp-auth-rb
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: ClusterRole
+    name: system:auth-delegator
+  subjects:
+  - kind: ServiceAccount
+    name: deepseek-epp-sa
+    namespace: inference
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference/deepseek-epp-auth-rb
+---
+ignoreChanges: []
+inputs:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: Role
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-epp-role
+    namespace: inference
+  rules:
+  - apiGroups:
+    - ''
+    resources:
+    - pods
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - inference.networking.k8s.io
+    - inference.networking.x-k8s.io
+    resources:
+    - inferencepools
+    - inferenceobjectives
+    - inferencemodels
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - inference.networking.x-k8s.io
+    resources:
+    - inferencemodelrewrites
+    - inferencepoolimports
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - llm-d.ai
+    resources:
+    - inferenceobjectives
+    - inferencemodelrewrites
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - discovery.k8s.io
+    resources:
+    - endpointslices
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - coordination.k8s.io
+    resources:
+    - leases
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - update
+    - patch
+    - delete
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/chat-epp-role
+---
+ignoreChanges: []
+inputs:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: Role
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-epp-role
+    namespace: inference
+  rules:
+  - apiGroups:
+    - ''
+    resources:
+    - pods
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - inference.networking.k8s.io
+    - inference.networking.x-k8s.io
+    resources:
+    - inferencepools
+    - inferenceobjectives
+    - inferencemodels
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - inference.networking.x-k8s.io
+    resources:
+    - inferencemodelrewrites
+    - inferencepoolimports
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - llm-d.ai
+    resources:
+    - inferenceobjectives
+    - inferencemodelrewrites
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - discovery.k8s.io
+    resources:
+    - endpointslices
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - coordination.k8s.io
+    resources:
+    - leases
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - update
+    - patch
+    - delete
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/deepseek-epp-role
+---
+ignoreChanges: []
+inputs:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-epp-rb
+    namespace: inference
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: Role
+    name: chat-epp-role
+  subjects:
+  - kind: ServiceAccount
+    name: chat-epp-sa
+    namespace: inference
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/chat-epp-rb
+---
+ignoreChanges: []
+inputs:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-router-scheduler
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-epp-rb
+    namespace: inference
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: Role
+    name: deepseek-epp-role
+  subjects:
+  - kind: ServiceAccount
+    name: deepseek-epp-sa
+    namespace: inference
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/deepseek-epp-rb
+---
+ignoreChanges: []
+inputs: {}
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router::inference/chat-router
+---
+ignoreChanges: []
+inputs: {}
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router::inference/deepseek-router
+---
+ignoreChanges: []
+inputs:
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata:
+    annotations:
+      pulumi-inference/replicas: stated
+      pulumi.com/patchForce: 'true'
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+      kserve.io/component: workload
+      llm-d.ai/role: both
+      pulumi-inference/service: chat
+      pulumi-inference/side: main
+    name: chat-kserve
+    namespace: inference
+  spec:
+    replicas: 2
+    selector:
+      matchLabels:
+        pulumi-inference/pod: server
+        pulumi-inference/service: chat
+        pulumi-inference/side: main
+    template:
+      metadata:
+        labels:
+          app.kubernetes.io/component: llminferenceservice-workload
+          app.kubernetes.io/name: chat
+          app.kubernetes.io/part-of: llminferenceservice
+          kserve.io/component: workload
+          llm-d.ai/role: both
+          pulumi-inference/pod: server
+          pulumi-inference/service: chat
+          pulumi-inference/side: main
+      spec:
+        containers:
+        - args:
+          - --max-model-len=32768
+          command:
+          - /bin/bash
+          - -c
+          - |
+            if [[ $KSERVE_INFER_ROCE == true ]]; then
+              devices= ports= votes=() best=
+              for port in "${ROCE_DEVICE_TREE:-/sys/class/infiniband}"/mlx5_*/ports/1; do
+                grep -qs ACTIVE "$port/state" || continue
+                types=$$(grep -ls -- "${KSERVE_INFER_IB_GID_INDEX_GREP:-RoCE v2}" "$port"/gid_attrs/types/*)
+                [[ $types ]] || continue
+                name=${port%/ports/1}; devices+=,${name##*/} ports+=,${name##*/}:1
+                while read -r type; do
+                  grep -qs ffff: "$port/gids/${type##*/}" && { ((votes[${type##*/}]++)); break; }
+                done <<<"$types"
+              done
+              for gid in 3 "${!votes[@]}"; do ((votes[gid] > ${best:+votes[best]}+0)) && best=$gid; done
+              [[ $devices ]] && export NCCL_IB_HCA=${NCCL_IB_HCA:-${devices#,}} \
+                NVSHMEM_HCA_LIST=${NVSHMEM_HCA_LIST:-${ports#,}} UCX_NET_DEVICES=${UCX_NET_DEVICES:-${ports#,}}
+              gid=${NCCL_IB_GID_INDEX:-$best}
+              [[ $devices && $gid ]] && export NCCL_IB_GID_INDEX=$gid \
+                NVSHMEM_IB_GID_INDEX=${NVSHMEM_IB_GID_INDEX:-$gid} UCX_IB_GID_INDEX=${UCX_IB_GID_INDEX:-$gid}
+              echo "RoCE devices: ${devices#,}; GID index: $gid"
+            fi
+            resolve() {
+              for ((try = ${DP_ADDRESS_RESOLVE_ATTEMPTS:-30}; try > 0; try--)); do
+                read -r ip _ < <(getent hosts "$1") && { echo "$ip"; return; }
+                sleep 1
+              done
+              echo "$1"
+            }
+            version=$$(vllm --version 2>/dev/null | tail -n 1) release=0 leader= flags=() last=()
+            [[ ${version##* } =~ ^v?([0-9]+)\.([0-9]+) ]] && release=$$((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2]))
+            while [[ $MODEL_INIT_MODE == async && ! -e $1 ]]; do sleep 1; done
+            while flag=$1; shift && [[ $flag != -- ]]; do
+              case $flag in
+                --data-parallel-address=@leader | --master-addr=@leader)
+                  flag=${flag%@*}${leader:=$$(resolve "$LWS_LEADER_ADDRESS")} ;;
+                --data-parallel-start-rank=@index* | --node-rank=@index*)
+                  flag=${flag%@*}$$((LWS_WORKER_INDEX * ${flag##*\*})) ;;
+                --api-server-count=*) flag=${flag%=*}=${VLLM_API_SERVER_COUNT:-${flag#*=}} ;;
+                --disable-access-log-*) ((release >= 16)) || flag=--disable-uvicorn-access-log ;;
+                --shutdown-timeout=*) ((release >= 18)) || continue ;;
+                --last:*) last+=("${flag#*:}"); continue ;;
+              esac
+              flags+=("$flag")
+            done
+            set -f
+            eval "extra=($VLLM_ADDITIONAL_ARGS $*
+            )" || exit
+            exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
+          - pulumi-inference-launcher
+          - /mnt/models
+          - --served-model-name
+          - Qwen/Qwen3-32B
+          - publishers/inference/models/Qwen/Qwen3-32B
+          - --port=8000
+          - --disable-access-log-for-endpoints=/health,/metrics,/ping
+          - --shutdown-timeout=40
+          - --tensor-parallel-size=2
+          - --
+          env:
+          - name: HOME
+            value: /home
+          - name: VLLM_LOGGING_LEVEL
+            value: INFO
+          - name: HF_HUB_CACHE
+            value: /models
+          image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+          imagePullPolicy: IfNotPresent
+          lifecycle:
+            preStop:
+              exec:
+                command:
+                - /bin/sleep
+                - '15'
+          livenessProbe:
+            failureThreshold: 10
+            httpGet:
+              path: /health
+              port: 8000
+              scheme: HTTP
+            periodSeconds: 10
+            timeoutSeconds: 1
+          name: main
+          ports:
+          - containerPort: 8000
+            protocol: TCP
+          readinessProbe:
+            failureThreshold: 2
+            httpGet:
+              path: /health
+              port: 8000
+              scheme: HTTP
+            periodSeconds: 1
+            timeoutSeconds: 1
+          resources:
+            limits:
+              cpu: '16'
+              memory: 128Gi
+              nvidia.com/gpu: '2'
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: false
+            runAsNonRoot: true
+            seccompProfile:
+              type: RuntimeDefault
+          startupProbe:
+            failureThreshold: 60
+            httpGet:
+              path: /health
+              port: 8000
+              scheme: HTTP
+            periodSeconds: 10
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+          - mountPath: /home
+            name: home
+          - mountPath: /tmp
+            name: tmp-dir
+          - mountPath: /dev/shm
+            name: dshm
+          - mountPath: /models
+            name: model-cache
+          - mountPath: /mnt/models
+            name: kserve-provision-location
+            readOnly: true
+        enableServiceLinks: false
+        initContainers:
+        - args:
+          - hf://Qwen/Qwen3-32B
+          - /mnt/models
+          env:
+          - name: HF_HUB_ENABLE_HF_TRANSFER
+            value: '1'
+          - name: HF_XET_HIGH_PERFORMANCE
+            value: '1'
+          - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
+            value: '8'
+          image: docker.io/kserve/storage-initializer:v0.20.0
+          name: storage-initializer
+          resources:
+            limits:
+              cpu: '1'
+              memory: 1Gi
+            requests:
+              cpu: 100m
+              memory: 100Mi
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+          - mountPath: /mnt/models
+            name: kserve-provision-location
+        terminationGracePeriodSeconds: 60
+        volumes:
+        - emptyDir: {}
+          name: home
+        - emptyDir: {}
+          name: tmp-dir
+        - emptyDir:
+            medium: Memory
+            sizeLimit: 8Gi
+          name: dshm
+        - emptyDir: {}
+          name: model-cache
+        - emptyDir: {}
+          name: kserve-provision-location
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:apps/v1:Deployment::inference/chat-kserve
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    labels:
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-mn
+    namespace: inference
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference/deepseek-kserve-mn
+---
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    labels:
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-mn-prefill
+    namespace: inference
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference/deepseek-kserve-mn-prefill
+---
+ignoreChanges: []
+inputs:
+  apiVersion: leaderworkerset.x-k8s.io/v1
+  kind: LeaderWorkerSet
+  metadata:
+    annotations:
+      pulumi-inference/replicas: stated
+      pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: condition=Available
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload-worker
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+      pulumi-inference/service: deepseek
+      pulumi-inference/side: main
+    name: deepseek-kserve-mn
+    namespace: inference
+  spec:
+    leaderWorkerTemplate:
+      leaderTemplate:
+        metadata:
+          labels:
+            app.kubernetes.io/component: llminferenceservice-workload-leader
+            app.kubernetes.io/name: deepseek
+            app.kubernetes.io/part-of: llminferenceservice
+            kserve.io/component: workload
+            llm-d.ai/role: decode
+            pulumi-inference/pod: server
+            pulumi-inference/service: deepseek
+            pulumi-inference/side: main
+        spec:
+          containers:
+          - args:
+            - --max-model-len=32768
+            command:
+            - /bin/bash
+            - -c
+            - |
+              if [[ $KSERVE_INFER_ROCE == true ]]; then
+                devices= ports= votes=() best=
+                for port in "${ROCE_DEVICE_TREE:-/sys/class/infiniband}"/mlx5_*/ports/1; do
+                  grep -qs ACTIVE "$port/state" || continue
+                  types=$$(grep -ls -- "${KSERVE_INFER_IB_GID_INDEX_GREP:-RoCE v2}" "$port"/gid_attrs/types/*)
+                  [[ $types ]] || continue
+                  name=${port%/ports/1}; devices+=,${name##*/} ports+=,${name##*/}:1
+                  while read -r type; do
+                    grep -qs ffff: "$port/gids/${type##*/}" && { ((votes[${type##*/}]++)); break; }
+                  done <<<"$types"
+                done
+                for gid in 3 "${!votes[@]}"; do ((votes[gid] > ${best:+votes[best]}+0)) && best=$gid; done
+                [[ $devices ]] && export NCCL_IB_HCA=${NCCL_IB_HCA:-${devices#,}} \
+                  NVSHMEM_HCA_LIST=${NVSHMEM_HCA_LIST:-${ports#,}} UCX_NET_DEVICES=${UCX_NET_DEVICES:-${ports#,}}
+                gid=${NCCL_IB_GID_INDEX:-$best}
+                [[ $devices && $gid ]] && export NCCL_IB_GID_INDEX=$gid \
+                  NVSHMEM_IB_GID_INDEX=${NVSHMEM_IB_GID_INDEX:-$gid} UCX_IB_GID_INDEX=${UCX_IB_GID_INDEX:-$gid}
+                echo "RoCE devices: ${devices#,}; GID index: $gid"
+              fi
+              resolve() {
+                for ((try = ${DP_ADDRESS_RESOLVE_ATTEMPTS:-30}; try > 0; try--)); do
+                  read -r ip _ < <(getent hosts "$1") && { echo "$ip"; return; }
+                  sleep 1
+                done
+                echo "$1"
+              }
+              version=$$(vllm --version 2>/dev/null | tail -n 1) release=0 leader= flags=() last=()
+              [[ ${version##* } =~ ^v?([0-9]+)\.([0-9]+) ]] && release=$$((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2]))
+              while [[ $MODEL_INIT_MODE == async && ! -e $1 ]]; do sleep 1; done
+              while flag=$1; shift && [[ $flag != -- ]]; do
+                case $flag in
+                  --data-parallel-address=@leader | --master-addr=@leader)
+                    flag=${flag%@*}${leader:=$$(resolve "$LWS_LEADER_ADDRESS")} ;;
+                  --data-parallel-start-rank=@index* | --node-rank=@index*)
+                    flag=${flag%@*}$$((LWS_WORKER_INDEX * ${flag##*\*})) ;;
+                  --api-server-count=*) flag=${flag%=*}=${VLLM_API_SERVER_COUNT:-${flag#*=}} ;;
+                  --disable-access-log-*) ((release >= 16)) || flag=--disable-uvicorn-access-log ;;
+                  --shutdown-timeout=*) ((release >= 18)) || continue ;;
+                  --last:*) last+=("${flag#*:}"); continue ;;
+                esac
+                flags+=("$flag")
+              done
+              set -f
+              eval "extra=($VLLM_ADDITIONAL_ARGS $*
+              )" || exit
+              exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
+            - pulumi-inference-launcher
+            - /mnt/models
+            - --served-model-name
+            - deepseek-ai/DeepSeek-R1-0528
+            - publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+            - --port=8001
+            - --disable-access-log-for-endpoints=/health,/metrics,/ping
+            - --shutdown-timeout=40
+            - --api-server-count=8
+            - --enable-expert-parallel
+            - --data-parallel-size=16
+            - --data-parallel-rpc-port=5555
+            - --data-parallel-size-local=8
+            - --data-parallel-address=@leader
+            - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_consumer"}
+            - --
+            env:
+            - name: KSERVE_INFER_ROCE
+              value: 'true'
+            - name: HOME
+              value: /home
+            - name: VLLM_LOGGING_LEVEL
+              value: INFO
+            - name: HF_HUB_CACHE
+              value: /models
+            - name: VLLM_NIXL_SIDE_CHANNEL_HOST
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIP
+            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            imagePullPolicy: IfNotPresent
+            lifecycle:
+              preStop:
+                exec:
+                  command:
+                  - /bin/sleep
+                  - '15'
+            livenessProbe:
+              failureThreshold: 10
+              httpGet:
+                path: /health
+                port: 8001
+                scheme: HTTP
+              periodSeconds: 10
+              timeoutSeconds: 1
+            name: main
+            ports:
+            - containerPort: 8001
+              protocol: TCP
+            readinessProbe:
+              failureThreshold: 2
+              httpGet:
+                path: /health
+                port: 8001
+                scheme: HTTP
+              periodSeconds: 1
+              timeoutSeconds: 1
+            resources:
+              limits:
+                cpu: '96'
+                memory: 1Ti
+                nvidia.com/gpu: '8'
+            securityContext:
+              allowPrivilegeEscalation: false
+              capabilities:
+                add:
+                - IPC_LOCK
+                - SYS_RAWIO
+                - NET_RAW
+                drop:
+                - ALL
+              readOnlyRootFilesystem: false
+              runAsNonRoot: true
+              seccompProfile:
+                type: RuntimeDefault
+            startupProbe:
+              failureThreshold: 386
+              httpGet:
+                path: /health
+                port: 8001
+                scheme: HTTP
+              periodSeconds: 10
+            terminationMessagePolicy: FallbackToLogsOnError
+            volumeMounts:
+            - mountPath: /home
+              name: home
+            - mountPath: /tmp
+              name: tmp-dir
+            - mountPath: /dev/shm
+              name: dshm
+            - mountPath: /models
+              name: model-cache
+            - mountPath: /mnt/models
+              name: kserve-provision-location
+              readOnly: true
+          enableServiceLinks: false
+          initContainers:
+          - command:
+            - /app/pd-sidecar
+            - --port=8000
+            - --vllm-port=8001
+            - --kv-connector=nixlv2
+            - --enable-ssrf-protection=true
+            - --pool-group=inference.networking.k8s.io
+            - --inference-pool=inference/deepseek-inference-pool
+            - --secure-proxy=false
+            env:
+            - name: INFERENCE_POOL_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
+            - name: SSL_CERT_DIR
+              value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
+            - name: INFERENCE_POOL_NAME
+              value: deepseek-inference-pool
+            image: ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.9.0
+            imagePullPolicy: IfNotPresent
+            livenessProbe:
+              failureThreshold: 3
+              httpGet:
+                path: /health
+                port: 8000
+                scheme: HTTP
+              initialDelaySeconds: 10
+              periodSeconds: 10
+              timeoutSeconds: 10
+            name: llm-d-routing-sidecar
+            ports:
+            - containerPort: 8000
+              protocol: TCP
+            readinessProbe:
+              failureThreshold: 10
+              httpGet:
+                path: /health
+                port: 8000
+                scheme: HTTP
+              initialDelaySeconds: 10
+              periodSeconds: 10
+              timeoutSeconds: 5
+            restartPolicy: Always
+            securityContext:
+              allowPrivilegeEscalation: false
+              capabilities:
+                drop:
+                - ALL
+              readOnlyRootFilesystem: false
+              runAsNonRoot: true
+              seccompProfile:
+                type: RuntimeDefault
+            terminationMessagePolicy: FallbackToLogsOnError
+          - args:
+            - hf://deepseek-ai/DeepSeek-R1-0528
+            - /mnt/models
+            env:
+            - name: HF_HUB_ENABLE_HF_TRANSFER
+              value: '1'
+            - name: HF_XET_HIGH_PERFORMANCE
+              value: '1'
+            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
+              value: '8'
+            image: docker.io/kserve/storage-initializer:v0.20.0
+            name: storage-initializer
+            resources:
+              limits:
+                cpu: '1'
+                memory: 1Gi
+              requests:
+                cpu: 100m
+                memory: 100Mi
+            terminationMessagePolicy: FallbackToLogsOnError
+            volumeMounts:
+            - mountPath: /mnt/models
+              name: kserve-provision-location
+          serviceAccountName: deepseek-kserve-mn
+          terminationGracePeriodSeconds: 60
+          volumes:
+          - emptyDir: {}
+            name: home
+          - emptyDir: {}
+            name: tmp-dir
+          - emptyDir:
+              medium: Memory
+              sizeLimit: 8Gi
+            name: dshm
+          - emptyDir: {}
+            name: model-cache
+          - emptyDir: {}
+            name: kserve-provision-location
+      restartPolicy: RecreateGroupOnPodRestart
+      size: 2
+      workerTemplate:
+        metadata:
+          labels:
+            app.kubernetes.io/component: llminferenceservice-workload-worker
+            app.kubernetes.io/name: deepseek
+            app.kubernetes.io/part-of: llminferenceservice
+            pulumi-inference/pod: worker
+            pulumi-inference/service: deepseek
+            pulumi-inference/side: main
+        spec:
+          containers:
+          - args:
+            - --max-model-len=32768
+            command:
+            - /bin/bash
+            - -c
+            - |
+              if [[ $KSERVE_INFER_ROCE == true ]]; then
+                devices= ports= votes=() best=
+                for port in "${ROCE_DEVICE_TREE:-/sys/class/infiniband}"/mlx5_*/ports/1; do
+                  grep -qs ACTIVE "$port/state" || continue
+                  types=$$(grep -ls -- "${KSERVE_INFER_IB_GID_INDEX_GREP:-RoCE v2}" "$port"/gid_attrs/types/*)
+                  [[ $types ]] || continue
+                  name=${port%/ports/1}; devices+=,${name##*/} ports+=,${name##*/}:1
+                  while read -r type; do
+                    grep -qs ffff: "$port/gids/${type##*/}" && { ((votes[${type##*/}]++)); break; }
+                  done <<<"$types"
+                done
+                for gid in 3 "${!votes[@]}"; do ((votes[gid] > ${best:+votes[best]}+0)) && best=$gid; done
+                [[ $devices ]] && export NCCL_IB_HCA=${NCCL_IB_HCA:-${devices#,}} \
+                  NVSHMEM_HCA_LIST=${NVSHMEM_HCA_LIST:-${ports#,}} UCX_NET_DEVICES=${UCX_NET_DEVICES:-${ports#,}}
+                gid=${NCCL_IB_GID_INDEX:-$best}
+                [[ $devices && $gid ]] && export NCCL_IB_GID_INDEX=$gid \
+                  NVSHMEM_IB_GID_INDEX=${NVSHMEM_IB_GID_INDEX:-$gid} UCX_IB_GID_INDEX=${UCX_IB_GID_INDEX:-$gid}
+                echo "RoCE devices: ${devices#,}; GID index: $gid"
+              fi
+              resolve() {
+                for ((try = ${DP_ADDRESS_RESOLVE_ATTEMPTS:-30}; try > 0; try--)); do
+                  read -r ip _ < <(getent hosts "$1") && { echo "$ip"; return; }
+                  sleep 1
+                done
+                echo "$1"
+              }
+              version=$$(vllm --version 2>/dev/null | tail -n 1) release=0 leader= flags=() last=()
+              [[ ${version##* } =~ ^v?([0-9]+)\.([0-9]+) ]] && release=$$((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2]))
+              while [[ $MODEL_INIT_MODE == async && ! -e $1 ]]; do sleep 1; done
+              while flag=$1; shift && [[ $flag != -- ]]; do
+                case $flag in
+                  --data-parallel-address=@leader | --master-addr=@leader)
+                    flag=${flag%@*}${leader:=$$(resolve "$LWS_LEADER_ADDRESS")} ;;
+                  --data-parallel-start-rank=@index* | --node-rank=@index*)
+                    flag=${flag%@*}$$((LWS_WORKER_INDEX * ${flag##*\*})) ;;
+                  --api-server-count=*) flag=${flag%=*}=${VLLM_API_SERVER_COUNT:-${flag#*=}} ;;
+                  --disable-access-log-*) ((release >= 16)) || flag=--disable-uvicorn-access-log ;;
+                  --shutdown-timeout=*) ((release >= 18)) || continue ;;
+                  --last:*) last+=("${flag#*:}"); continue ;;
+                esac
+                flags+=("$flag")
+              done
+              set -f
+              eval "extra=($VLLM_ADDITIONAL_ARGS $*
+              )" || exit
+              exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
+            - pulumi-inference-launcher
+            - /mnt/models
+            - --served-model-name
+            - deepseek-ai/DeepSeek-R1-0528
+            - publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+            - --port=8001
+            - --disable-access-log-for-endpoints=/health,/metrics,/ping
+            - --shutdown-timeout=40
+            - --enable-expert-parallel
+            - --data-parallel-size=16
+            - --data-parallel-rpc-port=5555
+            - --data-parallel-size-local=8
+            - --data-parallel-address=@leader
+            - --data-parallel-start-rank=@index*8
+            - --headless
+            - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_consumer"}
+            - --
+            env:
+            - name: KSERVE_INFER_ROCE
+              value: 'true'
+            - name: HOME
+              value: /home
+            - name: VLLM_LOGGING_LEVEL
+              value: INFO
+            - name: HF_HUB_CACHE
+              value: /models
+            - name: VLLM_RANDOMIZE_DP_DUMMY_INPUTS
+              value: '1'
+            - name: VLLM_NIXL_SIDE_CHANNEL_HOST
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIP
+            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            imagePullPolicy: IfNotPresent
+            lifecycle:
+              preStop:
+                exec:
+                  command:
+                  - /bin/sleep
+                  - '15'
+            name: main
+            ports:
+            - containerPort: 8001
+              protocol: TCP
+            resources:
+              limits:
+                cpu: '96'
+                memory: 1Ti
+                nvidia.com/gpu: '8'
+            securityContext:
+              allowPrivilegeEscalation: false
+              capabilities:
+                add:
+                - IPC_LOCK
+                - SYS_RAWIO
+                - NET_RAW
+                drop:
+                - ALL
+              readOnlyRootFilesystem: false
+              runAsNonRoot: true
+              seccompProfile:
+                type: RuntimeDefault
+            terminationMessagePolicy: FallbackToLogsOnError
+            volumeMounts:
+            - mountPath: /home
+              name: home
+            - mountPath: /tmp
+              name: tmp-dir
+            - mountPath: /dev/shm
+              name: dshm
+            - mountPath: /models
+              name: model-cache
+            - mountPath: /mnt/models
+              name: kserve-provision-location
+              readOnly: true
+          enableServiceLinks: false
+          initContainers:
+          - args:
+            - hf://deepseek-ai/DeepSeek-R1-0528
+            - /mnt/models
+            env:
+            - name: HF_HUB_ENABLE_HF_TRANSFER
+              value: '1'
+            - name: HF_XET_HIGH_PERFORMANCE
+              value: '1'
+            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
+              value: '8'
+            image: docker.io/kserve/storage-initializer:v0.20.0
+            name: storage-initializer
+            resources:
+              limits:
+                cpu: '1'
+                memory: 1Gi
+              requests:
+                cpu: 100m
+                memory: 100Mi
+            terminationMessagePolicy: FallbackToLogsOnError
+            volumeMounts:
+            - mountPath: /mnt/models
+              name: kserve-provision-location
+          serviceAccountName: deepseek-kserve-mn
+          terminationGracePeriodSeconds: 60
+          volumes:
+          - emptyDir: {}
+            name: home
+          - emptyDir: {}
+            name: tmp-dir
+          - emptyDir:
+              medium: Memory
+              sizeLimit: 8Gi
+            name: dshm
+          - emptyDir: {}
+            name: model-cache
+          - emptyDir: {}
+            name: kserve-provision-location
+    replicas: 1
+    rolloutStrategy:
+      type: RollingUpdate
+    startupPolicy: LeaderCreated
+replaceOnChanges:
+- spec.leaderWorkerTemplate.subGroupPolicy
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:leaderworkerset.x-k8s.io/v1:LeaderWorkerSet::inference/deepseek-kserve-mn
+---
+ignoreChanges: []
+inputs:
+  apiVersion: leaderworkerset.x-k8s.io/v1
+  kind: LeaderWorkerSet
+  metadata:
+    annotations:
+      pulumi-inference/replicas: stated
+      pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: condition=Available
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload-worker-prefill
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+      pulumi-inference/service: deepseek
+      pulumi-inference/side: prefill
+    name: deepseek-kserve-mn-prefill
+    namespace: inference
+  spec:
+    leaderWorkerTemplate:
+      leaderTemplate:
+        metadata:
+          labels:
+            app.kubernetes.io/component: llminferenceservice-workload-leader-prefill
+            app.kubernetes.io/name: deepseek
+            app.kubernetes.io/part-of: llminferenceservice
+            kserve.io/component: workload
+            llm-d.ai/role: prefill
+            pulumi-inference/pod: server
+            pulumi-inference/service: deepseek
+            pulumi-inference/side: prefill
+        spec:
+          containers:
+          - args:
+            - --max-model-len=32768
+            command:
+            - /bin/bash
+            - -c
+            - |
+              if [[ $KSERVE_INFER_ROCE == true ]]; then
+                devices= ports= votes=() best=
+                for port in "${ROCE_DEVICE_TREE:-/sys/class/infiniband}"/mlx5_*/ports/1; do
+                  grep -qs ACTIVE "$port/state" || continue
+                  types=$$(grep -ls -- "${KSERVE_INFER_IB_GID_INDEX_GREP:-RoCE v2}" "$port"/gid_attrs/types/*)
+                  [[ $types ]] || continue
+                  name=${port%/ports/1}; devices+=,${name##*/} ports+=,${name##*/}:1
+                  while read -r type; do
+                    grep -qs ffff: "$port/gids/${type##*/}" && { ((votes[${type##*/}]++)); break; }
+                  done <<<"$types"
+                done
+                for gid in 3 "${!votes[@]}"; do ((votes[gid] > ${best:+votes[best]}+0)) && best=$gid; done
+                [[ $devices ]] && export NCCL_IB_HCA=${NCCL_IB_HCA:-${devices#,}} \
+                  NVSHMEM_HCA_LIST=${NVSHMEM_HCA_LIST:-${ports#,}} UCX_NET_DEVICES=${UCX_NET_DEVICES:-${ports#,}}
+                gid=${NCCL_IB_GID_INDEX:-$best}
+                [[ $devices && $gid ]] && export NCCL_IB_GID_INDEX=$gid \
+                  NVSHMEM_IB_GID_INDEX=${NVSHMEM_IB_GID_INDEX:-$gid} UCX_IB_GID_INDEX=${UCX_IB_GID_INDEX:-$gid}
+                echo "RoCE devices: ${devices#,}; GID index: $gid"
+              fi
+              resolve() {
+                for ((try = ${DP_ADDRESS_RESOLVE_ATTEMPTS:-30}; try > 0; try--)); do
+                  read -r ip _ < <(getent hosts "$1") && { echo "$ip"; return; }
+                  sleep 1
+                done
+                echo "$1"
+              }
+              version=$$(vllm --version 2>/dev/null | tail -n 1) release=0 leader= flags=() last=()
+              [[ ${version##* } =~ ^v?([0-9]+)\.([0-9]+) ]] && release=$$((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2]))
+              while [[ $MODEL_INIT_MODE == async && ! -e $1 ]]; do sleep 1; done
+              while flag=$1; shift && [[ $flag != -- ]]; do
+                case $flag in
+                  --data-parallel-address=@leader | --master-addr=@leader)
+                    flag=${flag%@*}${leader:=$$(resolve "$LWS_LEADER_ADDRESS")} ;;
+                  --data-parallel-start-rank=@index* | --node-rank=@index*)
+                    flag=${flag%@*}$$((LWS_WORKER_INDEX * ${flag##*\*})) ;;
+                  --api-server-count=*) flag=${flag%=*}=${VLLM_API_SERVER_COUNT:-${flag#*=}} ;;
+                  --disable-access-log-*) ((release >= 16)) || flag=--disable-uvicorn-access-log ;;
+                  --shutdown-timeout=*) ((release >= 18)) || continue ;;
+                  --last:*) last+=("${flag#*:}"); continue ;;
+                esac
+                flags+=("$flag")
+              done
+              set -f
+              eval "extra=($VLLM_ADDITIONAL_ARGS $*
+              )" || exit
+              exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
+            - pulumi-inference-launcher
+            - /mnt/models
+            - --served-model-name
+            - deepseek-ai/DeepSeek-R1-0528
+            - publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+            - --port=8000
+            - --disable-access-log-for-endpoints=/health,/metrics,/ping
+            - --shutdown-timeout=40
+            - --api-server-count=8
+            - --enable-expert-parallel
+            - --data-parallel-size=16
+            - --data-parallel-rpc-port=5555
+            - --data-parallel-size-local=8
+            - --data-parallel-address=@leader
+            - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_producer"}
+            - --
+            env:
+            - name: KSERVE_INFER_ROCE
+              value: 'true'
+            - name: HOME
+              value: /home
+            - name: VLLM_LOGGING_LEVEL
+              value: INFO
+            - name: HF_HUB_CACHE
+              value: /models
+            - name: VLLM_NIXL_SIDE_CHANNEL_HOST
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIP
+            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            imagePullPolicy: IfNotPresent
+            lifecycle:
+              preStop:
+                exec:
+                  command:
+                  - /bin/sleep
+                  - '15'
+            livenessProbe:
+              failureThreshold: 10
+              httpGet:
+                path: /health
+                port: 8000
+                scheme: HTTP
+              periodSeconds: 10
+              timeoutSeconds: 1
+            name: main
+            ports:
+            - containerPort: 8000
+              protocol: TCP
+            readinessProbe:
+              failureThreshold: 2
+              httpGet:
+                path: /health
+                port: 8000
+                scheme: HTTP
+              periodSeconds: 1
+              timeoutSeconds: 1
+            resources:
+              limits:
+                cpu: '96'
+                memory: 1Ti
+                nvidia.com/gpu: '8'
+            securityContext:
+              allowPrivilegeEscalation: false
+              capabilities:
+                add:
+                - IPC_LOCK
+                - SYS_RAWIO
+                - NET_RAW
+                drop:
+                - ALL
+              readOnlyRootFilesystem: false
+              runAsNonRoot: true
+              seccompProfile:
+                type: RuntimeDefault
+            startupProbe:
+              failureThreshold: 386
+              httpGet:
+                path: /health
+                port: 8000
+                scheme: HTTP
+              periodSeconds: 10
+            terminationMessagePolicy: FallbackToLogsOnError
+            volumeMounts:
+            - mountPath: /home
+              name: home
+            - mountPath: /tmp
+              name: tmp-dir
+            - mountPath: /dev/shm
+              name: dshm
+            - mountPath: /models
+              name: model-cache
+            - mountPath: /mnt/models
+              name: kserve-provision-location
+              readOnly: true
+          enableServiceLinks: false
+          initContainers:
+          - args:
+            - hf://deepseek-ai/DeepSeek-R1-0528
+            - /mnt/models
+            env:
+            - name: HF_HUB_ENABLE_HF_TRANSFER
+              value: '1'
+            - name: HF_XET_HIGH_PERFORMANCE
+              value: '1'
+            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
+              value: '8'
+            image: docker.io/kserve/storage-initializer:v0.20.0
+            name: storage-initializer
+            resources:
+              limits:
+                cpu: '1'
+                memory: 1Gi
+              requests:
+                cpu: 100m
+                memory: 100Mi
+            terminationMessagePolicy: FallbackToLogsOnError
+            volumeMounts:
+            - mountPath: /mnt/models
+              name: kserve-provision-location
+          serviceAccountName: deepseek-kserve-mn-prefill
+          terminationGracePeriodSeconds: 60
+          volumes:
+          - emptyDir: {}
+            name: home
+          - emptyDir: {}
+            name: tmp-dir
+          - emptyDir:
+              medium: Memory
+              sizeLimit: 8Gi
+            name: dshm
+          - emptyDir: {}
+            name: model-cache
+          - emptyDir: {}
+            name: kserve-provision-location
+      restartPolicy: RecreateGroupOnPodRestart
+      size: 2
+      subGroupPolicy:
+        subGroupSize: 2
+      workerTemplate:
+        metadata:
+          labels:
+            app.kubernetes.io/component: llminferenceservice-workload-worker-prefill
+            app.kubernetes.io/name: deepseek
+            app.kubernetes.io/part-of: llminferenceservice
+            pulumi-inference/pod: worker
+            pulumi-inference/service: deepseek
+            pulumi-inference/side: prefill
+        spec:
+          containers:
+          - args:
+            - --max-model-len=32768
+            command:
+            - /bin/bash
+            - -c
+            - |
+              if [[ $KSERVE_INFER_ROCE == true ]]; then
+                devices= ports= votes=() best=
+                for port in "${ROCE_DEVICE_TREE:-/sys/class/infiniband}"/mlx5_*/ports/1; do
+                  grep -qs ACTIVE "$port/state" || continue
+                  types=$$(grep -ls -- "${KSERVE_INFER_IB_GID_INDEX_GREP:-RoCE v2}" "$port"/gid_attrs/types/*)
+                  [[ $types ]] || continue
+                  name=${port%/ports/1}; devices+=,${name##*/} ports+=,${name##*/}:1
+                  while read -r type; do
+                    grep -qs ffff: "$port/gids/${type##*/}" && { ((votes[${type##*/}]++)); break; }
+                  done <<<"$types"
+                done
+                for gid in 3 "${!votes[@]}"; do ((votes[gid] > ${best:+votes[best]}+0)) && best=$gid; done
+                [[ $devices ]] && export NCCL_IB_HCA=${NCCL_IB_HCA:-${devices#,}} \
+                  NVSHMEM_HCA_LIST=${NVSHMEM_HCA_LIST:-${ports#,}} UCX_NET_DEVICES=${UCX_NET_DEVICES:-${ports#,}}
+                gid=${NCCL_IB_GID_INDEX:-$best}
+                [[ $devices && $gid ]] && export NCCL_IB_GID_INDEX=$gid \
+                  NVSHMEM_IB_GID_INDEX=${NVSHMEM_IB_GID_INDEX:-$gid} UCX_IB_GID_INDEX=${UCX_IB_GID_INDEX:-$gid}
+                echo "RoCE devices: ${devices#,}; GID index: $gid"
+              fi
+              resolve() {
+                for ((try = ${DP_ADDRESS_RESOLVE_ATTEMPTS:-30}; try > 0; try--)); do
+                  read -r ip _ < <(getent hosts "$1") && { echo "$ip"; return; }
+                  sleep 1
+                done
+                echo "$1"
+              }
+              version=$$(vllm --version 2>/dev/null | tail -n 1) release=0 leader= flags=() last=()
+              [[ ${version##* } =~ ^v?([0-9]+)\.([0-9]+) ]] && release=$$((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2]))
+              while [[ $MODEL_INIT_MODE == async && ! -e $1 ]]; do sleep 1; done
+              while flag=$1; shift && [[ $flag != -- ]]; do
+                case $flag in
+                  --data-parallel-address=@leader | --master-addr=@leader)
+                    flag=${flag%@*}${leader:=$$(resolve "$LWS_LEADER_ADDRESS")} ;;
+                  --data-parallel-start-rank=@index* | --node-rank=@index*)
+                    flag=${flag%@*}$$((LWS_WORKER_INDEX * ${flag##*\*})) ;;
+                  --api-server-count=*) flag=${flag%=*}=${VLLM_API_SERVER_COUNT:-${flag#*=}} ;;
+                  --disable-access-log-*) ((release >= 16)) || flag=--disable-uvicorn-access-log ;;
+                  --shutdown-timeout=*) ((release >= 18)) || continue ;;
+                  --last:*) last+=("${flag#*:}"); continue ;;
+                esac
+                flags+=("$flag")
+              done
+              set -f
+              eval "extra=($VLLM_ADDITIONAL_ARGS $*
+              )" || exit
+              exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
+            - pulumi-inference-launcher
+            - /mnt/models
+            - --served-model-name
+            - deepseek-ai/DeepSeek-R1-0528
+            - publishers/inference/models/deepseek-ai/DeepSeek-R1-0528
+            - --port=8000
+            - --disable-access-log-for-endpoints=/health,/metrics,/ping
+            - --shutdown-timeout=40
+            - --enable-expert-parallel
+            - --data-parallel-size=16
+            - --data-parallel-rpc-port=5555
+            - --data-parallel-size-local=8
+            - --data-parallel-address=@leader
+            - --data-parallel-start-rank=@index*8
+            - --headless
+            - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_producer"}
+            - --
+            env:
+            - name: KSERVE_INFER_ROCE
+              value: 'true'
+            - name: HOME
+              value: /home
+            - name: VLLM_LOGGING_LEVEL
+              value: INFO
+            - name: HF_HUB_CACHE
+              value: /models
+            - name: VLLM_NIXL_SIDE_CHANNEL_HOST
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIP
+            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            imagePullPolicy: IfNotPresent
+            lifecycle:
+              preStop:
+                exec:
+                  command:
+                  - /bin/sleep
+                  - '15'
+            name: main
+            ports:
+            - containerPort: 8000
+              protocol: TCP
+            resources:
+              limits:
+                cpu: '96'
+                memory: 1Ti
+                nvidia.com/gpu: '8'
+            securityContext:
+              allowPrivilegeEscalation: false
+              capabilities:
+                add:
+                - IPC_LOCK
+                - SYS_RAWIO
+                - NET_RAW
+                drop:
+                - ALL
+              readOnlyRootFilesystem: false
+              runAsNonRoot: true
+              seccompProfile:
+                type: RuntimeDefault
+            terminationMessagePolicy: FallbackToLogsOnError
+            volumeMounts:
+            - mountPath: /home
+              name: home
+            - mountPath: /tmp
+              name: tmp-dir
+            - mountPath: /dev/shm
+              name: dshm
+            - mountPath: /models
+              name: model-cache
+            - mountPath: /mnt/models
+              name: kserve-provision-location
+              readOnly: true
+          enableServiceLinks: false
+          initContainers:
+          - args:
+            - hf://deepseek-ai/DeepSeek-R1-0528
+            - /mnt/models
+            env:
+            - name: HF_HUB_ENABLE_HF_TRANSFER
+              value: '1'
+            - name: HF_XET_HIGH_PERFORMANCE
+              value: '1'
+            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
+              value: '8'
+            image: docker.io/kserve/storage-initializer:v0.20.0
+            name: storage-initializer
+            resources:
+              limits:
+                cpu: '1'
+                memory: 1Gi
+              requests:
+                cpu: 100m
+                memory: 100Mi
+            terminationMessagePolicy: FallbackToLogsOnError
+            volumeMounts:
+            - mountPath: /mnt/models
+              name: kserve-provision-location
+          serviceAccountName: deepseek-kserve-mn-prefill
+          terminationGracePeriodSeconds: 60
+          volumes:
+          - emptyDir: {}
+            name: home
+          - emptyDir: {}
+            name: tmp-dir
+          - emptyDir:
+              medium: Memory
+              sizeLimit: 8Gi
+            name: dshm
+          - emptyDir: {}
+            name: model-cache
+          - emptyDir: {}
+            name: kserve-provision-location
+    replicas: 1
+    rolloutStrategy:
+      type: RollingUpdate
+    startupPolicy: LeaderCreated
+replaceOnChanges:
+- spec.leaderWorkerTemplate.subGroupPolicy
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:leaderworkerset.x-k8s.io/v1:LeaderWorkerSet::inference/deepseek-kserve-mn-prefill
+---
+ignoreChanges: []
+inputs:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: Role
+  metadata:
+    labels:
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-mn-role
+    namespace: inference
+  rules:
+  - apiGroups:
+    - ''
+    resources:
+    - pods
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - inference.networking.x-k8s.io
+    - inference.networking.k8s.io
+    resources:
+    - inferencepools
+    verbs:
+    - get
+    - list
+    - watch
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/deepseek-kserve-mn-role
+---
+ignoreChanges: []
+inputs:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    labels:
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-mn-rb
+    namespace: inference
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: Role
+    name: deepseek-kserve-mn-role
+  subjects:
+  - kind: ServiceAccount
+    name: deepseek-kserve-mn
+    namespace: inference
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/deepseek-kserve-mn-rb
+---
+ignoreChanges: []
+inputs: {}
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference/chat-main
+---
+ignoreChanges: []
+inputs: {}
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference/deepseek-main
+---
+ignoreChanges: []
+inputs: {}
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference/deepseek-prefill
+---
+ignoreChanges: []
+inputs: {}
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService::inference/chat
+---
+ignoreChanges: []
+inputs: {}
+replaceOnChanges: []
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService::inference/deepseek
