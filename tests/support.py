@@ -18,6 +18,7 @@ needs_samples = pytest.mark.skipif(
     not (SHARED / "samples").is_dir(), reason="upstream's samples are not beside the checkout"
 )
 
+NEWEST = {"defaults": 2}
 ROUTER = {"route": {}, "scheduler": {}}
 PROMETHEUS = {"prometheus": {"url": "http://prometheus:9090"}}
 TWO_PODS = {"parallelism": {"data": 2, "dataLocal": 1}, "worker": {}}

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 import pulumi_inference.checks.run  # noqa: F401  Registers the checks.
 from pulumi_inference.checks.registry import CHECKS
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.spec.ascend import MotorOptions
 from pulumi_inference.spec.descriptions import descriptions
 from pulumi_inference.spec.model import Shape, model_in
@@ -131,8 +132,19 @@ def _table(title: str, model: type[BaseModel], skip: set[str] | None = None) -> 
 
 
 def _checks_table() -> str:
-    rows = (f"| `{id}` | {check.severity} | {check.summary} |" for id, check in sorted(CHECKS.items()))
+    rows = []
+    for id, check in sorted(CHECKS.items()):
+        since = f", from `defaults: {check.errors_need.since}`" if check.errors_need else ""
+        rows.append(f"| `{id}` | {check.severity}{since} | {check.summary} |")
     return "\n".join(["## All checks", "", "| Id | At worst | Finds |", "|---|---|---|", *rows, ""])
+
+
+def _generations_lists() -> list[str]:
+    lists = []
+    for number in sorted({change.since for change in Change}):
+        items = [f"- {change.description}" for change in Change if change.since == number]
+        lists.append("\n".join([f"## What `defaults: {number}` changes", "", *items, ""]))
+    return lists
 
 
 def generated() -> dict[Path, str]:
@@ -146,6 +158,7 @@ def generated() -> dict[Path, str]:
         ],
         "stacks.md": [_table("All settings", Settings)],
         "checks.md": [_checks_table()],
+        "upgrading.md": _generations_lists(),
     }
     files = {ROOT / "components" / "pulumi_inference" / "args.py": args_module()}
     for name, parts in tables.items():

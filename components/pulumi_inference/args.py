@@ -422,6 +422,8 @@ class ScalingPolicyArgs(TypedDict, total=False):
 
 
 class SettingsArgs(TypedDict, total=False):
+    defaults: int | None
+    """The generation of defaults. A new stack should take the newest, 2. Default: 1."""
     createNamespace: bool
     """Create the services' namespaces. They are kept on destroy."""
     wait: bool

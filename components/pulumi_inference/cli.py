@@ -53,6 +53,8 @@ def _check(options: argparse.Namespace) -> int:
     from pulumi_inference.plan import make_plan
 
     plan = make_plan(_load(options))
+    for notice in plan.notices:
+        print(f"note: {notice}", file=sys.stderr)
     if options.json:
         findings = [
             {

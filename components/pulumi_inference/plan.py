@@ -6,6 +6,7 @@ from typing import Any
 
 from pulumi_inference.checks.registry import CHECKS
 from pulumi_inference.checks.run import Finding, run_checks
+from pulumi_inference.facts.generations import NEWER_DEFAULTS_EXIST
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.render.service import render_all
 from pulumi_inference.routing.discovery import RoleDiscovery, discover_roles
@@ -21,6 +22,11 @@ class Plan:
     @property
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def notices(self) -> list[str]:
+        """What the user should know, and that is no finding."""
+        return [NEWER_DEFAULTS_EXIST] if self.loaded.settings.defaults is None else []
 
     @property
     def new_namespaces(self) -> list[dict[str, Any]]:

@@ -81,7 +81,7 @@ def none(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     """A pod requests no accelerator, though its image or the rest of its group expects one."""
     for workload, pod, _, held, needed in stack.index(_counts)[id(rendered)]:
         is_for_accelerators = (
-            pod.main["image"] == stack.settings.images.of("vllm") or workload.layout.accelerators
+            pod.main["image"] == stack.settings.image("vllm") or workload.layout.accelerators
         )
         if not held and needed and is_for_accelerators:
             hint = "; a worker inherits nothing from `template`" if pod.is_worker else ""

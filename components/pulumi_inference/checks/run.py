@@ -39,7 +39,9 @@ class Finding(NamedTuple):
 
 def _located(hit: Hit, check: Check, rendered: Rendered, stack: Stack) -> tuple[Severity, Problem]:
     field, message, doubt = hit
-    severity: Severity = "warning" if doubt or stack.settings.errors_as_warnings else check.severity
+    is_too_new = check.errors_need is not None and not stack.settings.includes(check.errors_need)
+    is_lenient = doubt or is_too_new or stack.settings.errors_as_warnings
+    severity: Severity = "warning" if is_lenient else check.severity
     if isinstance(field, Problem):
         return severity, field._replace(message=message)
     return severity, rendered.service.locate(Remark(field, message))

@@ -1,15 +1,4 @@
-"""Images, ports and paths. The images are those of KServe v0.20.0."""
-
-IMAGES = {
-    "vllm": "ghcr.io/llm-d/llm-d-cuda:v0.8.0",
-    "sidecar": "ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.9.0",
-    "picker": "ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0",
-    "tokenizer": "ghcr.io/llm-d/llm-d-uds-tokenizer:vllm-v0.19.1",
-    "tokenizer_server": "docker.io/vllm/vllm-openai-cpu:v0.23.0",
-    "storage_initializer": "docker.io/kserve/storage-initializer:v0.20.0",
-    "latency_training": "ghcr.io/llm-d/llm-d-latency-predictor-training-server:v0.8.0",
-    "latency_prediction": "ghcr.io/llm-d/llm-d-latency-predictor-prediction-server:v0.8.0",
-}
+"""Default ports, paths, container names and times."""
 
 SERVING_PORT = 8000
 PORT_BEHIND_SIDECAR = 8001

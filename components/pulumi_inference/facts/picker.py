@@ -1,7 +1,7 @@
 """The endpoint picker's plugins, by release."""
 
-Version = tuple[int, int, int]
-DEFAULT_VERSION: Version = (0, 9, 0)
+from pulumi_inference.facts.images import Version as Version
+
 NEWEST_KNOWN: Version = (0, 10, 0)
 
 OLD_API_VERSION = "inference.networking.x-k8s.io/v1alpha1"

@@ -94,7 +94,7 @@ def downloader(
         )
     fetcher: Fields = {
         "name": defaults.DOWNLOADER,
-        "image": ctx.settings.images.of("storage_initializer"),
+        "image": ctx.settings.image("storage_initializer"),
         "args": [kubelet.literal(word) for folder, uri in downloads.items() for word in (uri, folder)],
         "resources": merge(pods.resources(("100m", "100Mi"), ("1", "1Gi")), storage.resources or {}),
         "terminationMessagePolicy": "FallbackToLogsOnError",

@@ -42,7 +42,7 @@ def add_servers(ctx: Context, pod: Fields, picker: Fields) -> None:
     picker["env"] += pods.variables(_PICKER)
     training = pods.container(
         defaults.TRAINING_SERVER,
-        ctx.settings.images.of("latency_training"),
+        ctx.settings.image("latency_training"),
         read_only=True,
         ports=[pods.port(_TRAINING_PORT, "training-port")],
         env=pods.variables(_MODEL | _TRAINING | _files("LATENCY", "/models")),
@@ -53,7 +53,7 @@ def add_servers(ctx: Context, pod: Fields, picker: Fields) -> None:
     )
     prediction = pods.container(
         defaults.PREDICTION_SERVER,
-        ctx.settings.images.of("latency_prediction"),
+        ctx.settings.image("latency_prediction"),
         read_only=True,
         ports=[pods.port(_PREDICTION_PORT, "predict-port")],
         env=pods.variables(_MODEL | _PREDICTION | _files("LOCAL", "/server_models")),

@@ -55,7 +55,7 @@ def _default_pod(ctx: Context, plan: Blueprint, written: Fields, *, is_worker: b
     written_main = container_named(written, defaults.MAIN)
     main = pods.container(
         defaults.MAIN,
-        ctx.settings.images.of("vllm"),
+        ctx.settings.image("vllm"),
         read_only=False,
         ports=[pods.port(plan.port)],
         env=pods.variables(_VARIABLES),

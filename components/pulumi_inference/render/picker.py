@@ -7,7 +7,7 @@ from pulumi_inference.facts.picker import Version
 from pulumi_inference.render import rbac, tokenizer
 from pulumi_inference.render.autoscaler import add_pod_monitor
 from pulumi_inference.render.context import Context, filled
-from pulumi_inference.render.picker_config import picker_version
+from pulumi_inference.render.picker_config import default_picker_version, picker_version
 from pulumi_inference.render.picker_pod import is_scraped, picker_pod
 from pulumi_inference.render.pods import all_containers
 from pulumi_inference.render.pool import add_pool, pool_spec
@@ -88,7 +88,7 @@ def add_picker(ctx: Context, scheduler: Scheduler) -> None:
     account = _add_rights(ctx, named, engines or "default")
     credentials = engines or "default" if account == ctx.child(names.PICKER_ACCOUNT) else account
     stated = picker_version(ctx, scheduler)
-    version = stated or picker.DEFAULT_VERSION
+    version = stated or default_picker_version(ctx)
     spec, choice = picker_pod(ctx, scheduler, version, credentials)
     pod = _add_deployment(ctx, scheduler, rbac.running_as(spec, account), stated)
     pool = pool_spec(ctx, scheduler)

@@ -1,11 +1,10 @@
 """Chooses the picker's config, and fits it to the picker that runs."""
 
 import json
-import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from pulumi_inference.facts import defaults, labels, names, picker
+from pulumi_inference.facts import defaults, images, labels, names, picker
 from pulumi_inference.facts.picker import Version
 from pulumi_inference.render.context import Context
 from pulumi_inference.render.stream import yaml_stream
@@ -35,12 +34,18 @@ class Choice:
 
 
 def picker_version(ctx: Context, scheduler: Scheduler) -> Version | None:
-    image = container_named(scheduler.template, defaults.MAIN).get("image") or ctx.settings.images.of(
-        "picker"
-    )
-    tag = scheduler.annotations.get(labels.PICKER_VERSION) or image.partition("@")[0].rpartition(":")[2]
-    found = re.match(r"v?([0-9]{1,6})\.([0-9]{1,6})\.([0-9]{1,6})", tag)
-    return (int(found[1]), int(found[2]), int(found[3])) if found else None
+    """The release that the annotation or the image's tag names."""
+    if annotated := scheduler.annotations.get(labels.PICKER_VERSION):
+        return images.parse_version(annotated)
+    image = container_named(scheduler.template, defaults.MAIN).get("image") or ctx.settings.image("picker")
+    return images.parse_image(image).version
+
+
+def default_picker_version(ctx: Context) -> Version:
+    """The release that a picker of unknown version is taken for."""
+    version = images.parse_image(images.default_images(ctx.settings.generation)["picker"]).version
+    assert version
+    return version
 
 
 @lru_cache(maxsize=64)

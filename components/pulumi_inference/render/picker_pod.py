@@ -74,7 +74,7 @@ def picker_pod(ctx: Context, scheduler: Scheduler, version: Version, account: st
     written_main = container_named(written, defaults.MAIN)
     main = pods.container(
         defaults.MAIN,
-        ctx.settings.images.of("picker"),
+        ctx.settings.image("picker"),
         read_only=True,
         command=_command(ctx),
         ports=[pods.port(number, name) for name, number in defaults.PICKER_PORTS.items()],

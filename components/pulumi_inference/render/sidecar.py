@@ -40,7 +40,7 @@ def add_sidecar(ctx: Context, pod: Fields, written: Fields) -> None:
     health = ("/health", defaults.SERVING_PORT)
     sidecar = pods.container(
         defaults.SIDECAR,
-        ctx.settings.images.of("sidecar"),
+        ctx.settings.image("sidecar"),
         read_only=False,
         restartPolicy="Always",
         command=command,

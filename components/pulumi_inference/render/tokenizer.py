@@ -17,7 +17,7 @@ def add_sidecar(ctx: Context, pod: Fields, picker: Fields, written: Fields, acco
     health = ("/healthz", _HEALTH_PORT)
     sidecar = pods.container(
         defaults.TOKENIZER,
-        ctx.settings.images.of("tokenizer"),
+        ctx.settings.image("tokenizer"),
         read_only=True,
         workingDir=defaults.MODEL_PATH,
         ports=[pods.port(_HEALTH_PORT, "health")],
@@ -40,7 +40,7 @@ def add_server(ctx: Context, scheduler: Scheduler, named_account: str) -> None:
     number, port_name = defaults.SERVING_PORT, "render-http"
     main = pods.container(
         defaults.MAIN,
-        ctx.settings.images.of("tokenizer_server"),
+        ctx.settings.image("tokenizer_server"),
         read_only=False,
         command=["vllm", "launch", "render", defaults.TOKENIZER_MODEL_PATH, f"--port={number}"],
         ports=[pods.port(number, port_name)],

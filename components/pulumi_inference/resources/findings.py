@@ -1,6 +1,7 @@
 """Shows findings in Pulumi's output, each on its service."""
 
 from collections.abc import Callable
+from functools import cache
 
 import pulumi
 from pulumi.resource import DependencyResource
@@ -10,8 +11,16 @@ from pulumi_inference.spec.loaded import Service
 from pulumi_inference.spec.placeholders import PATTERN
 
 
+@cache
+def _say_once(notice: str) -> None:
+    """A program with fifty components would otherwise say it fifty times."""
+    pulumi.log.info(notice)
+
+
 def report(plan: Plan, urn_of: Callable[[Service], pulumi.Output[str]]) -> None:
     """Raises RunError where there is an error."""
+    for notice in plan.notices:
+        _say_once(notice)
     for finding in plan.findings:
         owner = None
         if finding.owner:

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from pulumi_inference.facts import kinds
-from pulumi_inference.facts.defaults import IMAGES
+from pulumi_inference.facts import generations, kinds
+from pulumi_inference.facts.generations import Change, Generation
+from pulumi_inference.facts.images import default_images
 from pulumi_inference.spec.model import (
     Annotations,
     Count,
@@ -43,11 +44,8 @@ class Images(Model):
     latency_prediction: Text | None = None
     """The latency predictor's prediction server."""
 
-    def of(self, what: str) -> str:
-        default = (
-            f"{self.mirror.rstrip('/')}/{IMAGES[what].partition('/')[2]}" if self.mirror else IMAGES[what]
-        )
-        return getattr(self, what) or default
+    def mirrored(self, image: str) -> str:
+        return f"{self.mirror.rstrip('/')}/{image.partition('/')[2]}" if self.mirror else image
 
 
 class GatewaySettings(Model):
@@ -202,6 +200,8 @@ class ModelFacts(Model):
 
 
 class Settings(Model):
+    defaults: Annotated[int, Field(ge=generations.FIRST.number, le=generations.NEWEST.number)] | None = None
+    """The generation of defaults. A new stack should take the newest, 2. Default: 1."""
     create_namespace: bool = False
     """Create the services' namespaces. They are kept on destroy."""
     wait: bool = True
@@ -230,6 +230,18 @@ class Settings(Model):
     """Stated facts about the cluster."""
     models: dict[str, ModelFacts] = {}
     """Facts about models, by `model.name` or `model.uri`, for the checks of layout and memory."""
+
+    @property
+    def generation(self) -> Generation:
+        return generations.FIRST if self.defaults is None else Generation(self.defaults)
+
+    def includes(self, change: Change) -> bool:
+        """Whether the chosen generation of defaults has this change."""
+        return self.generation.includes(change)
+
+    def image(self, key: str) -> str:
+        """Returns the image for a key of `images`: the stated one, else the default."""
+        return getattr(self.images, key) or self.images.mirrored(default_images(self.generation)[key])
 
     def facts_of(self, *names: str) -> ModelFacts | None:
         return next(filter(None, map(self.models.get, names)), None)

@@ -1,0 +1,65 @@
+"""The default images, and reading an image's name."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from pulumi_inference.facts.generations import Change, Generation
+
+Version = tuple[int, int, int]
+
+# https://github.com/kserve/kserve/tree/v0.20.0/config/llmisvcconfig
+_OF_KSERVE_0_20 = {
+    "vllm": "ghcr.io/llm-d/llm-d-cuda:v0.8.0",
+    "sidecar": "ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.9.0",
+    "picker": "ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0",
+    "tokenizer": "ghcr.io/llm-d/llm-d-uds-tokenizer:vllm-v0.19.1",
+    "tokenizer_server": "docker.io/vllm/vllm-openai-cpu:v0.23.0",
+    "storage_initializer": "docker.io/kserve/storage-initializer:v0.20.0",
+    "latency_training": "ghcr.io/llm-d/llm-d-latency-predictor-training-server:v0.8.0",
+    "latency_prediction": "ghcr.io/llm-d/llm-d-latency-predictor-prediction-server:v0.8.0",
+}
+# https://github.com/kserve/kserve/pull/6026
+NEWEST = _OF_KSERVE_0_20 | {
+    "vllm": "ghcr.io/llm-d/llm-d-cuda:v0.9.0",
+    "sidecar": "ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.10.0",
+    "picker": "ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.10.0",
+    "latency_training": "ghcr.io/llm-d/llm-d-latency-predictor-training-server:0.9.0",
+    "latency_prediction": "ghcr.io/llm-d/llm-d-latency-predictor-prediction-server:0.9.0",
+}
+
+# The user that a pod runs as where its image names none. Distroless images call it `nonroot`.
+NON_ROOT_USER = 65532
+
+
+def default_images(generation: Generation) -> dict[str, str]:
+    """Returns the images by their key under `images` in the settings."""
+    return NEWEST if generation.includes(Change.NEWEST_IMAGES) else _OF_KSERVE_0_20
+
+
+class ImageName(NamedTuple):
+    """An image's name without its registry, which a mirror changes."""
+
+    repository: str
+    """The last part of the path, such as `llm-d-cuda`."""
+    tag: str
+
+    @property
+    def version(self) -> Version | None:
+        return parse_version(self.tag)
+
+
+@lru_cache(maxsize=256)
+def parse_image(image: str) -> ImageName:
+    repository, _, tag = image.partition("@")[0].rpartition("/")[2].partition(":")
+    return ImageName(repository, tag)
+
+
+def parse_version(text: str) -> Version | None:
+    """Reads the start of a text such as `v0.9.0-rc.1`."""
+    match = re.match(r"v?([0-9]{1,6})\.([0-9]{1,6})\.([0-9]{1,6})", text)
+    return (int(match[1]), int(match[2]), int(match[3])) if match else None
+
+
+def format_version(version: Version) -> str:
+    return ".".join(map(str, version))
