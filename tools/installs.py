@@ -7,7 +7,9 @@ import asyncio
 import fcntl
 import hashlib
 import os
+import shlex
 import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -42,17 +44,29 @@ def install_once(name: str, what: str, install: Callable[[Path], None]) -> Path:
             folder.mkdir()
             install(folder)
             done.touch()
-            say(f"  done in {time.monotonic() - started:.0f} s")
+            say(f"  {name}: done in {time.monotonic() - started:.0f} s")
     return folder
 
 
-def conda(specs: tuple[str, ...]) -> Path:
-    """Returns the bin folder of these conda-forge packages."""
+def digest(*texts: str) -> str:
+    """A short name for a part's recipe, so that a changed recipe is installed anew."""
+    return hashlib.sha256(" ".join(texts).encode()).hexdigest()[:8]
 
-    async def install(prefix: Path) -> None:
-        import rattler
 
-        packages = cache_folder() / "packages"
+def run(*command: str | Path) -> None:
+    """Runs an installer, and shows its output only if it fails."""
+    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if result.returncode:
+        raise ToolError(f"{shlex.join(map(str, command))} failed:\n{result.stdout[-2000:]}")
+
+
+def install_conda_packages(specs: tuple[str, ...], prefix: Path) -> None:
+    """Installs these conda-forge packages, and all that they need, into `prefix`."""
+    import rattler
+
+    packages = cache_folder() / "packages"
+
+    async def install() -> None:
         records = await rattler.solve(
             ["conda-forge"],
             specs,
@@ -61,7 +75,11 @@ def conda(specs: tuple[str, ...]) -> Path:
         )
         await rattler.install(records, prefix, cache_dir=packages, show_progress=sys.stderr.isatty())
 
-    digest = hashlib.sha256(" ".join(specs).encode()).hexdigest()[:8]
+    asyncio.run(install())
+
+
+def conda(specs: tuple[str, ...]) -> Path:
+    """Returns the bin folder of these conda-forge packages."""
     what = ", ".join(spec.replace("==", "") for spec in specs)
-    name = f"{specs[0].split()[0]}-{digest}"
-    return install_once(name, what, lambda prefix: asyncio.run(install(prefix))) / "bin"
+    name = f"{specs[0].split()[0]}-{digest(*specs)}"
+    return install_once(name, what, lambda prefix: install_conda_packages(specs, prefix)) / "bin"
