@@ -3,9 +3,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: up down preview check test lint unit e2e bench generate
+.PHONY: up serve down preview check test test-serving lint unit e2e bench generate
 
-up down preview: $(INSTALLED)
+up serve down preview: $(INSTALLED)
 	@$(BIN)/python -m tools.stack $@
 
 check: $(INSTALLED)
@@ -27,6 +27,10 @@ unit: $(INSTALLED)
 e2e: $(INSTALLED)
 	$(BIN)/python -m tools.toolchain
 	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e
+
+test-serving: $(INSTALLED)
+	$(BIN)/python -m tools.serving.sandbox
+	$(BIN)/pytest -q -n 0 tests/serving
 
 bench: $(INSTALLED)
 	$(BIN)/python -m tools.bench $(PARTS)

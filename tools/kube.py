@@ -4,8 +4,9 @@ import json
 import ssl
 import time
 import urllib.error
+import urllib.parse
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from tools.installs import ToolError
 T = TypeVar("T")
 
 POD = Kind("v1", "Pod", "pods")
+ENDPOINT_SLICE = Kind("discovery.k8s.io/v1", "EndpointSlice", "endpointslices")
 NODE = Kind("v1", "Node", "nodes", namespaced=False)
 CRD = Kind(
     "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", namespaced=False
@@ -55,20 +57,24 @@ def _path(kind: Kind, namespace: str = "", name: str = "") -> str:
 class Kube:
     def __init__(self, server: str, token: str, certificate: Path) -> None:
         self._server, self._token = server, token
+        self.port = urllib.parse.urlsplit(server).port
         context = ssl.create_default_context(cafile=certificate)
         self._opener = urllib.request.build_opener(
             urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=context)
         )
 
-    def request(self, method: str, path: str, body: object = None, media: str = "application/json") -> Any:
+    def _open(self, method: str, path: str, body: object = None, media: str = "application/json") -> Any:
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": media}
         data = None if body is None else json.dumps(body).encode()
         try:
             request = urllib.request.Request(self._server + path, data, headers, method=method)
-            with self._opener.open(request, timeout=30) as response:
-                text = response.read().decode()
+            return self._opener.open(request, timeout=30)
         except urllib.error.HTTPError as error:
             raise ApiError(error.code, error.read().decode()) from None
+
+    def request(self, method: str, path: str, body: object = None, media: str = "application/json") -> Any:
+        with self._open(method, path, body, media) as response:
+            text = response.read().decode()
         return json.loads(text) if text.startswith("{") and "watch=" not in path else text
 
     def version(self) -> str:
@@ -81,6 +87,23 @@ class Kube:
             "GET", f"{_path(kind, namespace)}?watch=1&resourceVersion={since}&timeoutSeconds=1"
         )
         return [json.loads(line)["object"] for line in text.splitlines()]
+
+    def watch(self, kind: Kind) -> Iterator[list[Manifest]]:
+        """Yields all objects of the kind, now and after each change. It ends after 20 seconds."""
+        listed = self.request("GET", _path(kind))
+        objects = {found["metadata"]["uid"]: found for found in listed["items"]}
+        yield list(objects.values())
+        query = f"watch=1&resourceVersion={listed['metadata']['resourceVersion']}&timeoutSeconds=20"
+        with self._open("GET", f"{_path(kind)}?{query}") as lines:
+            for event in map(json.loads, lines):
+                found = event["object"]
+                if event["type"] == "ERROR":
+                    raise ApiError(found["code"], found["message"])
+                if event["type"] == "DELETED":
+                    del objects[found["metadata"]["uid"]]
+                else:
+                    objects[found["metadata"]["uid"]] = found
+                yield list(objects.values())
 
     def get(self, kind: Kind, namespace: str, name: str) -> Any:
         """The object, or None."""
@@ -102,5 +125,5 @@ class Kube:
         path = f"{_path(kind, namespace, name)}/{subresource}".rstrip("/")
         return self.request("PATCH", f"{path}?fieldManager=outsider", patch, "application/merge-patch+json")
 
-    def delete(self, kind: Kind, namespace: str, name: str) -> None:
-        self.request("DELETE", _path(kind, namespace, name))
+    def delete(self, kind: Kind, namespace: str, name: str, options: Manifest | None = None) -> None:
+        self.request("DELETE", _path(kind, namespace, name), options)

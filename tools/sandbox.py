@@ -9,10 +9,12 @@ import signal
 import socket
 import subprocess
 import time
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from pulumi_inference.facts import kinds
+from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.resources.certificate import self_signed
 from tools import sandbox_objects, toolchain
 from tools.installs import ToolError, conda
@@ -20,6 +22,7 @@ from tools.kube import CRD, NODE, Kube, wait_for
 
 ROOT = Path(__file__).resolve().parent.parent
 CONTEXT = "sandbox"
+API_SERVER_NAME = "kubernetes.default.svc"
 # In the order of starting. They stop in reverse: the API server hangs when etcd goes first.
 PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "lws", "kwok")
 
@@ -33,7 +36,7 @@ def crd_folder() -> Path | None:
     return beside if beside.is_dir() else None
 
 
-def _free_ports(count: int) -> list[int]:
+def free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as stack:
         servers = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
         return [server.getsockname()[1] for server in servers]
@@ -41,6 +44,9 @@ def _free_ports(count: int) -> list[int]:
 
 class Sandbox:
     """All its state lies in one folder: keys, etcd's data, logs, process ids and Pulumi's backend."""
+
+    description = "The sandbox is a real control plane: pods are scheduled, but no container runs."
+    programs: tuple[str, ...] = PROGRAMS
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
@@ -55,10 +61,14 @@ class Sandbox:
         server, token = config["clusters"][0]["cluster"]["server"], config["users"][0]["user"]["token"]
         return Kube(server, token, self.certificate)
 
+    def install(self) -> None:
+        """Installs the programs that this sandbox lacks."""
+        toolchain.install_for_sandbox()
+
     def start(self) -> None:
         """Makes a new cluster, or starts what is missing of the one in the folder."""
         if self._commands.exists():
-            self._start_programs(PROGRAMS)
+            self._start_programs(self.programs)
             return
         self.remove()
         self.folder.mkdir(mode=0o700, parents=True)
@@ -70,7 +80,7 @@ class Sandbox:
             raise
 
     def stop(self, *programs: str) -> None:
-        for program in reversed(programs or PROGRAMS):
+        for program in reversed(programs or self.programs):
             for ending in (signal.SIGTERM, signal.SIGKILL):
                 if pid := self.pid(program):
                     os.kill(pid, ending)
@@ -111,23 +121,26 @@ class Sandbox:
         }
 
     def _create(self) -> None:
-        etcd, peer, api, webhook = _free_ports(4)
+        etcd, peer, api, webhook = free_ports(4)
         self._write_credentials(api)
         self._commands.write_text(json.dumps(self._command_lines(etcd, peer, api, webhook)))
-        self._start_programs(PROGRAMS[:2])
+        self._start_programs(self.programs[:2])
         for crd in sandbox_objects.crds(toolchain.lws(), crd_folder()):
             self.kube.create(crd)
         wait_for("the CRDs", self._crds_established)
         for manifest in sandbox_objects.lws_webhooks(toolchain.lws(), webhook, self.certificate):
             self.kube.create(manifest)
-        for node in sandbox_objects.nodes():
+        for node in self._nodes():
             self.kube.create(node)
-        self._start_programs(PROGRAMS)
+        self._start_programs(self.programs)
         wait_for(
             "LeaderWorkerSet's webhook", lambda: socket.create_connection(("127.0.0.1", webhook))
         ).close()
         wait_for("the nodes", lambda: not any(n["spec"].get("taints") for n in self.kube.items(NODE)))
         wait_for("the controller manager", lambda: self.kube.get(kinds.SERVICE_ACCOUNT, "default", "default"))
+
+    def _nodes(self) -> Iterable[Manifest]:
+        return sandbox_objects.nodes()
 
     def _crds_established(self) -> bool:
         return all(
@@ -146,6 +159,7 @@ class Sandbox:
             with (self.folder / f"{program}.log").open("a") as log:
                 process = subprocess.Popen(
                     commands[program],
+                    cwd=ROOT,
                     env=os.environ | {"KUBECONFIG": str(self.kubeconfig), "KWOK_WORKDIR": str(self.folder)},
                     stdin=subprocess.DEVNULL,
                     stdout=log,
@@ -157,7 +171,7 @@ class Sandbox:
                 wait_for(f"the API server (see {log.name})", lambda: self.kube.request("GET", "/readyz"))
 
     def _write_credentials(self, port: int) -> None:
-        certificate, key = self_signed(["localhost"])
+        certificate, key = self_signed(["localhost", API_SERVER_NAME])
         self.certificate.write_text(certificate)
         self.key.write_text(key)
         token = secrets.token_hex(16)

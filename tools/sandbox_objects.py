@@ -74,14 +74,17 @@ def lws_webhooks(lws: Path, port: int, certificate: Path) -> Iterator[Manifest]:
         yield configuration
 
 
+def node(name: str, labels: dict[str, str], accelerators: dict[str, str]) -> Manifest:
+    capacity = {"cpu": "192", "memory": "2Ti", "ephemeral-storage": "8Ti", "pods": "250", **accelerators}
+    return {
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, **labels}},
+        "status": {"capacity": capacity, "allocatable": capacity},
+    }
+
+
 def nodes() -> Iterator[Manifest]:
     for pool, count, labels, accelerators in NODE_POOLS:
-        capacity = {"cpu": "192", "memory": "2Ti", "ephemeral-storage": "8Ti", "pods": "250", **accelerators}
         for index in range(count):
-            name = f"{pool}-{index}"
-            yield {
-                "apiVersion": "v1",
-                "kind": "Node",
-                "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, **labels}},
-                "status": {"capacity": capacity, "allocatable": capacity},
-            }
+            yield node(f"{pool}-{index}", labels, accelerators)

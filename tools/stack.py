@@ -1,4 +1,4 @@
-"""What `make up`, `make down` and `make preview` do."""
+"""What `make up`, `make serve`, `make down` and `make preview` do."""
 
 import argparse
 import os
@@ -16,8 +16,11 @@ from tools import toolchain
 from tools.installs import ToolError, conda, say
 from tools.sandbox import ROOT, Sandbox
 from tools.sandbox_stack import SKIP_CHECKPOINTS, SandboxStack
+from tools.serving import demo
+from tools.serving.sandbox import ServingSandbox
 
 LOCAL = "local"
+DEMO = "demo"
 PREVIEW_FILE = ROOT / "preview.json"
 
 
@@ -27,8 +30,14 @@ class Target(NamedTuple):
     sandbox: Sandbox | None
 
 
-def _sandbox() -> Sandbox:
-    return Sandbox(Path(os.environ.get("SANDBOX_FOLDER") or ROOT / ".sandbox"))
+def _sandbox(stack: str) -> Sandbox:
+    """The demo has a cluster to itself, so that no other stack's pods are started as processes."""
+    folder = Path(os.environ.get("SANDBOX_FOLDER") or ROOT / ".sandbox").resolve()
+    return ServingSandbox(folder.with_name(f"{folder.name}-serving")) if stack == DEMO else Sandbox(folder)
+
+
+def _is_for_sandbox(stack: str) -> bool:
+    return stack in (LOCAL, DEMO) or bool(os.environ.get("SANDBOX"))
 
 
 def _in_sandbox(stack: str) -> Target:
@@ -36,9 +45,9 @@ def _in_sandbox(stack: str) -> Target:
     config = read_config(stack_path(ROOT / "stacks", stack), problems).value
     if problems:
         raise ToolError("\n".join(map(str, problems)))
-    toolchain.install_for_sandbox()
+    sandbox = _sandbox(stack)
+    sandbox.install()
     say("Starting the sandbox cluster")
-    sandbox = _sandbox()
     sandbox.start()
     found = SandboxStack(sandbox, ROOT, stack)
     found.configure(config)
@@ -58,7 +67,7 @@ def _has_backend() -> bool:
 
 
 def _target(stack: str, action: str) -> Target:
-    if stack == LOCAL or os.environ.get("SANDBOX"):
+    if _is_for_sandbox(stack):
         return _in_sandbox(stack)
     # In CI a missing backend is a mistake, and a report against an empty sandbox would hide it.
     if action == "preview" and not _has_backend() and not os.environ.get("CI"):
@@ -77,12 +86,12 @@ def up(target: Target) -> int:
     ).returncode
     if target.sandbox and not status:
         kubectl = conda(toolchain.CONTROL_PLANE) / "kubectl"
-        print(
-            "\nThe sandbox is a real control plane: pods are scheduled, but no container runs. "
-            "To look around:\n"
-        )
+        print(f"\n{target.sandbox.description} To look around:\n")
         print(f"  export KUBECONFIG={shlex.quote(str(target.sandbox.kubeconfig))}")
         print(f"  {shlex.quote(str(kubectl))} get deployments,leaderworkersets,pods --all-namespaces\n")
+        if isinstance(target.sandbox, ServingSandbox):
+            demo.wait_for_answers(target.sandbox)
+            print(demo.instructions(target.sandbox))
     return status
 
 
@@ -102,21 +111,26 @@ def preview(target: Target) -> int:
 
 
 def down(stack: str) -> int:
-    if stack != LOCAL and not os.environ.get("SANDBOX"):
+    if not _is_for_sandbox(stack):
         raise ToolError(
             f"make down removes only the sandbox. For your own cluster: pulumi destroy --stack {stack}"
         )
-    _sandbox().remove()
+    _sandbox(DEMO).remove()
+    _sandbox(LOCAL).remove()
     say("The sandbox and its state are gone.")
     return 0
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=("up", "down", "preview"))
+    parser.add_argument("action", choices=("up", "serve", "down", "preview"))
     action, stack = parser.parse_args().action, os.environ.get("STACK") or LOCAL
     if action == "down":
         return down(stack)
+    if action == "serve":
+        if stack not in (LOCAL, DEMO):
+            raise ToolError(f"make serve deploys only the stack {DEMO}. For {stack}: make up STACK={stack}")
+        return up(_in_sandbox(DEMO))
     target = _target(stack, action)
     return up(target) if action == "up" else preview(target)
 

@@ -11,7 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
@@ -19,5 +19,7 @@ jobs:
       - uses: actions/cache@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
         with:
           path: ~/.cache/pulumi-inference
-          key: toolchain-${{ hashFiles('tools/toolchain.py', 'constraints.txt') }}
+          key: toolchain-${{ hashFiles('tools/toolchain.py', 'tools/serving/images/**', 'constraints.txt') }}
+      # The pods of make test-serving run in user namespaces, which Ubuntu restricts.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

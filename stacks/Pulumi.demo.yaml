@@ -1,0 +1,14 @@
+# The sandbox that `make serve` starts. Its pods run.
+config:
+  kubernetes:context: sandbox
+  inference:namespace: inference
+  inference:settings:
+    defaults: 2
+    createNamespace: true
+    # The releases that the sandbox compiles.
+    images:
+      picker: ghcr.io/llm-d/llm-d-inference-scheduler:v0.7.1
+      sidecar: ghcr.io/llm-d/llm-d-routing-sidecar:v0.7.1
+  inference:services:
+    - file: services/smol.yaml
+    - file: services/split.yaml

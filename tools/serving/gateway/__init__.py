@@ -1,0 +1,1 @@
+"""The gateway: real Envoy, configured from the live HTTPRoutes, InferencePools and Services."""

@@ -1,0 +1,66 @@
+"""Finds the pods behind a route's `backendRef`, and the picker that chooses among them."""
+
+from typing import NamedTuple
+
+from pulumi_inference.facts import kinds
+from pulumi_inference.facts.kinds import Manifest
+from tools.kube import POD
+from tools.serving.cluster import Endpoint, Objects, has_labels
+
+
+class Picker(NamedTuple):
+    name: str
+    endpoints: list[Endpoint]
+    fails_open: bool
+
+
+class Backend(NamedTuple):
+    name: str
+    endpoints: list[Endpoint]
+    picker: Picker | None = None
+
+
+def _is_ready(pod: Manifest) -> bool:
+    conditions = {found["type"]: found["status"] for found in pod["status"].get("conditions", [])}
+    return conditions.get("Ready") == "True" and "deletionTimestamp" not in pod["metadata"]
+
+
+def tls_addresses(objects: Objects) -> set[str]:
+    """Returns the pods that are probed over HTTPS. This stands in for a gateway's backend TLS policy."""
+    return {
+        pod["status"]["podIP"]
+        for pod in objects.items(POD)
+        for container in pod["spec"]["containers"]
+        if container.get("readinessProbe", {}).get("httpGet", {}).get("scheme") == "HTTPS"
+        and "podIP" in pod["status"]
+    }
+
+
+def _pool(objects: Objects, namespace: str, name: str, spec: Manifest) -> Backend:
+    endpoints = [
+        Endpoint(pod["status"]["podIP"], port["number"], _is_ready(pod))
+        for pod in objects.items(POD, namespace)
+        if has_labels(pod, spec["selector"]["matchLabels"]) and "podIP" in pod["status"]
+        for port in spec["targetPorts"]
+    ]
+    reference = spec["endpointPickerRef"]
+    picker = Picker(
+        f"picker_{namespace}_{name}",
+        list(objects.endpoints(namespace, reference["name"], reference["port"]["number"])),
+        fails_open=reference.get("failureMode") == "FailOpen",
+    )
+    return Backend(f"pool_{namespace}_{name}", endpoints, picker)
+
+
+def find_backend(objects: Objects, route_namespace: str, reference: Manifest) -> Backend | None:
+    """Returns None if it does not exist, or is neither a Service nor a v1 InferencePool."""
+    namespace, name = reference.get("namespace", route_namespace), reference["name"]
+    group_and_kind = (reference.get("group", ""), reference.get("kind", "Service"))
+    if group_and_kind == ("", "Service") and objects.get(kinds.SERVICE, namespace, name):
+        port = reference["port"]
+        return Backend(f"service_{namespace}_{name}_{port}", list(objects.endpoints(namespace, name, port)))
+    if group_and_kind == (kinds.POOL.group, kinds.POOL.kind) and (
+        pool := objects.get(kinds.POOL, namespace, name)
+    ):
+        return _pool(objects, namespace, name, pool["spec"])
+    return None

@@ -1,0 +1,106 @@
+"""One pod's life: its network and volumes, its containers in their order, and its removal."""
+
+import asyncio
+import shutil
+import time
+from typing import Any
+
+from pulumi_inference.facts.kinds import Manifest
+from tools.installs import ToolError
+from tools.kube import Kube
+from tools.serving.files import NodeFiles
+from tools.serving.kubelet import status
+from tools.serving.kubelet.container import Container
+from tools.serving.kubelet.errors import CannotStartError
+from tools.serving.kubelet.probes import Target
+from tools.serving.kubelet.process_spec import process_spec
+from tools.serving.kubelet.references import References
+from tools.serving.kubelet.reporter import Reporter
+from tools.serving.kubelet.runtime import Process
+from tools.serving.kubelet.volumes import Volumes
+from tools.serving.network import NODE_ADDRESS, PodNetwork
+
+
+class Pod:
+    def __init__(self, manifest: Manifest, network: PodNetwork, kube: Kube, files: NodeFiles) -> None:
+        spec = manifest["spec"]
+        self.grace_seconds: int = spec["terminationGracePeriodSeconds"]
+        self._manifest, self._network, self._files = manifest, network, files
+        self._folder = files.pods / manifest["metadata"]["uid"]
+        self._references = References(kube, manifest, network.address)
+        self._volumes = Volumes(self._folder / "volumes", spec, self._references)
+        self._reporter = Reporter(kube, manifest)
+        self._reported: Manifest = {"conditions": [], "startTime": status.now()}
+
+        init_policy = "Never" if spec["restartPolicy"] == "Never" else "OnFailure"
+        self._init = [Container(self, found, init_policy) for found in spec.get("initContainers", [])]
+        self._main = [Container(self, found, spec["restartPolicy"]) for found in spec["containers"]]
+        self._is_initialized = False
+
+    async def run(self, deleted: asyncio.Future[int]) -> None:
+        """Runs the pod until `deleted` gives a grace period, and then removes it."""
+        running = asyncio.create_task(self._run_containers())
+        endings: list[asyncio.Future[Any]] = [running, deleted]
+        await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+        running.cancel()
+        await self._stop_containers(deleted.result() if deleted.done() else self.grace_seconds)
+        await deleted
+        await self._volumes.unmount()
+        await asyncio.to_thread(shutil.rmtree, self._folder, ignore_errors=True)
+        await self._reporter.remove_pod()
+
+    async def start_process(self, container: Manifest) -> Target:
+        metadata, address = self._manifest["metadata"], self._network.address
+        etc = self._folder / "etc" / container["name"]
+        log = self._files.container_log(metadata["namespace"], metadata["name"], container["name"])
+        try:
+            await self._volumes.create_missing()
+            spec = await asyncio.to_thread(
+                process_spec, self._manifest, container, address, self._references, self._volumes, etc
+            )
+            return Target(container, address, await Process.start(spec, self._network.pause_pid, log))
+        except (ToolError, OSError, ValueError) as error:
+            raise CannotStartError(str(error), "CreateContainerError") from error
+
+    def warn(self, reason: str, message: str) -> None:
+        self._reporter.warning(reason, message)
+
+    def status_changed(self) -> None:
+        init = [container.status for container in self._init]
+        main = [container.status for container in self._main]
+        current = {
+            "phase": status.phase(init, main),
+            "conditions": status.conditions(init, main, self._is_initialized, self._reported["conditions"]),
+            "initContainerStatuses": [found.manifest() for found in init],
+            "containerStatuses": [found.manifest() for found in main],
+            "hostIP": NODE_ADDRESS,
+            "podIP": self._network.address,
+            "podIPs": [{"ip": self._network.address}, {"$patch": "replace"}],
+            "startTime": self._reported["startTime"],
+        }
+        if current != self._reported:
+            self._reported = current
+            self._reporter.status(current)
+
+    async def _run_containers(self) -> None:
+        """Returns when no main container will run again. Cancelling it leaves the containers running."""
+        self.status_changed()
+        for container in self._init:
+            life = container.start()
+            if container.status.is_sidecar:
+                await container.has_started.wait()
+                continue
+            await asyncio.wait([life])
+            if not container.status.has_succeeded:
+                return
+            container.status.is_ready = True
+        self._is_initialized = True
+        await asyncio.wait([container.start() for container in self._main])
+
+    async def _stop_containers(self, grace_seconds: int) -> None:
+        """Sidecars stop last, in reverse order, within the same grace period."""
+        deadline = time.monotonic() + grace_seconds
+        await asyncio.gather(*(container.stop(deadline) for container in self._main))
+        for container in reversed(self._init):
+            await container.stop(deadline)
+        self.status_changed()
