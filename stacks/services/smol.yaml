@@ -3,6 +3,8 @@ apiVersion: serving.kserve.io/v1alpha2
 kind: LLMInferenceService
 metadata:
   name: smol
+  annotations:
+    pulumi-inference/waive.accelerators-none: The sandbox runs vLLM on the CPU.
 spec:
   model:
     uri: hf://HuggingFaceTB/SmolLM2-135M-Instruct

@@ -1,0 +1,80 @@
+"""A Pulumi project whose pods run, and short ways to write services for the stand-in for vLLM."""
+
+import contextlib
+
+from tests.e2e.project import Project
+from tests.serving.gateway import Gateway, chat
+from tests.support import ROUTER, pod, service
+from tools.kube import POD, ApiError, wait_for
+from tools.serving import images
+
+SETTINGS = {"defaults": 2, "images": {"picker": images.PICKER_IMAGE, "sidecar": images.SIDECAR_IMAGE}}
+
+
+def stand_in_pod(gpus=1, **main):
+    return pod(gpus, image=images.STAND_IN_IMAGE, **main)
+
+
+def stand_in(name, **spec):
+    """A routed service on the stand-in, whose model has the service's name."""
+    model = {"uri": f"hf://sandbox/{name}", "name": name}
+    return service(name, **{"model": model, "router": ROUTER, "template": stand_in_pod(), **spec})
+
+
+def prefill_decode(name, **spec):
+    return stand_in(name, **{"prefill": {"template": stand_in_pod()}, **spec})
+
+
+class ServingProject(Project):
+    def __init__(self, sandbox, folder, name):
+        super().__init__(sandbox, folder, name)
+        self.sandbox = sandbox
+        self.gateway = Gateway(sandbox.gateway)
+
+    def set(self, *services, **settings):
+        super().set(*services, **SETTINGS | settings)
+
+    def path(self, name, endpoint="chat/completions"):
+        return f"/{self.namespace}/{name}/v1/{endpoint}"
+
+    def ask(self, name, model=None, **options):
+        """Sends one chat request to the service. The model's name is by default the service's."""
+        return self.gateway.send(self.path(name), chat(model or name, **options))
+
+    def wait_until_serving(self, name, model=None):
+        """The gateway and the picker learn of a ready pod a moment after Pulumi does."""
+
+        def answers():
+            answer = self.ask(name, model, max_tokens=1)
+            if answer.status != 200:
+                raise ApiError(*answer)
+            return True
+
+        wait_for(f"an answer from {name}", answers)
+
+    def pod_names(self, name, side="main"):
+        """The sorted names of a service's pods on one side: main, prefill or picker."""
+        wanted = {"pulumi-inference/service": name, "pulumi-inference/side": side}
+        pods = self.pods().values()
+        return sorted(found["name"] for found in pods if wanted.items() <= found.get("labels", {}).items())
+
+    def log(self, pod_name, container="main"):
+        return self.sandbox.files.container_log(self.namespace, pod_name, container).read_text()
+
+    def kill(self, pod_name):
+        """Deletes a pod with one second of grace."""
+        # It may have gone by itself since it was listed.
+        with contextlib.suppress(ApiError):
+            self.kube.delete(POD, self.namespace, pod_name, {"gracePeriodSeconds": 1})
+
+    def free_nodes(self):
+        """Ends the pods at once, so that they take no CPU from the next test."""
+        super().free_nodes()
+
+        def are_gone():
+            names = self.names(POD)
+            for name in names:
+                self.kill(name)
+            return not names
+
+        wait_for("the pods to end", are_gone)
