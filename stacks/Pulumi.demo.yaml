@@ -12,3 +12,7 @@ config:
   inference:services:
     - file: services/smol.yaml
     - file: services/split.yaml
+      patch:
+        metadata:
+          annotations:
+            pulumi-inference/waive.sidecar-unguarded: The sandbox can build no sidecar newer than 0.7.1.

@@ -3,6 +3,7 @@ config:
   kubernetes:context: sandbox
   inference:namespace: inference
   inference:settings:
+    defaults: 2
     createNamespace: true
     cluster:
       nodePools:

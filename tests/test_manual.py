@@ -8,7 +8,7 @@ import yaml
 
 from pulumi_inference import cli, testing
 from tests.documentation import blocks
-from tests.support import PROMETHEUS, ROOT, plan
+from tests.support import NEWEST, PROMETHEUS, ROOT, plan
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -26,7 +26,7 @@ def test_a_document_or_a_stack_passes_without_a_finding(block, tmp_path):
         assert (bool(result.objects), result.warnings) == (True, [])
     else:
         (tmp_path / "example.yaml").write_text(block)
-        found = plan(tmp_path, settings=PROMETHEUS)
+        found = plan(tmp_path, settings=NEWEST | PROMETHEUS)
         assert (bool(found.services), [str(finding) for finding in found.findings]) == (True, [])
 
 
@@ -44,6 +44,7 @@ def test_a_program_runs(block, monkeypatch):
 def test_the_readmes_finding_is_what_its_command_prints(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "llama.yaml").write_text(blocks(PAGES[0], "yaml")[0])
+    (tmp_path / "settings.yaml").write_text("defaults: 2")
     command, _, output = blocks(PAGES[0], "console")[0].partition("\n")
     assert (cli.run(shlex.split(command)[2:]), capsys.readouterr().out) == (1, output)
 

@@ -3,6 +3,8 @@
 `released/<format>/` holds a release's `stacks/` and `snapshots/`, and is never edited.
 """
 
+import json
+
 import pytest
 import yaml
 
@@ -10,6 +12,12 @@ from pulumi_inference import deploy_stack, testing
 from tests.support import ROOT
 
 SNAPSHOTS = sorted((ROOT / "tests" / "released").glob("*/snapshots/*.yaml"))
+
+
+def with_working_sidecar(resource):
+    """The one correction: sidecar 0.9.0 refused every completion."""
+    text = json.dumps(resource)
+    return json.loads(text.replace("disagg-sidecar:v0.9.0", "disagg-sidecar:v0.10.0"))
 
 
 def run_released(snapshot):
@@ -30,7 +38,7 @@ def test_a_released_stack_registers_what_it_did(snapshot):
         }
         for resource in run_released(snapshot).resources
     ]
-    assert current == released
+    assert current == [with_working_sidecar(resource) for resource in released]
 
 
 def test_every_stack_of_the_first_release_is_held():

@@ -524,8 +524,8 @@ class PrometheusArgs(TypedDict, total=False):
 
 
 class WvaSettingsArgs(TypedDict, total=False):
-    discovery: Literal["crd", "annotations"]
-    """How the variant autoscaler finds workloads: by VariantAutoscaling, or by annotations."""
+    discovery: Literal["crd", "annotations"] | None
+    """How it finds workloads. Default: annotations, and `crd` (a VariantAutoscaling) with `defaults: 1`."""
 
 
 class StorageArgs(TypedDict, total=False):
@@ -582,6 +582,8 @@ class ClusterArgs(TypedDict, total=False):
     """The most accelerators that the stack may hold, by resource name."""
     acceleratorMemory: str | float | None
     """The memory of one accelerator, where neither node pools nor selectors tell."""
+    assignsUsers: bool
+    """The cluster gives each pod a user, as OpenShift does, so we set none for the engine."""
     acceleratorResources: Sequence[str]
     """Resource names that are accelerators, where ours would guess wrong."""
 

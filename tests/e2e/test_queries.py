@@ -7,7 +7,7 @@ import urllib.parse
 import urllib.request
 
 from tests.e2e.servers import serving
-from tests.support import PROMETHEUS, ROUTER, direct, render, service
+from tests.support import NEWEST, PROMETHEUS, ROUTER, direct, render, service
 from tools import toolchain
 from tools.installs import conda
 from tools.kube import wait_for
@@ -54,6 +54,12 @@ def test_load_is_read_and_a_missing_metric_is_never_zero(sandbox, tmp_path):
             value_of(found["metadata"]["query"]) for found in objects.one("ScaledObject")["spec"]["triggers"]
         ]
 
+    def wakes_decode_and_prefill(namespace):
+        scaling = direct(queueDepth=5, idleReplicaCount=0)
+        document = service(scaling=scaling, router=ROUTER, prefill={"scaling": scaling})
+        scalers = render(document, settings=NEWEST | PROMETHEUS, namespace=namespace).all("ScaledObject")
+        return [value_of(scaler["spec"]["triggers"][-1]["metadata"]["query"]) for scaler in scalers]
+
     with serving(sandbox, lambda path, body: METRICS) as port:
         job = {"job_name": "pods", "scrape_interval": "1s", "scheme": "https"}
         job |= {
@@ -68,5 +74,8 @@ def test_load_is_read_and_a_missing_metric_is_never_zero(sandbox, tmp_path):
                 assert {name: readings(name) for name in CASES} == {
                     name: case[1] for name, case in CASES.items()
                 }
+                assert wakes_decode_and_prefill("asleep") == [0, 0]
+                assert wakes_decode_and_prefill("waking") == [1, 0]
+                assert wakes_decode_and_prefill("busy") == [1, 1]
             finally:
                 prometheus.kill()

@@ -34,7 +34,7 @@ def install(folder, name, script):
     (folder / name).chmod(0o755)
 
 
-def start(container, folder, *, index=0, version="0.23.0", **extra):
+def start(container, folder, *, index=0, version="0.23.0", timeout=30, **extra):
     """What vllm received: its arguments and its variables."""
     for name, script in (("vllm", _VLLM), ("getent", _GETENT), ("sleep", "#!/bin/sh\n")):
         install(folder, name, script)
@@ -48,7 +48,7 @@ def start(container, folder, *, index=0, version="0.23.0", **extra):
         "STAND_IN_VERSION": version,
         **extra,
     }
-    subprocess.run(command, env=variables, cwd=folder, check=True, capture_output=True, timeout=30)
+    subprocess.run(command, env=variables, cwd=folder, check=True, capture_output=True, timeout=timeout)
     arguments, seen = ((folder / name).read_text().split("\0")[:-1] for name in ("arguments", "variables"))
     return arguments, dict(line.split("=", 1) for line in seen)
 

@@ -77,6 +77,9 @@ DIFFERENCES = {
     "Downloader image": lambda p, ours, theirs: (
         "storage-initializer" in p and p[-1] in ("image", "imagePullPolicy")
     ),
+    "Sidecar image": lambda p, ours, theirs: (
+        ends(p, "llm-d-routing-sidecar", "image") and ours.endswith(":v0.10.0")
+    ),
     "Pool group": lambda p, ours, theirs: (
         p[-1] in ("group", "pool-group") and ours == "inference.networking.k8s.io"
     ),

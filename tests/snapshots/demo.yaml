@@ -90,7 +90,10 @@ inputs:
         pulumi-inference/service: smol
         pulumi-inference/side: picker
     strategy:
-      type: Recreate
+      rollingUpdate:
+        maxSurge: 1
+        maxUnavailable: 0
+      type: RollingUpdate
     template:
       metadata:
         annotations:
@@ -105,6 +108,7 @@ inputs:
       spec:
         containers:
         - args:
+          - --tracing=false
           - --config-text
           - |
             apiVersion: inference.networking.x-k8s.io/v1alpha1
@@ -143,10 +147,8 @@ inputs:
           imagePullPolicy: IfNotPresent
           lifecycle:
             preStop:
-              exec:
-                command:
-                - /bin/sleep
-                - '15'
+              sleep:
+                seconds: 30
           livenessProbe:
             failureThreshold: 3
             grpc:
@@ -170,13 +172,12 @@ inputs:
             name: zmq
             protocol: TCP
           readinessProbe:
-            failureThreshold: 3
+            failureThreshold: 15
             grpc:
               port: 9003
               service: readiness
-            initialDelaySeconds: 30
-            periodSeconds: 10
-            timeoutSeconds: 1
+            periodSeconds: 2
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '6'
@@ -226,7 +227,10 @@ inputs:
         pulumi-inference/service: split
         pulumi-inference/side: picker
     strategy:
-      type: Recreate
+      rollingUpdate:
+        maxSurge: 1
+        maxUnavailable: 0
+      type: RollingUpdate
     template:
       metadata:
         annotations:
@@ -241,6 +245,7 @@ inputs:
       spec:
         containers:
         - args:
+          - --tracing=false
           - --config-text
           - |
             apiVersion: inference.networking.x-k8s.io/v1alpha1
@@ -293,10 +298,8 @@ inputs:
           imagePullPolicy: IfNotPresent
           lifecycle:
             preStop:
-              exec:
-                command:
-                - /bin/sleep
-                - '15'
+              sleep:
+                seconds: 30
           livenessProbe:
             failureThreshold: 3
             grpc:
@@ -320,13 +323,12 @@ inputs:
             name: zmq
             protocol: TCP
           readinessProbe:
-            failureThreshold: 3
+            failureThreshold: 15
             grpc:
               port: 9003
               service: readiness
-            initialDelaySeconds: 30
-            periodSeconds: 10
-            timeoutSeconds: 1
+            periodSeconds: 2
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '6'
@@ -484,12 +486,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/smol/v1/completions
+      - path:
+          type: Exact
+          value: /inference/smol/v1/completions/
       name: v1-completions-path
       timeouts:
         backendRequest: 0s
@@ -504,12 +509,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/smol/v1/chat/completions
+      - path:
+          type: Exact
+          value: /inference/smol/v1/chat/completions/
       name: v1-chat-completions-path
       timeouts:
         backendRequest: 0s
@@ -524,12 +532,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/smol/v1/responses
+      - path:
+          type: Exact
+          value: /inference/smol/v1/responses/
       name: v1-responses-path
       timeouts:
         backendRequest: 0s
@@ -544,12 +555,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/smol/v1/messages
+      - path:
+          type: Exact
+          value: /inference/smol/v1/messages/
       name: v1-messages-path
       timeouts:
         backendRequest: 0s
@@ -631,12 +645,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/smol/v1/completions
+      - path:
+          type: Exact
+          value: /publishers/inference/models/smol/v1/completions/
       name: v1-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -651,12 +668,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/smol/v1/chat/completions
+      - path:
+          type: Exact
+          value: /publishers/inference/models/smol/v1/chat/completions/
       name: v1-chat-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -671,12 +691,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/smol/v1/responses
+      - path:
+          type: Exact
+          value: /publishers/inference/models/smol/v1/responses/
       name: v1-responses-publisher-path
       timeouts:
         backendRequest: 0s
@@ -691,12 +714,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/smol/v1/messages
+      - path:
+          type: Exact
+          value: /publishers/inference/models/smol/v1/messages/
       name: v1-messages-publisher-path
       timeouts:
         backendRequest: 0s
@@ -790,12 +816,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/split/v1/completions
+      - path:
+          type: Exact
+          value: /inference/split/v1/completions/
       name: v1-completions-path
       timeouts:
         backendRequest: 0s
@@ -810,12 +839,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/split/v1/chat/completions
+      - path:
+          type: Exact
+          value: /inference/split/v1/chat/completions/
       name: v1-chat-completions-path
       timeouts:
         backendRequest: 0s
@@ -830,12 +862,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/split/v1/responses
+      - path:
+          type: Exact
+          value: /inference/split/v1/responses/
       name: v1-responses-path
       timeouts:
         backendRequest: 0s
@@ -850,12 +885,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/split/v1/messages
+      - path:
+          type: Exact
+          value: /inference/split/v1/messages/
       name: v1-messages-path
       timeouts:
         backendRequest: 0s
@@ -937,12 +975,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/split/v1/completions
+      - path:
+          type: Exact
+          value: /publishers/inference/models/split/v1/completions/
       name: v1-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -957,12 +998,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/split/v1/chat/completions
+      - path:
+          type: Exact
+          value: /publishers/inference/models/split/v1/chat/completions/
       name: v1-chat-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -977,12 +1021,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/split/v1/responses
+      - path:
+          type: Exact
+          value: /publishers/inference/models/split/v1/responses/
       name: v1-responses-publisher-path
       timeouts:
         backendRequest: 0s
@@ -997,12 +1044,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/split/v1/messages
+      - path:
+          type: Exact
+          value: /publishers/inference/models/split/v1/messages/
       name: v1-messages-publisher-path
       timeouts:
         backendRequest: 0s
@@ -1109,7 +1159,7 @@ inputs:
     namespace: inference
   spec:
     endpointPickerRef:
-      failureMode: FailOpen
+      failureMode: FailClose
       kind: Service
       name: split-epp-service
       port:
@@ -1235,6 +1285,13 @@ inputs:
     - update
     - patch
     - delete
+  - apiGroups:
+    - ''
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
 replaceOnChanges: []
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/smol-epp-role
 ---
@@ -1307,6 +1364,13 @@ inputs:
     - update
     - patch
     - delete
+  - apiGroups:
+    - ''
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
 replaceOnChanges: []
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/split-epp-role
 ---
@@ -1384,6 +1448,7 @@ inputs:
     name: smol-kserve
     namespace: inference
   spec:
+    progressDeadlineSeconds: 1800
     replicas: 1
     selector:
       matchLabels:
@@ -1476,6 +1541,10 @@ inputs:
             value: INFO
           - name: HF_HUB_CACHE
             value: /models
+          - name: VLLM_ENGINE_READY_TIMEOUT_S
+            value: '600'
+          - name: USER
+            value: vllm
           image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
           imagePullPolicy: IfNotPresent
           lifecycle:
@@ -1539,12 +1608,12 @@ inputs:
           - hf://HuggingFaceTB/SmolLM2-135M-Instruct
           - /mnt/models
           env:
-          - name: HF_HUB_ENABLE_HF_TRANSFER
-            value: '1'
-          - name: HF_XET_HIGH_PERFORMANCE
-            value: '1'
-          - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-            value: '8'
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+            value: 64mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+            value: 16mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+            value: 264mb
           image: docker.io/kserve/storage-initializer:v0.20.0
           name: storage-initializer
           resources:
@@ -1595,6 +1664,7 @@ inputs:
     name: split-kserve
     namespace: inference
   spec:
+    progressDeadlineSeconds: 1800
     replicas: 1
     selector:
       matchLabels:
@@ -1685,6 +1755,10 @@ inputs:
             valueFrom:
               fieldRef:
                 fieldPath: status.podIP
+          - name: VLLM_ENGINE_READY_TIMEOUT_S
+            value: '600'
+          - name: USER
+            value: vllm
           image: sandbox.invalid/vllm-stand-in:v0.23.0
           imagePullPolicy: IfNotPresent
           lifecycle:
@@ -1749,7 +1823,7 @@ inputs:
           - --port=8000
           - --vllm-port=8001
           - --kv-connector=nixlv2
-          - --enable-ssrf-protection=true
+          - --enable-ssrf-protection=false
           - --pool-group=inference.networking.k8s.io
           - --inference-pool=inference/split-inference-pool
           - --secure-proxy=false
@@ -1801,12 +1875,12 @@ inputs:
           - hf://sandbox/split
           - /mnt/models
           env:
-          - name: HF_HUB_ENABLE_HF_TRANSFER
-            value: '1'
-          - name: HF_XET_HIGH_PERFORMANCE
-            value: '1'
-          - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-            value: '8'
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+            value: 64mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+            value: 16mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+            value: 264mb
           image: docker.io/kserve/storage-initializer:v0.20.0
           name: storage-initializer
           resources:
@@ -1858,6 +1932,7 @@ inputs:
     name: split-kserve-prefill
     namespace: inference
   spec:
+    progressDeadlineSeconds: 1800
     replicas: 1
     selector:
       matchLabels:
@@ -1948,6 +2023,10 @@ inputs:
             valueFrom:
               fieldRef:
                 fieldPath: status.podIP
+          - name: VLLM_ENGINE_READY_TIMEOUT_S
+            value: '600'
+          - name: USER
+            value: vllm
           image: sandbox.invalid/vllm-stand-in:v0.23.0
           imagePullPolicy: IfNotPresent
           lifecycle:
@@ -2011,12 +2090,12 @@ inputs:
           - hf://sandbox/split
           - /mnt/models
           env:
-          - name: HF_HUB_ENABLE_HF_TRANSFER
-            value: '1'
-          - name: HF_XET_HIGH_PERFORMANCE
-            value: '1'
-          - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-            value: '8'
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+            value: 64mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+            value: 16mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+            value: 264mb
           image: docker.io/kserve/storage-initializer:v0.20.0
           name: storage-initializer
           resources:

@@ -62,11 +62,14 @@ inputs:
         pulumi-inference/service: chat
         pulumi-inference/side: picker
     strategy:
-      type: Recreate
+      rollingUpdate:
+        maxSurge: 1
+        maxUnavailable: 0
+      type: RollingUpdate
     template:
       metadata:
         annotations:
-          app.kubernetes.io/version: '0.9.0'
+          app.kubernetes.io/version: '0.10.0'
         labels:
           app.kubernetes.io/component: llminferenceservice-router-scheduler
           app.kubernetes.io/name: chat
@@ -77,6 +80,7 @@ inputs:
       spec:
         containers:
         - args:
+          - --tracing=false
           - --config-text
           - |
             apiVersion: inference.networking.x-k8s.io/v1alpha1
@@ -111,14 +115,8 @@ inputs:
           env:
           - name: SSL_CERT_DIR
             value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
-          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0
+          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.10.0
           imagePullPolicy: IfNotPresent
-          lifecycle:
-            preStop:
-              exec:
-                command:
-                - /bin/sleep
-                - '15'
           livenessProbe:
             failureThreshold: 3
             grpc:
@@ -142,13 +140,12 @@ inputs:
             name: zmq
             protocol: TCP
           readinessProbe:
-            failureThreshold: 3
+            failureThreshold: 15
             grpc:
               port: 9003
               service: readiness
-            initialDelaySeconds: 30
-            periodSeconds: 10
-            timeoutSeconds: 1
+            periodSeconds: 2
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '6'
@@ -253,12 +250,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-dev/chat/v1/completions
+      - path:
+          type: Exact
+          value: /inference-dev/chat/v1/completions/
       name: v1-completions-path
       timeouts:
         backendRequest: 0s
@@ -273,12 +273,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-dev/chat/v1/chat/completions
+      - path:
+          type: Exact
+          value: /inference-dev/chat/v1/chat/completions/
       name: v1-chat-completions-path
       timeouts:
         backendRequest: 0s
@@ -293,12 +296,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-dev/chat/v1/responses
+      - path:
+          type: Exact
+          value: /inference-dev/chat/v1/responses/
       name: v1-responses-path
       timeouts:
         backendRequest: 0s
@@ -313,12 +319,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-dev/chat/v1/messages
+      - path:
+          type: Exact
+          value: /inference-dev/chat/v1/messages/
       name: v1-messages-path
       timeouts:
         backendRequest: 0s
@@ -400,12 +409,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-dev/models/Qwen/Qwen3-32B/v1/completions
+      - path:
+          type: Exact
+          value: /publishers/inference-dev/models/Qwen/Qwen3-32B/v1/completions/
       name: v1-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -420,12 +432,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-dev/models/Qwen/Qwen3-32B/v1/chat/completions
+      - path:
+          type: Exact
+          value: /publishers/inference-dev/models/Qwen/Qwen3-32B/v1/chat/completions/
       name: v1-chat-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -440,12 +455,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-dev/models/Qwen/Qwen3-32B/v1/responses
+      - path:
+          type: Exact
+          value: /publishers/inference-dev/models/Qwen/Qwen3-32B/v1/responses/
       name: v1-responses-publisher-path
       timeouts:
         backendRequest: 0s
@@ -460,12 +478,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-dev/models/Qwen/Qwen3-32B/v1/messages
+      - path:
+          type: Exact
+          value: /publishers/inference-dev/models/Qwen/Qwen3-32B/v1/messages/
       name: v1-messages-publisher-path
       timeouts:
         backendRequest: 0s
@@ -649,6 +670,13 @@ inputs:
     - update
     - patch
     - delete
+  - apiGroups:
+    - ''
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
 replaceOnChanges: []
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-dev/chat-epp-role
 ---
@@ -698,6 +726,7 @@ inputs:
     name: chat-kserve
     namespace: inference-dev
   spec:
+    progressDeadlineSeconds: 1800
     replicas: 1
     selector:
       matchLabels:
@@ -786,7 +815,11 @@ inputs:
             value: INFO
           - name: HF_HUB_CACHE
             value: /models
-          image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+          - name: VLLM_ENGINE_READY_TIMEOUT_S
+            value: '600'
+          - name: USER
+            value: vllm
+          image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
           imagePullPolicy: IfNotPresent
           lifecycle:
             preStop:
@@ -854,12 +887,12 @@ inputs:
           - hf://Qwen/Qwen3-32B
           - /mnt/models
           env:
-          - name: HF_HUB_ENABLE_HF_TRANSFER
-            value: '1'
-          - name: HF_XET_HIGH_PERFORMANCE
-            value: '1'
-          - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-            value: '8'
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+            value: 64mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+            value: 16mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+            value: 264mb
           image: docker.io/kserve/storage-initializer:v0.20.0
           name: storage-initializer
           resources:

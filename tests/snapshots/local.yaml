@@ -1413,11 +1413,14 @@ inputs:
         pulumi-inference/service: chat
         pulumi-inference/side: picker
     strategy:
-      type: Recreate
+      rollingUpdate:
+        maxSurge: 1
+        maxUnavailable: 0
+      type: RollingUpdate
     template:
       metadata:
         annotations:
-          app.kubernetes.io/version: '0.9.0'
+          app.kubernetes.io/version: '0.10.0'
         labels:
           app.kubernetes.io/component: llminferenceservice-router-scheduler
           app.kubernetes.io/name: chat
@@ -1428,6 +1431,7 @@ inputs:
       spec:
         containers:
         - args:
+          - --tracing=false
           - --config-text
           - |
             apiVersion: inference.networking.x-k8s.io/v1alpha1
@@ -1462,14 +1466,8 @@ inputs:
           env:
           - name: SSL_CERT_DIR
             value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
-          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0
+          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.10.0
           imagePullPolicy: IfNotPresent
-          lifecycle:
-            preStop:
-              exec:
-                command:
-                - /bin/sleep
-                - '15'
           livenessProbe:
             failureThreshold: 3
             grpc:
@@ -1493,13 +1491,12 @@ inputs:
             name: zmq
             protocol: TCP
           readinessProbe:
-            failureThreshold: 3
+            failureThreshold: 15
             grpc:
               port: 9003
               service: readiness
-            initialDelaySeconds: 30
-            periodSeconds: 10
-            timeoutSeconds: 1
+            periodSeconds: 2
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '6'
@@ -1549,11 +1546,14 @@ inputs:
         pulumi-inference/service: deepseek
         pulumi-inference/side: picker
     strategy:
-      type: Recreate
+      rollingUpdate:
+        maxSurge: 1
+        maxUnavailable: 0
+      type: RollingUpdate
     template:
       metadata:
         annotations:
-          app.kubernetes.io/version: '0.9.0'
+          app.kubernetes.io/version: '0.10.0'
         labels:
           app.kubernetes.io/component: llminferenceservice-router-scheduler
           app.kubernetes.io/name: deepseek
@@ -1564,12 +1564,12 @@ inputs:
       spec:
         containers:
         - args:
+          - --tracing=false
           - --config-text
           - |
             apiVersion: inference.networking.x-k8s.io/v1alpha1
             kind: EndpointPickerConfig
             plugins:
-            - type: disagg-headers-handler
             - type: prefill-filter
             - type: decode-filter
             - type: queue-scorer
@@ -1612,14 +1612,8 @@ inputs:
           env:
           - name: SSL_CERT_DIR
             value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
-          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0
+          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.10.0
           imagePullPolicy: IfNotPresent
-          lifecycle:
-            preStop:
-              exec:
-                command:
-                - /bin/sleep
-                - '15'
           livenessProbe:
             failureThreshold: 3
             grpc:
@@ -1643,13 +1637,12 @@ inputs:
             name: zmq
             protocol: TCP
           readinessProbe:
-            failureThreshold: 3
+            failureThreshold: 15
             grpc:
               port: 9003
               service: readiness
-            initialDelaySeconds: 30
-            periodSeconds: 10
-            timeoutSeconds: 1
+            periodSeconds: 2
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '6'
@@ -1807,12 +1800,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/chat/v1/completions
+      - path:
+          type: Exact
+          value: /inference/chat/v1/completions/
       name: v1-completions-path
       timeouts:
         backendRequest: 0s
@@ -1827,12 +1823,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/chat/v1/chat/completions
+      - path:
+          type: Exact
+          value: /inference/chat/v1/chat/completions/
       name: v1-chat-completions-path
       timeouts:
         backendRequest: 0s
@@ -1847,12 +1846,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/chat/v1/responses
+      - path:
+          type: Exact
+          value: /inference/chat/v1/responses/
       name: v1-responses-path
       timeouts:
         backendRequest: 0s
@@ -1867,12 +1869,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/chat/v1/messages
+      - path:
+          type: Exact
+          value: /inference/chat/v1/messages/
       name: v1-messages-path
       timeouts:
         backendRequest: 0s
@@ -1954,12 +1959,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/Qwen/Qwen3-32B/v1/completions
+      - path:
+          type: Exact
+          value: /publishers/inference/models/Qwen/Qwen3-32B/v1/completions/
       name: v1-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -1974,12 +1982,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/Qwen/Qwen3-32B/v1/chat/completions
+      - path:
+          type: Exact
+          value: /publishers/inference/models/Qwen/Qwen3-32B/v1/chat/completions/
       name: v1-chat-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -1994,12 +2005,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/Qwen/Qwen3-32B/v1/responses
+      - path:
+          type: Exact
+          value: /publishers/inference/models/Qwen/Qwen3-32B/v1/responses/
       name: v1-responses-publisher-path
       timeouts:
         backendRequest: 0s
@@ -2014,12 +2028,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/Qwen/Qwen3-32B/v1/messages
+      - path:
+          type: Exact
+          value: /publishers/inference/models/Qwen/Qwen3-32B/v1/messages/
       name: v1-messages-publisher-path
       timeouts:
         backendRequest: 0s
@@ -2113,12 +2130,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/deepseek/v1/completions
+      - path:
+          type: Exact
+          value: /inference/deepseek/v1/completions/
       name: v1-completions-path
       timeouts:
         backendRequest: 0s
@@ -2133,12 +2153,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/deepseek/v1/chat/completions
+      - path:
+          type: Exact
+          value: /inference/deepseek/v1/chat/completions/
       name: v1-chat-completions-path
       timeouts:
         backendRequest: 0s
@@ -2153,12 +2176,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/deepseek/v1/responses
+      - path:
+          type: Exact
+          value: /inference/deepseek/v1/responses/
       name: v1-responses-path
       timeouts:
         backendRequest: 0s
@@ -2173,12 +2199,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference/deepseek/v1/messages
+      - path:
+          type: Exact
+          value: /inference/deepseek/v1/messages/
       name: v1-messages-path
       timeouts:
         backendRequest: 0s
@@ -2260,12 +2289,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528/v1/completions
+      - path:
+          type: Exact
+          value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528/v1/completions/
       name: v1-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -2280,12 +2312,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528/v1/chat/completions
+      - path:
+          type: Exact
+          value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528/v1/chat/completions/
       name: v1-chat-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -2300,12 +2335,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528/v1/responses
+      - path:
+          type: Exact
+          value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528/v1/responses/
       name: v1-responses-publisher-path
       timeouts:
         backendRequest: 0s
@@ -2320,12 +2358,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528/v1/messages
+      - path:
+          type: Exact
+          value: /publishers/inference/models/deepseek-ai/DeepSeek-R1-0528/v1/messages/
       name: v1-messages-publisher-path
       timeouts:
         backendRequest: 0s
@@ -2432,7 +2473,7 @@ inputs:
     namespace: inference
   spec:
     endpointPickerRef:
-      failureMode: FailOpen
+      failureMode: FailClose
       kind: Service
       name: deepseek-epp-service
       port:
@@ -2558,6 +2599,13 @@ inputs:
     - update
     - patch
     - delete
+  - apiGroups:
+    - ''
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
 replaceOnChanges: []
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/chat-epp-role
 ---
@@ -2630,6 +2678,13 @@ inputs:
     - update
     - patch
     - delete
+  - apiGroups:
+    - ''
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
 replaceOnChanges: []
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/deepseek-epp-role
 ---
@@ -2706,6 +2761,7 @@ inputs:
     name: chat-kserve
     namespace: inference
   spec:
+    progressDeadlineSeconds: 1800
     replicas: 2
     selector:
       matchLabels:
@@ -2794,7 +2850,11 @@ inputs:
             value: INFO
           - name: HF_HUB_CACHE
             value: /models
-          image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+          - name: VLLM_ENGINE_READY_TIMEOUT_S
+            value: '600'
+          - name: USER
+            value: vllm
+          image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
           imagePullPolicy: IfNotPresent
           lifecycle:
             preStop:
@@ -2862,12 +2922,12 @@ inputs:
           - hf://Qwen/Qwen3-32B
           - /mnt/models
           env:
-          - name: HF_HUB_ENABLE_HF_TRANSFER
-            value: '1'
-          - name: HF_XET_HIGH_PERFORMANCE
-            value: '1'
-          - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-            value: '8'
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+            value: 64mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+            value: 16mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+            value: 264mb
           image: docker.io/kserve/storage-initializer:v0.20.0
           name: storage-initializer
           resources:
@@ -3007,6 +3067,17 @@ inputs:
               set -f
               eval "extra=($VLLM_ADDITIONAL_ARGS $*
               )" || exit
+              for at in "${!flags[@]}"; do
+                [[ ${flags[at]} == --*distributed-timeout-seconds=* ]] && ((release < 23)) && unset 'flags[at]'
+              done
+              if ((LWS_WORKER_INDEX > 0)); then
+                all="${flags[*]} ${extra[*]}" meeting=master port=29501
+                [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
+                [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
+                trap 'exit 143' TERM
+                echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
+                until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+              fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
             - /mnt/models
@@ -3022,6 +3093,8 @@ inputs:
             - --data-parallel-rpc-port=5555
             - --data-parallel-size-local=8
             - --data-parallel-address=@leader
+            - --distributed-timeout-seconds=3860
+            - --cpu-distributed-timeout-seconds=3860
             - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_consumer"}
             - --
             env:
@@ -3037,14 +3110,34 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
-            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            - name: VLLM_ENGINE_READY_TIMEOUT_S
+              value: '3860'
+            - name: USER
+              value: vllm
+            image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
             imagePullPolicy: IfNotPresent
             lifecycle:
               preStop:
                 exec:
                   command:
-                  - /bin/sleep
-                  - '15'
+                  - /bin/bash
+                  - -c
+                  - sleep 15; exec python3 -c "$0" "http://localhost:8001/metrics" 40
+                  - |
+                    import re, ssl, sys, time, urllib.request
+                    url, deadline = sys.argv[1], time.monotonic() + int(sys.argv[2])
+                    tls = urllib.request.HTTPSHandler(context=ssl._create_unverified_context())
+                    client = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
+                    while time.monotonic() < deadline:
+                        try:
+                            metrics = client.open(url, timeout=10).read().decode()
+                        except TimeoutError:
+                            continue
+                        except OSError:
+                            break
+                        if not any(map(float, re.findall(r"(?m)^vllm:num_requests_(?:running|waiting)\{.*\} (\S+)", metrics))):
+                            break
+                        time.sleep(1)
             livenessProbe:
               failureThreshold: 10
               httpGet:
@@ -3108,7 +3201,7 @@ inputs:
           - command:
             - /app/pd-sidecar
             - --port=8000
-            - --vllm-port=8001
+            - --model-server-port=8001
             - --kv-connector=nixlv2
             - --enable-ssrf-protection=true
             - --pool-group=inference.networking.k8s.io
@@ -3123,7 +3216,7 @@ inputs:
               value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
             - name: INFERENCE_POOL_NAME
               value: deepseek-inference-pool
-            image: ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.9.0
+            image: ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.10.0
             imagePullPolicy: IfNotPresent
             livenessProbe:
               failureThreshold: 3
@@ -3162,12 +3255,12 @@ inputs:
             - hf://deepseek-ai/DeepSeek-R1-0528
             - /mnt/models
             env:
-            - name: HF_HUB_ENABLE_HF_TRANSFER
-              value: '1'
-            - name: HF_XET_HIGH_PERFORMANCE
-              value: '1'
-            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-              value: '8'
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+              value: 64mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+              value: 16mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+              value: 264mb
             image: docker.io/kserve/storage-initializer:v0.20.0
             name: storage-initializer
             resources:
@@ -3260,6 +3353,17 @@ inputs:
               set -f
               eval "extra=($VLLM_ADDITIONAL_ARGS $*
               )" || exit
+              for at in "${!flags[@]}"; do
+                [[ ${flags[at]} == --*distributed-timeout-seconds=* ]] && ((release < 23)) && unset 'flags[at]'
+              done
+              if ((LWS_WORKER_INDEX > 0)); then
+                all="${flags[*]} ${extra[*]}" meeting=master port=29501
+                [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
+                [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
+                trap 'exit 143' TERM
+                echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
+                until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+              fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
             - /mnt/models
@@ -3276,6 +3380,8 @@ inputs:
             - --data-parallel-address=@leader
             - --data-parallel-start-rank=@index*8
             - --headless
+            - --distributed-timeout-seconds=3860
+            - --cpu-distributed-timeout-seconds=3860
             - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_consumer"}
             - --
             env:
@@ -3293,14 +3399,34 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
-            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            - name: VLLM_ENGINE_READY_TIMEOUT_S
+              value: '3860'
+            - name: USER
+              value: vllm
+            image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
             imagePullPolicy: IfNotPresent
             lifecycle:
               preStop:
                 exec:
                   command:
-                  - /bin/sleep
-                  - '15'
+                  - /bin/bash
+                  - -c
+                  - sleep 15; exec python3 -c "$0" "http://$LWS_LEADER_ADDRESS:8001/metrics" 40
+                  - |
+                    import re, ssl, sys, time, urllib.request
+                    url, deadline = sys.argv[1], time.monotonic() + int(sys.argv[2])
+                    tls = urllib.request.HTTPSHandler(context=ssl._create_unverified_context())
+                    client = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
+                    while time.monotonic() < deadline:
+                        try:
+                            metrics = client.open(url, timeout=10).read().decode()
+                        except TimeoutError:
+                            continue
+                        except OSError:
+                            break
+                        if not any(map(float, re.findall(r"(?m)^vllm:num_requests_(?:running|waiting)\{.*\} (\S+)", metrics))):
+                            break
+                        time.sleep(1)
             name: main
             ports:
             - containerPort: 8001
@@ -3342,12 +3468,12 @@ inputs:
             - hf://deepseek-ai/DeepSeek-R1-0528
             - /mnt/models
             env:
-            - name: HF_HUB_ENABLE_HF_TRANSFER
-              value: '1'
-            - name: HF_XET_HIGH_PERFORMANCE
-              value: '1'
-            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-              value: '8'
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+              value: 64mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+              value: 16mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+              value: 264mb
             image: docker.io/kserve/storage-initializer:v0.20.0
             name: storage-initializer
             resources:
@@ -3467,6 +3593,17 @@ inputs:
               set -f
               eval "extra=($VLLM_ADDITIONAL_ARGS $*
               )" || exit
+              for at in "${!flags[@]}"; do
+                [[ ${flags[at]} == --*distributed-timeout-seconds=* ]] && ((release < 23)) && unset 'flags[at]'
+              done
+              if ((LWS_WORKER_INDEX > 0)); then
+                all="${flags[*]} ${extra[*]}" meeting=master port=29501
+                [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
+                [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
+                trap 'exit 143' TERM
+                echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
+                until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+              fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
             - /mnt/models
@@ -3482,6 +3619,8 @@ inputs:
             - --data-parallel-rpc-port=5555
             - --data-parallel-size-local=8
             - --data-parallel-address=@leader
+            - --distributed-timeout-seconds=3860
+            - --cpu-distributed-timeout-seconds=3860
             - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_producer"}
             - --
             env:
@@ -3497,14 +3636,34 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
-            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            - name: VLLM_ENGINE_READY_TIMEOUT_S
+              value: '3860'
+            - name: USER
+              value: vllm
+            image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
             imagePullPolicy: IfNotPresent
             lifecycle:
               preStop:
                 exec:
                   command:
-                  - /bin/sleep
-                  - '15'
+                  - /bin/bash
+                  - -c
+                  - sleep 15; exec python3 -c "$0" "http://localhost:8000/metrics" 40
+                  - |
+                    import re, ssl, sys, time, urllib.request
+                    url, deadline = sys.argv[1], time.monotonic() + int(sys.argv[2])
+                    tls = urllib.request.HTTPSHandler(context=ssl._create_unverified_context())
+                    client = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
+                    while time.monotonic() < deadline:
+                        try:
+                            metrics = client.open(url, timeout=10).read().decode()
+                        except TimeoutError:
+                            continue
+                        except OSError:
+                            break
+                        if not any(map(float, re.findall(r"(?m)^vllm:num_requests_(?:running|waiting)\{.*\} (\S+)", metrics))):
+                            break
+                        time.sleep(1)
             livenessProbe:
               failureThreshold: 10
               httpGet:
@@ -3569,12 +3728,12 @@ inputs:
             - hf://deepseek-ai/DeepSeek-R1-0528
             - /mnt/models
             env:
-            - name: HF_HUB_ENABLE_HF_TRANSFER
-              value: '1'
-            - name: HF_XET_HIGH_PERFORMANCE
-              value: '1'
-            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-              value: '8'
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+              value: 64mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+              value: 16mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+              value: 264mb
             image: docker.io/kserve/storage-initializer:v0.20.0
             name: storage-initializer
             resources:
@@ -3669,6 +3828,17 @@ inputs:
               set -f
               eval "extra=($VLLM_ADDITIONAL_ARGS $*
               )" || exit
+              for at in "${!flags[@]}"; do
+                [[ ${flags[at]} == --*distributed-timeout-seconds=* ]] && ((release < 23)) && unset 'flags[at]'
+              done
+              if ((LWS_WORKER_INDEX > 0)); then
+                all="${flags[*]} ${extra[*]}" meeting=master port=29501
+                [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
+                [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
+                trap 'exit 143' TERM
+                echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
+                until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+              fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
             - /mnt/models
@@ -3685,6 +3855,8 @@ inputs:
             - --data-parallel-address=@leader
             - --data-parallel-start-rank=@index*8
             - --headless
+            - --distributed-timeout-seconds=3860
+            - --cpu-distributed-timeout-seconds=3860
             - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_producer"}
             - --
             env:
@@ -3700,14 +3872,34 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
-            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            - name: VLLM_ENGINE_READY_TIMEOUT_S
+              value: '3860'
+            - name: USER
+              value: vllm
+            image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
             imagePullPolicy: IfNotPresent
             lifecycle:
               preStop:
                 exec:
                   command:
-                  - /bin/sleep
-                  - '15'
+                  - /bin/bash
+                  - -c
+                  - sleep 15; exec python3 -c "$0" "http://$LWS_LEADER_ADDRESS:8000/metrics" 40
+                  - |
+                    import re, ssl, sys, time, urllib.request
+                    url, deadline = sys.argv[1], time.monotonic() + int(sys.argv[2])
+                    tls = urllib.request.HTTPSHandler(context=ssl._create_unverified_context())
+                    client = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
+                    while time.monotonic() < deadline:
+                        try:
+                            metrics = client.open(url, timeout=10).read().decode()
+                        except TimeoutError:
+                            continue
+                        except OSError:
+                            break
+                        if not any(map(float, re.findall(r"(?m)^vllm:num_requests_(?:running|waiting)\{.*\} (\S+)", metrics))):
+                            break
+                        time.sleep(1)
             name: main
             ports:
             - containerPort: 8000
@@ -3749,12 +3941,12 @@ inputs:
             - hf://deepseek-ai/DeepSeek-R1-0528
             - /mnt/models
             env:
-            - name: HF_HUB_ENABLE_HF_TRANSFER
-              value: '1'
-            - name: HF_XET_HIGH_PERFORMANCE
-              value: '1'
-            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-              value: '8'
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+              value: 64mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+              value: 16mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+              value: 264mb
             image: docker.io/kserve/storage-initializer:v0.20.0
             name: storage-initializer
             resources:

@@ -617,12 +617,12 @@ inputs:
                 - hf://Qwen/Qwen3-32B
                 - /mnt/models
                 env:
-                - name: HF_HUB_ENABLE_HF_TRANSFER
-                  value: '1'
-                - name: HF_XET_HIGH_PERFORMANCE
-                  value: '1'
-                - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-                  value: '8'
+                - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+                  value: 64mb
+                - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+                  value: 16mb
+                - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+                  value: 264mb
                 image: docker.io/kserve/storage-initializer:v0.20.0
                 name: storage-initializer
                 resources:
@@ -783,12 +783,12 @@ inputs:
                 - hf://Qwen/Qwen3-32B
                 - /mnt/models
                 env:
-                - name: HF_HUB_ENABLE_HF_TRANSFER
-                  value: '1'
-                - name: HF_XET_HIGH_PERFORMANCE
-                  value: '1'
-                - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-                  value: '8'
+                - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+                  value: 64mb
+                - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+                  value: 16mb
+                - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+                  value: 264mb
                 image: docker.io/kserve/storage-initializer:v0.20.0
                 name: storage-initializer
                 resources:
@@ -949,12 +949,12 @@ inputs:
                 - hf://Qwen/Qwen3-32B
                 - /mnt/models
                 env:
-                - name: HF_HUB_ENABLE_HF_TRANSFER
-                  value: '1'
-                - name: HF_XET_HIGH_PERFORMANCE
-                  value: '1'
-                - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-                  value: '8'
+                - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+                  value: 64mb
+                - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+                  value: 16mb
+                - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+                  value: 264mb
                 image: docker.io/kserve/storage-initializer:v0.20.0
                 name: storage-initializer
                 resources:
@@ -1115,12 +1115,12 @@ inputs:
                 - hf://Qwen/Qwen3-32B
                 - /mnt/models
                 env:
-                - name: HF_HUB_ENABLE_HF_TRANSFER
-                  value: '1'
-                - name: HF_XET_HIGH_PERFORMANCE
-                  value: '1'
-                - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-                  value: '8'
+                - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+                  value: 64mb
+                - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+                  value: 16mb
+                - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+                  value: 264mb
                 image: docker.io/kserve/storage-initializer:v0.20.0
                 name: storage-initializer
                 resources:

@@ -267,11 +267,14 @@ inputs:
         pulumi-inference/service: chat
         pulumi-inference/side: picker
     strategy:
-      type: Recreate
+      rollingUpdate:
+        maxSurge: 1
+        maxUnavailable: 0
+      type: RollingUpdate
     template:
       metadata:
         annotations:
-          app.kubernetes.io/version: '0.9.0'
+          app.kubernetes.io/version: '0.10.0'
         labels:
           app.kubernetes.io/component: llminferenceservice-router-scheduler
           app.kubernetes.io/name: chat
@@ -282,6 +285,7 @@ inputs:
       spec:
         containers:
         - args:
+          - --tracing=false
           - --config-text
           - |
             apiVersion: inference.networking.x-k8s.io/v1alpha1
@@ -316,14 +320,8 @@ inputs:
           env:
           - name: SSL_CERT_DIR
             value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
-          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0
+          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.10.0
           imagePullPolicy: IfNotPresent
-          lifecycle:
-            preStop:
-              exec:
-                command:
-                - /bin/sleep
-                - '15'
           livenessProbe:
             failureThreshold: 3
             grpc:
@@ -347,13 +345,12 @@ inputs:
             name: zmq
             protocol: TCP
           readinessProbe:
-            failureThreshold: 3
+            failureThreshold: 15
             grpc:
               port: 9003
               service: readiness
-            initialDelaySeconds: 30
-            periodSeconds: 10
-            timeoutSeconds: 1
+            periodSeconds: 2
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '6'
@@ -403,11 +400,14 @@ inputs:
         pulumi-inference/service: deepseek
         pulumi-inference/side: picker
     strategy:
-      type: Recreate
+      rollingUpdate:
+        maxSurge: 1
+        maxUnavailable: 0
+      type: RollingUpdate
     template:
       metadata:
         annotations:
-          app.kubernetes.io/version: '0.9.0'
+          app.kubernetes.io/version: '0.10.0'
         labels:
           app.kubernetes.io/component: llminferenceservice-router-scheduler
           app.kubernetes.io/name: deepseek
@@ -418,12 +418,12 @@ inputs:
       spec:
         containers:
         - args:
+          - --tracing=false
           - --config-text
           - |
             apiVersion: inference.networking.x-k8s.io/v1alpha1
             kind: EndpointPickerConfig
             plugins:
-            - type: disagg-headers-handler
             - type: prefill-filter
             - type: decode-filter
             - type: queue-scorer
@@ -466,14 +466,8 @@ inputs:
           env:
           - name: SSL_CERT_DIR
             value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
-          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0
+          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.10.0
           imagePullPolicy: IfNotPresent
-          lifecycle:
-            preStop:
-              exec:
-                command:
-                - /bin/sleep
-                - '15'
           livenessProbe:
             failureThreshold: 3
             grpc:
@@ -497,13 +491,12 @@ inputs:
             name: zmq
             protocol: TCP
           readinessProbe:
-            failureThreshold: 3
+            failureThreshold: 15
             grpc:
               port: 9003
               service: readiness
-            initialDelaySeconds: 30
-            periodSeconds: 10
-            timeoutSeconds: 1
+            periodSeconds: 2
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '6'
@@ -661,12 +654,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-prod/chat/v1/completions
+      - path:
+          type: Exact
+          value: /inference-prod/chat/v1/completions/
       name: v1-completions-path
       timeouts:
         backendRequest: 0s
@@ -681,12 +677,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-prod/chat/v1/chat/completions
+      - path:
+          type: Exact
+          value: /inference-prod/chat/v1/chat/completions/
       name: v1-chat-completions-path
       timeouts:
         backendRequest: 0s
@@ -701,12 +700,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-prod/chat/v1/responses
+      - path:
+          type: Exact
+          value: /inference-prod/chat/v1/responses/
       name: v1-responses-path
       timeouts:
         backendRequest: 0s
@@ -721,12 +723,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-prod/chat/v1/messages
+      - path:
+          type: Exact
+          value: /inference-prod/chat/v1/messages/
       name: v1-messages-path
       timeouts:
         backendRequest: 0s
@@ -808,12 +813,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-prod/models/Qwen/Qwen3-32B/v1/completions
+      - path:
+          type: Exact
+          value: /publishers/inference-prod/models/Qwen/Qwen3-32B/v1/completions/
       name: v1-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -828,12 +836,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-prod/models/Qwen/Qwen3-32B/v1/chat/completions
+      - path:
+          type: Exact
+          value: /publishers/inference-prod/models/Qwen/Qwen3-32B/v1/chat/completions/
       name: v1-chat-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -848,12 +859,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-prod/models/Qwen/Qwen3-32B/v1/responses
+      - path:
+          type: Exact
+          value: /publishers/inference-prod/models/Qwen/Qwen3-32B/v1/responses/
       name: v1-responses-publisher-path
       timeouts:
         backendRequest: 0s
@@ -868,12 +882,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-prod/models/Qwen/Qwen3-32B/v1/messages
+      - path:
+          type: Exact
+          value: /publishers/inference-prod/models/Qwen/Qwen3-32B/v1/messages/
       name: v1-messages-publisher-path
       timeouts:
         backendRequest: 0s
@@ -967,12 +984,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-prod/deepseek/v1/completions
+      - path:
+          type: Exact
+          value: /inference-prod/deepseek/v1/completions/
       name: v1-completions-path
       timeouts:
         backendRequest: 0s
@@ -987,12 +1007,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-prod/deepseek/v1/chat/completions
+      - path:
+          type: Exact
+          value: /inference-prod/deepseek/v1/chat/completions/
       name: v1-chat-completions-path
       timeouts:
         backendRequest: 0s
@@ -1007,12 +1030,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-prod/deepseek/v1/responses
+      - path:
+          type: Exact
+          value: /inference-prod/deepseek/v1/responses/
       name: v1-responses-path
       timeouts:
         backendRequest: 0s
@@ -1027,12 +1053,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-prod/deepseek/v1/messages
+      - path:
+          type: Exact
+          value: /inference-prod/deepseek/v1/messages/
       name: v1-messages-path
       timeouts:
         backendRequest: 0s
@@ -1114,12 +1143,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-prod/models/deepseek-ai/DeepSeek-R1-0528/v1/completions
+      - path:
+          type: Exact
+          value: /publishers/inference-prod/models/deepseek-ai/DeepSeek-R1-0528/v1/completions/
       name: v1-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -1134,12 +1166,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-prod/models/deepseek-ai/DeepSeek-R1-0528/v1/chat/completions
+      - path:
+          type: Exact
+          value: /publishers/inference-prod/models/deepseek-ai/DeepSeek-R1-0528/v1/chat/completions/
       name: v1-chat-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -1154,12 +1189,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-prod/models/deepseek-ai/DeepSeek-R1-0528/v1/responses
+      - path:
+          type: Exact
+          value: /publishers/inference-prod/models/deepseek-ai/DeepSeek-R1-0528/v1/responses/
       name: v1-responses-publisher-path
       timeouts:
         backendRequest: 0s
@@ -1174,12 +1212,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-prod/models/deepseek-ai/DeepSeek-R1-0528/v1/messages
+      - path:
+          type: Exact
+          value: /publishers/inference-prod/models/deepseek-ai/DeepSeek-R1-0528/v1/messages/
       name: v1-messages-publisher-path
       timeouts:
         backendRequest: 0s
@@ -1286,7 +1327,7 @@ inputs:
     namespace: inference-prod
   spec:
     endpointPickerRef:
-      failureMode: FailOpen
+      failureMode: FailClose
       kind: Service
       name: deepseek-epp-service
       port:
@@ -1412,6 +1453,13 @@ inputs:
     - update
     - patch
     - delete
+  - apiGroups:
+    - ''
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
 replaceOnChanges: []
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-prod/chat-epp-role
 ---
@@ -1484,6 +1532,13 @@ inputs:
     - update
     - patch
     - delete
+  - apiGroups:
+    - ''
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
 replaceOnChanges: []
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-prod/deepseek-epp-role
 ---
@@ -1562,6 +1617,7 @@ inputs:
     name: chat-kserve
     namespace: inference-prod
   spec:
+    progressDeadlineSeconds: 1800
     replicas: 2
     selector:
       matchLabels:
@@ -1650,7 +1706,11 @@ inputs:
             value: INFO
           - name: HF_HUB_CACHE
             value: /models
-          image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+          - name: VLLM_ENGINE_READY_TIMEOUT_S
+            value: '600'
+          - name: USER
+            value: vllm
+          image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
           imagePullPolicy: IfNotPresent
           lifecycle:
             preStop:
@@ -1718,12 +1778,12 @@ inputs:
           - hf://Qwen/Qwen3-32B
           - /mnt/models
           env:
-          - name: HF_HUB_ENABLE_HF_TRANSFER
-            value: '1'
-          - name: HF_XET_HIGH_PERFORMANCE
-            value: '1'
-          - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-            value: '8'
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+            value: 64mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+            value: 16mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+            value: 264mb
           image: docker.io/kserve/storage-initializer:v0.20.0
           name: storage-initializer
           resources:
@@ -1866,6 +1926,17 @@ inputs:
               set -f
               eval "extra=($VLLM_ADDITIONAL_ARGS $*
               )" || exit
+              for at in "${!flags[@]}"; do
+                [[ ${flags[at]} == --*distributed-timeout-seconds=* ]] && ((release < 23)) && unset 'flags[at]'
+              done
+              if ((LWS_WORKER_INDEX > 0)); then
+                all="${flags[*]} ${extra[*]}" meeting=master port=29501
+                [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
+                [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
+                trap 'exit 143' TERM
+                echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
+                until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+              fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
             - /mnt/models
@@ -1881,6 +1952,8 @@ inputs:
             - --data-parallel-rpc-port=5555
             - --data-parallel-size-local=8
             - --data-parallel-address=@leader
+            - --distributed-timeout-seconds=3860
+            - --cpu-distributed-timeout-seconds=3860
             - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_consumer"}
             - --
             env:
@@ -1896,14 +1969,34 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
-            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            - name: VLLM_ENGINE_READY_TIMEOUT_S
+              value: '3860'
+            - name: USER
+              value: vllm
+            image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
             imagePullPolicy: IfNotPresent
             lifecycle:
               preStop:
                 exec:
                   command:
-                  - /bin/sleep
-                  - '15'
+                  - /bin/bash
+                  - -c
+                  - sleep 15; exec python3 -c "$0" "http://localhost:8001/metrics" 40
+                  - |
+                    import re, ssl, sys, time, urllib.request
+                    url, deadline = sys.argv[1], time.monotonic() + int(sys.argv[2])
+                    tls = urllib.request.HTTPSHandler(context=ssl._create_unverified_context())
+                    client = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
+                    while time.monotonic() < deadline:
+                        try:
+                            metrics = client.open(url, timeout=10).read().decode()
+                        except TimeoutError:
+                            continue
+                        except OSError:
+                            break
+                        if not any(map(float, re.findall(r"(?m)^vllm:num_requests_(?:running|waiting)\{.*\} (\S+)", metrics))):
+                            break
+                        time.sleep(1)
             livenessProbe:
               failureThreshold: 10
               httpGet:
@@ -1967,7 +2060,7 @@ inputs:
           - command:
             - /app/pd-sidecar
             - --port=8000
-            - --vllm-port=8001
+            - --model-server-port=8001
             - --kv-connector=nixlv2
             - --enable-ssrf-protection=true
             - --pool-group=inference.networking.k8s.io
@@ -1982,7 +2075,7 @@ inputs:
               value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
             - name: INFERENCE_POOL_NAME
               value: deepseek-inference-pool
-            image: ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.9.0
+            image: ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.10.0
             imagePullPolicy: IfNotPresent
             livenessProbe:
               failureThreshold: 3
@@ -2021,12 +2114,12 @@ inputs:
             - hf://deepseek-ai/DeepSeek-R1-0528
             - /mnt/models
             env:
-            - name: HF_HUB_ENABLE_HF_TRANSFER
-              value: '1'
-            - name: HF_XET_HIGH_PERFORMANCE
-              value: '1'
-            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-              value: '8'
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+              value: 64mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+              value: 16mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+              value: 264mb
             image: docker.io/kserve/storage-initializer:v0.20.0
             name: storage-initializer
             resources:
@@ -2120,6 +2213,17 @@ inputs:
               set -f
               eval "extra=($VLLM_ADDITIONAL_ARGS $*
               )" || exit
+              for at in "${!flags[@]}"; do
+                [[ ${flags[at]} == --*distributed-timeout-seconds=* ]] && ((release < 23)) && unset 'flags[at]'
+              done
+              if ((LWS_WORKER_INDEX > 0)); then
+                all="${flags[*]} ${extra[*]}" meeting=master port=29501
+                [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
+                [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
+                trap 'exit 143' TERM
+                echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
+                until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+              fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
             - /mnt/models
@@ -2136,6 +2240,8 @@ inputs:
             - --data-parallel-address=@leader
             - --data-parallel-start-rank=@index*8
             - --headless
+            - --distributed-timeout-seconds=3860
+            - --cpu-distributed-timeout-seconds=3860
             - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_consumer"}
             - --
             env:
@@ -2153,14 +2259,34 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
-            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            - name: VLLM_ENGINE_READY_TIMEOUT_S
+              value: '3860'
+            - name: USER
+              value: vllm
+            image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
             imagePullPolicy: IfNotPresent
             lifecycle:
               preStop:
                 exec:
                   command:
-                  - /bin/sleep
-                  - '15'
+                  - /bin/bash
+                  - -c
+                  - sleep 15; exec python3 -c "$0" "http://$LWS_LEADER_ADDRESS:8001/metrics" 40
+                  - |
+                    import re, ssl, sys, time, urllib.request
+                    url, deadline = sys.argv[1], time.monotonic() + int(sys.argv[2])
+                    tls = urllib.request.HTTPSHandler(context=ssl._create_unverified_context())
+                    client = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
+                    while time.monotonic() < deadline:
+                        try:
+                            metrics = client.open(url, timeout=10).read().decode()
+                        except TimeoutError:
+                            continue
+                        except OSError:
+                            break
+                        if not any(map(float, re.findall(r"(?m)^vllm:num_requests_(?:running|waiting)\{.*\} (\S+)", metrics))):
+                            break
+                        time.sleep(1)
             name: main
             ports:
             - containerPort: 8001
@@ -2202,12 +2328,12 @@ inputs:
             - hf://deepseek-ai/DeepSeek-R1-0528
             - /mnt/models
             env:
-            - name: HF_HUB_ENABLE_HF_TRANSFER
-              value: '1'
-            - name: HF_XET_HIGH_PERFORMANCE
-              value: '1'
-            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-              value: '8'
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+              value: 64mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+              value: 16mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+              value: 264mb
             image: docker.io/kserve/storage-initializer:v0.20.0
             name: storage-initializer
             resources:
@@ -2330,6 +2456,17 @@ inputs:
               set -f
               eval "extra=($VLLM_ADDITIONAL_ARGS $*
               )" || exit
+              for at in "${!flags[@]}"; do
+                [[ ${flags[at]} == --*distributed-timeout-seconds=* ]] && ((release < 23)) && unset 'flags[at]'
+              done
+              if ((LWS_WORKER_INDEX > 0)); then
+                all="${flags[*]} ${extra[*]}" meeting=master port=29501
+                [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
+                [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
+                trap 'exit 143' TERM
+                echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
+                until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+              fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
             - /mnt/models
@@ -2345,6 +2482,8 @@ inputs:
             - --data-parallel-rpc-port=5555
             - --data-parallel-size-local=8
             - --data-parallel-address=@leader
+            - --distributed-timeout-seconds=3860
+            - --cpu-distributed-timeout-seconds=3860
             - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_producer"}
             - --
             env:
@@ -2360,14 +2499,34 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
-            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            - name: VLLM_ENGINE_READY_TIMEOUT_S
+              value: '3860'
+            - name: USER
+              value: vllm
+            image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
             imagePullPolicy: IfNotPresent
             lifecycle:
               preStop:
                 exec:
                   command:
-                  - /bin/sleep
-                  - '15'
+                  - /bin/bash
+                  - -c
+                  - sleep 15; exec python3 -c "$0" "http://localhost:8000/metrics" 40
+                  - |
+                    import re, ssl, sys, time, urllib.request
+                    url, deadline = sys.argv[1], time.monotonic() + int(sys.argv[2])
+                    tls = urllib.request.HTTPSHandler(context=ssl._create_unverified_context())
+                    client = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
+                    while time.monotonic() < deadline:
+                        try:
+                            metrics = client.open(url, timeout=10).read().decode()
+                        except TimeoutError:
+                            continue
+                        except OSError:
+                            break
+                        if not any(map(float, re.findall(r"(?m)^vllm:num_requests_(?:running|waiting)\{.*\} (\S+)", metrics))):
+                            break
+                        time.sleep(1)
             livenessProbe:
               failureThreshold: 10
               httpGet:
@@ -2432,12 +2591,12 @@ inputs:
             - hf://deepseek-ai/DeepSeek-R1-0528
             - /mnt/models
             env:
-            - name: HF_HUB_ENABLE_HF_TRANSFER
-              value: '1'
-            - name: HF_XET_HIGH_PERFORMANCE
-              value: '1'
-            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-              value: '8'
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+              value: 64mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+              value: 16mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+              value: 264mb
             image: docker.io/kserve/storage-initializer:v0.20.0
             name: storage-initializer
             resources:
@@ -2533,6 +2692,17 @@ inputs:
               set -f
               eval "extra=($VLLM_ADDITIONAL_ARGS $*
               )" || exit
+              for at in "${!flags[@]}"; do
+                [[ ${flags[at]} == --*distributed-timeout-seconds=* ]] && ((release < 23)) && unset 'flags[at]'
+              done
+              if ((LWS_WORKER_INDEX > 0)); then
+                all="${flags[*]} ${extra[*]}" meeting=master port=29501
+                [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
+                [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
+                trap 'exit 143' TERM
+                echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
+                until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+              fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
             - /mnt/models
@@ -2549,6 +2719,8 @@ inputs:
             - --data-parallel-address=@leader
             - --data-parallel-start-rank=@index*8
             - --headless
+            - --distributed-timeout-seconds=3860
+            - --cpu-distributed-timeout-seconds=3860
             - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_producer"}
             - --
             env:
@@ -2564,14 +2736,34 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
-            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            - name: VLLM_ENGINE_READY_TIMEOUT_S
+              value: '3860'
+            - name: USER
+              value: vllm
+            image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
             imagePullPolicy: IfNotPresent
             lifecycle:
               preStop:
                 exec:
                   command:
-                  - /bin/sleep
-                  - '15'
+                  - /bin/bash
+                  - -c
+                  - sleep 15; exec python3 -c "$0" "http://$LWS_LEADER_ADDRESS:8000/metrics" 40
+                  - |
+                    import re, ssl, sys, time, urllib.request
+                    url, deadline = sys.argv[1], time.monotonic() + int(sys.argv[2])
+                    tls = urllib.request.HTTPSHandler(context=ssl._create_unverified_context())
+                    client = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
+                    while time.monotonic() < deadline:
+                        try:
+                            metrics = client.open(url, timeout=10).read().decode()
+                        except TimeoutError:
+                            continue
+                        except OSError:
+                            break
+                        if not any(map(float, re.findall(r"(?m)^vllm:num_requests_(?:running|waiting)\{.*\} (\S+)", metrics))):
+                            break
+                        time.sleep(1)
             name: main
             ports:
             - containerPort: 8000
@@ -2613,12 +2805,12 @@ inputs:
             - hf://deepseek-ai/DeepSeek-R1-0528
             - /mnt/models
             env:
-            - name: HF_HUB_ENABLE_HF_TRANSFER
-              value: '1'
-            - name: HF_XET_HIGH_PERFORMANCE
-              value: '1'
-            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-              value: '8'
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+              value: 64mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+              value: 16mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+              value: 264mb
             image: docker.io/kserve/storage-initializer:v0.20.0
             name: storage-initializer
             resources:

@@ -218,11 +218,14 @@ inputs:
         pulumi-inference/service: chat
         pulumi-inference/side: picker
     strategy:
-      type: Recreate
+      rollingUpdate:
+        maxSurge: 1
+        maxUnavailable: 0
+      type: RollingUpdate
     template:
       metadata:
         annotations:
-          app.kubernetes.io/version: '0.9.0'
+          app.kubernetes.io/version: '0.10.0'
         labels:
           app.kubernetes.io/component: llminferenceservice-router-scheduler
           app.kubernetes.io/name: chat
@@ -233,12 +236,15 @@ inputs:
       spec:
         containers:
         - args:
+          - --tracing=false
           - --metrics-endpoint-auth=false
           - --config-text
           - |
             apiVersion: inference.networking.x-k8s.io/v1alpha1
             featureGates:
             - flowControl
+            flowControl:
+              defaultRequestTTL: 1800s
             kind: EndpointPickerConfig
             plugins:
             - type: single-profile-handler
@@ -270,14 +276,8 @@ inputs:
           env:
           - name: SSL_CERT_DIR
             value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
-          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0
+          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.10.0
           imagePullPolicy: IfNotPresent
-          lifecycle:
-            preStop:
-              exec:
-                command:
-                - /bin/sleep
-                - '15'
           livenessProbe:
             failureThreshold: 3
             grpc:
@@ -301,13 +301,12 @@ inputs:
             name: zmq
             protocol: TCP
           readinessProbe:
-            failureThreshold: 3
+            failureThreshold: 15
             grpc:
               port: 9003
               service: readiness
-            initialDelaySeconds: 30
-            periodSeconds: 10
-            timeoutSeconds: 1
+            periodSeconds: 2
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '6'
@@ -357,11 +356,14 @@ inputs:
         pulumi-inference/service: deepseek
         pulumi-inference/side: picker
     strategy:
-      type: Recreate
+      rollingUpdate:
+        maxSurge: 1
+        maxUnavailable: 0
+      type: RollingUpdate
     template:
       metadata:
         annotations:
-          app.kubernetes.io/version: '0.9.0'
+          app.kubernetes.io/version: '0.10.0'
         labels:
           app.kubernetes.io/component: llminferenceservice-router-scheduler
           app.kubernetes.io/name: deepseek
@@ -372,12 +374,12 @@ inputs:
       spec:
         containers:
         - args:
+          - --tracing=false
           - --config-text
           - |
             apiVersion: inference.networking.x-k8s.io/v1alpha1
             kind: EndpointPickerConfig
             plugins:
-            - type: disagg-headers-handler
             - type: prefill-filter
             - type: decode-filter
             - type: queue-scorer
@@ -420,14 +422,8 @@ inputs:
           env:
           - name: SSL_CERT_DIR
             value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
-          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0
+          image: ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.10.0
           imagePullPolicy: IfNotPresent
-          lifecycle:
-            preStop:
-              exec:
-                command:
-                - /bin/sleep
-                - '15'
           livenessProbe:
             failureThreshold: 3
             grpc:
@@ -451,13 +447,12 @@ inputs:
             name: zmq
             protocol: TCP
           readinessProbe:
-            failureThreshold: 3
+            failureThreshold: 15
             grpc:
               port: 9003
               service: readiness
-            initialDelaySeconds: 30
-            periodSeconds: 10
-            timeoutSeconds: 1
+            periodSeconds: 2
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '6'
@@ -615,12 +610,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-staging/chat/v1/completions
+      - path:
+          type: Exact
+          value: /inference-staging/chat/v1/completions/
       name: v1-completions-path
       timeouts:
         backendRequest: 0s
@@ -635,12 +633,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-staging/chat/v1/chat/completions
+      - path:
+          type: Exact
+          value: /inference-staging/chat/v1/chat/completions/
       name: v1-chat-completions-path
       timeouts:
         backendRequest: 0s
@@ -655,12 +656,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-staging/chat/v1/responses
+      - path:
+          type: Exact
+          value: /inference-staging/chat/v1/responses/
       name: v1-responses-path
       timeouts:
         backendRequest: 0s
@@ -675,12 +679,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-staging/chat/v1/messages
+      - path:
+          type: Exact
+          value: /inference-staging/chat/v1/messages/
       name: v1-messages-path
       timeouts:
         backendRequest: 0s
@@ -762,12 +769,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-staging/models/Qwen/Qwen3-32B/v1/completions
+      - path:
+          type: Exact
+          value: /publishers/inference-staging/models/Qwen/Qwen3-32B/v1/completions/
       name: v1-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -782,12 +792,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-staging/models/Qwen/Qwen3-32B/v1/chat/completions
+      - path:
+          type: Exact
+          value: /publishers/inference-staging/models/Qwen/Qwen3-32B/v1/chat/completions/
       name: v1-chat-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -802,12 +815,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-staging/models/Qwen/Qwen3-32B/v1/responses
+      - path:
+          type: Exact
+          value: /publishers/inference-staging/models/Qwen/Qwen3-32B/v1/responses/
       name: v1-responses-publisher-path
       timeouts:
         backendRequest: 0s
@@ -822,12 +838,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-staging/models/Qwen/Qwen3-32B/v1/messages
+      - path:
+          type: Exact
+          value: /publishers/inference-staging/models/Qwen/Qwen3-32B/v1/messages/
       name: v1-messages-publisher-path
       timeouts:
         backendRequest: 0s
@@ -921,12 +940,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-staging/deepseek/v1/completions
+      - path:
+          type: Exact
+          value: /inference-staging/deepseek/v1/completions/
       name: v1-completions-path
       timeouts:
         backendRequest: 0s
@@ -941,12 +963,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-staging/deepseek/v1/chat/completions
+      - path:
+          type: Exact
+          value: /inference-staging/deepseek/v1/chat/completions/
       name: v1-chat-completions-path
       timeouts:
         backendRequest: 0s
@@ -961,12 +986,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-staging/deepseek/v1/responses
+      - path:
+          type: Exact
+          value: /inference-staging/deepseek/v1/responses/
       name: v1-responses-path
       timeouts:
         backendRequest: 0s
@@ -981,12 +1009,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /inference-staging/deepseek/v1/messages
+      - path:
+          type: Exact
+          value: /inference-staging/deepseek/v1/messages/
       name: v1-messages-path
       timeouts:
         backendRequest: 0s
@@ -1068,12 +1099,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-staging/models/deepseek-ai/DeepSeek-R1-0528/v1/completions
+      - path:
+          type: Exact
+          value: /publishers/inference-staging/models/deepseek-ai/DeepSeek-R1-0528/v1/completions/
       name: v1-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -1088,12 +1122,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/chat/completions
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/chat/completions
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-staging/models/deepseek-ai/DeepSeek-R1-0528/v1/chat/completions
+      - path:
+          type: Exact
+          value: /publishers/inference-staging/models/deepseek-ai/DeepSeek-R1-0528/v1/chat/completions/
       name: v1-chat-completions-publisher-path
       timeouts:
         backendRequest: 0s
@@ -1108,12 +1145,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/responses
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/responses
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-staging/models/deepseek-ai/DeepSeek-R1-0528/v1/responses
+      - path:
+          type: Exact
+          value: /publishers/inference-staging/models/deepseek-ai/DeepSeek-R1-0528/v1/responses/
       name: v1-responses-publisher-path
       timeouts:
         backendRequest: 0s
@@ -1128,12 +1168,15 @@ inputs:
       - type: URLRewrite
         urlRewrite:
           path:
-            replacePrefixMatch: /v1/messages
-            type: ReplacePrefixMatch
+            replaceFullPath: /v1/messages
+            type: ReplaceFullPath
       matches:
       - path:
-          type: PathPrefix
+          type: Exact
           value: /publishers/inference-staging/models/deepseek-ai/DeepSeek-R1-0528/v1/messages
+      - path:
+          type: Exact
+          value: /publishers/inference-staging/models/deepseek-ai/DeepSeek-R1-0528/v1/messages/
       name: v1-messages-publisher-path
       timeouts:
         backendRequest: 0s
@@ -1240,7 +1283,7 @@ inputs:
     namespace: inference-staging
   spec:
     endpointPickerRef:
-      failureMode: FailOpen
+      failureMode: FailClose
       kind: Service
       name: deepseek-epp-service
       port:
@@ -1390,6 +1433,13 @@ inputs:
     - update
     - patch
     - delete
+  - apiGroups:
+    - ''
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
 replaceOnChanges: []
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-staging/chat-epp-role
 ---
@@ -1462,6 +1512,13 @@ inputs:
     - update
     - patch
     - delete
+  - apiGroups:
+    - ''
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
 replaceOnChanges: []
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-staging/deepseek-epp-role
 ---
@@ -1540,6 +1597,7 @@ inputs:
     name: chat-kserve
     namespace: inference-staging
   spec:
+    progressDeadlineSeconds: 1800
     replicas: 1
     selector:
       matchLabels:
@@ -1628,7 +1686,11 @@ inputs:
             value: INFO
           - name: HF_HUB_CACHE
             value: /models
-          image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+          - name: VLLM_ENGINE_READY_TIMEOUT_S
+            value: '600'
+          - name: USER
+            value: vllm
+          image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
           imagePullPolicy: IfNotPresent
           lifecycle:
             preStop:
@@ -1696,12 +1758,12 @@ inputs:
           - hf://Qwen/Qwen3-32B
           - /mnt/models
           env:
-          - name: HF_HUB_ENABLE_HF_TRANSFER
-            value: '1'
-          - name: HF_XET_HIGH_PERFORMANCE
-            value: '1'
-          - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-            value: '8'
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+            value: 64mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+            value: 16mb
+          - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+            value: 264mb
           image: docker.io/kserve/storage-initializer:v0.20.0
           name: storage-initializer
           resources:
@@ -1844,6 +1906,17 @@ inputs:
               set -f
               eval "extra=($VLLM_ADDITIONAL_ARGS $*
               )" || exit
+              for at in "${!flags[@]}"; do
+                [[ ${flags[at]} == --*distributed-timeout-seconds=* ]] && ((release < 23)) && unset 'flags[at]'
+              done
+              if ((LWS_WORKER_INDEX > 0)); then
+                all="${flags[*]} ${extra[*]}" meeting=master port=29501
+                [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
+                [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
+                trap 'exit 143' TERM
+                echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
+                until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+              fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
             - /mnt/models
@@ -1859,6 +1932,8 @@ inputs:
             - --data-parallel-rpc-port=5555
             - --data-parallel-size-local=8
             - --data-parallel-address=@leader
+            - --distributed-timeout-seconds=3860
+            - --cpu-distributed-timeout-seconds=3860
             - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_consumer"}
             - --
             env:
@@ -1874,14 +1949,34 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
-            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            - name: VLLM_ENGINE_READY_TIMEOUT_S
+              value: '3860'
+            - name: USER
+              value: vllm
+            image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
             imagePullPolicy: IfNotPresent
             lifecycle:
               preStop:
                 exec:
                   command:
-                  - /bin/sleep
-                  - '15'
+                  - /bin/bash
+                  - -c
+                  - sleep 15; exec python3 -c "$0" "http://localhost:8001/metrics" 40
+                  - |
+                    import re, ssl, sys, time, urllib.request
+                    url, deadline = sys.argv[1], time.monotonic() + int(sys.argv[2])
+                    tls = urllib.request.HTTPSHandler(context=ssl._create_unverified_context())
+                    client = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
+                    while time.monotonic() < deadline:
+                        try:
+                            metrics = client.open(url, timeout=10).read().decode()
+                        except TimeoutError:
+                            continue
+                        except OSError:
+                            break
+                        if not any(map(float, re.findall(r"(?m)^vllm:num_requests_(?:running|waiting)\{.*\} (\S+)", metrics))):
+                            break
+                        time.sleep(1)
             livenessProbe:
               failureThreshold: 10
               httpGet:
@@ -1945,7 +2040,7 @@ inputs:
           - command:
             - /app/pd-sidecar
             - --port=8000
-            - --vllm-port=8001
+            - --model-server-port=8001
             - --kv-connector=nixlv2
             - --enable-ssrf-protection=true
             - --pool-group=inference.networking.k8s.io
@@ -1960,7 +2055,7 @@ inputs:
               value: /var/run/kserve/tls:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs
             - name: INFERENCE_POOL_NAME
               value: deepseek-inference-pool
-            image: ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.9.0
+            image: ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.10.0
             imagePullPolicy: IfNotPresent
             livenessProbe:
               failureThreshold: 3
@@ -1999,12 +2094,12 @@ inputs:
             - hf://deepseek-ai/DeepSeek-R1-0528
             - /mnt/models
             env:
-            - name: HF_HUB_ENABLE_HF_TRANSFER
-              value: '1'
-            - name: HF_XET_HIGH_PERFORMANCE
-              value: '1'
-            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-              value: '8'
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+              value: 64mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+              value: 16mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+              value: 264mb
             image: docker.io/kserve/storage-initializer:v0.20.0
             name: storage-initializer
             resources:
@@ -2098,6 +2193,17 @@ inputs:
               set -f
               eval "extra=($VLLM_ADDITIONAL_ARGS $*
               )" || exit
+              for at in "${!flags[@]}"; do
+                [[ ${flags[at]} == --*distributed-timeout-seconds=* ]] && ((release < 23)) && unset 'flags[at]'
+              done
+              if ((LWS_WORKER_INDEX > 0)); then
+                all="${flags[*]} ${extra[*]}" meeting=master port=29501
+                [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
+                [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
+                trap 'exit 143' TERM
+                echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
+                until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+              fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
             - /mnt/models
@@ -2114,6 +2220,8 @@ inputs:
             - --data-parallel-address=@leader
             - --data-parallel-start-rank=@index*8
             - --headless
+            - --distributed-timeout-seconds=3860
+            - --cpu-distributed-timeout-seconds=3860
             - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_consumer"}
             - --
             env:
@@ -2131,14 +2239,34 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
-            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            - name: VLLM_ENGINE_READY_TIMEOUT_S
+              value: '3860'
+            - name: USER
+              value: vllm
+            image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
             imagePullPolicy: IfNotPresent
             lifecycle:
               preStop:
                 exec:
                   command:
-                  - /bin/sleep
-                  - '15'
+                  - /bin/bash
+                  - -c
+                  - sleep 15; exec python3 -c "$0" "http://$LWS_LEADER_ADDRESS:8001/metrics" 40
+                  - |
+                    import re, ssl, sys, time, urllib.request
+                    url, deadline = sys.argv[1], time.monotonic() + int(sys.argv[2])
+                    tls = urllib.request.HTTPSHandler(context=ssl._create_unverified_context())
+                    client = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
+                    while time.monotonic() < deadline:
+                        try:
+                            metrics = client.open(url, timeout=10).read().decode()
+                        except TimeoutError:
+                            continue
+                        except OSError:
+                            break
+                        if not any(map(float, re.findall(r"(?m)^vllm:num_requests_(?:running|waiting)\{.*\} (\S+)", metrics))):
+                            break
+                        time.sleep(1)
             name: main
             ports:
             - containerPort: 8001
@@ -2180,12 +2308,12 @@ inputs:
             - hf://deepseek-ai/DeepSeek-R1-0528
             - /mnt/models
             env:
-            - name: HF_HUB_ENABLE_HF_TRANSFER
-              value: '1'
-            - name: HF_XET_HIGH_PERFORMANCE
-              value: '1'
-            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-              value: '8'
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+              value: 64mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+              value: 16mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+              value: 264mb
             image: docker.io/kserve/storage-initializer:v0.20.0
             name: storage-initializer
             resources:
@@ -2307,6 +2435,17 @@ inputs:
               set -f
               eval "extra=($VLLM_ADDITIONAL_ARGS $*
               )" || exit
+              for at in "${!flags[@]}"; do
+                [[ ${flags[at]} == --*distributed-timeout-seconds=* ]] && ((release < 23)) && unset 'flags[at]'
+              done
+              if ((LWS_WORKER_INDEX > 0)); then
+                all="${flags[*]} ${extra[*]}" meeting=master port=29501
+                [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
+                [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
+                trap 'exit 143' TERM
+                echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
+                until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+              fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
             - /mnt/models
@@ -2322,6 +2461,8 @@ inputs:
             - --data-parallel-rpc-port=5555
             - --data-parallel-size-local=8
             - --data-parallel-address=@leader
+            - --distributed-timeout-seconds=3860
+            - --cpu-distributed-timeout-seconds=3860
             - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_producer"}
             - --
             env:
@@ -2337,14 +2478,34 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
-            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            - name: VLLM_ENGINE_READY_TIMEOUT_S
+              value: '3860'
+            - name: USER
+              value: vllm
+            image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
             imagePullPolicy: IfNotPresent
             lifecycle:
               preStop:
                 exec:
                   command:
-                  - /bin/sleep
-                  - '15'
+                  - /bin/bash
+                  - -c
+                  - sleep 15; exec python3 -c "$0" "http://localhost:8000/metrics" 40
+                  - |
+                    import re, ssl, sys, time, urllib.request
+                    url, deadline = sys.argv[1], time.monotonic() + int(sys.argv[2])
+                    tls = urllib.request.HTTPSHandler(context=ssl._create_unverified_context())
+                    client = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
+                    while time.monotonic() < deadline:
+                        try:
+                            metrics = client.open(url, timeout=10).read().decode()
+                        except TimeoutError:
+                            continue
+                        except OSError:
+                            break
+                        if not any(map(float, re.findall(r"(?m)^vllm:num_requests_(?:running|waiting)\{.*\} (\S+)", metrics))):
+                            break
+                        time.sleep(1)
             livenessProbe:
               failureThreshold: 10
               httpGet:
@@ -2409,12 +2570,12 @@ inputs:
             - hf://deepseek-ai/DeepSeek-R1-0528
             - /mnt/models
             env:
-            - name: HF_HUB_ENABLE_HF_TRANSFER
-              value: '1'
-            - name: HF_XET_HIGH_PERFORMANCE
-              value: '1'
-            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-              value: '8'
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+              value: 64mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+              value: 16mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+              value: 264mb
             image: docker.io/kserve/storage-initializer:v0.20.0
             name: storage-initializer
             resources:
@@ -2510,6 +2671,17 @@ inputs:
               set -f
               eval "extra=($VLLM_ADDITIONAL_ARGS $*
               )" || exit
+              for at in "${!flags[@]}"; do
+                [[ ${flags[at]} == --*distributed-timeout-seconds=* ]] && ((release < 23)) && unset 'flags[at]'
+              done
+              if ((LWS_WORKER_INDEX > 0)); then
+                all="${flags[*]} ${extra[*]}" meeting=master port=29501
+                [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
+                [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
+                trap 'exit 143' TERM
+                echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
+                until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+              fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
             - /mnt/models
@@ -2526,6 +2698,8 @@ inputs:
             - --data-parallel-address=@leader
             - --data-parallel-start-rank=@index*8
             - --headless
+            - --distributed-timeout-seconds=3860
+            - --cpu-distributed-timeout-seconds=3860
             - --kv-transfer-config={"kv_connector":"NixlConnector","kv_role":"kv_producer"}
             - --
             env:
@@ -2541,14 +2715,34 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
-            image: ghcr.io/llm-d/llm-d-cuda:v0.8.0
+            - name: VLLM_ENGINE_READY_TIMEOUT_S
+              value: '3860'
+            - name: USER
+              value: vllm
+            image: ghcr.io/llm-d/llm-d-cuda:v0.9.0
             imagePullPolicy: IfNotPresent
             lifecycle:
               preStop:
                 exec:
                   command:
-                  - /bin/sleep
-                  - '15'
+                  - /bin/bash
+                  - -c
+                  - sleep 15; exec python3 -c "$0" "http://$LWS_LEADER_ADDRESS:8000/metrics" 40
+                  - |
+                    import re, ssl, sys, time, urllib.request
+                    url, deadline = sys.argv[1], time.monotonic() + int(sys.argv[2])
+                    tls = urllib.request.HTTPSHandler(context=ssl._create_unverified_context())
+                    client = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
+                    while time.monotonic() < deadline:
+                        try:
+                            metrics = client.open(url, timeout=10).read().decode()
+                        except TimeoutError:
+                            continue
+                        except OSError:
+                            break
+                        if not any(map(float, re.findall(r"(?m)^vllm:num_requests_(?:running|waiting)\{.*\} (\S+)", metrics))):
+                            break
+                        time.sleep(1)
             name: main
             ports:
             - containerPort: 8000
@@ -2590,12 +2784,12 @@ inputs:
             - hf://deepseek-ai/DeepSeek-R1-0528
             - /mnt/models
             env:
-            - name: HF_HUB_ENABLE_HF_TRANSFER
-              value: '1'
-            - name: HF_XET_HIGH_PERFORMANCE
-              value: '1'
-            - name: HF_XET_NUM_CONCURRENT_RANGE_GETS
-              value: '8'
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE
+              value: 64mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE
+              value: 16mb
+            - name: HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT
+              value: 264mb
             image: docker.io/kserve/storage-initializer:v0.20.0
             name: storage-initializer
             resources:

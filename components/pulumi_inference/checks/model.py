@@ -126,11 +126,6 @@ def _context_length(run: _Run) -> int:
     )
 
 
-def _fraction(engine: CommandLine, flag: str, default: float) -> float:
-    text = engine.text(flag) or ""
-    return float(text) if re.fullmatch(r"[0-9]{1,6}(\.[0-9]*)?|\.[0-9]+", text) else default
-
-
 def _bytes_per_rank(run: _Run, tensor: int, tokens: int) -> tuple[float, float]:
     """Weights, and the KV cache of one request."""
     engine, sizes = run.engine, run.sizes
@@ -138,7 +133,7 @@ def _bytes_per_rank(run: _Run, tensor: int, tokens: int) -> tuple[float, float]:
     weights = (common + routed / sizes.data / sizes.context) / tensor / sizes.pipeline
     value_bytes = 1 if (engine.text("kv-cache-dtype") or "").startswith("fp8") else 2
     shares = sizes.pipeline * sizes.context * (engine.number("decode-context-parallel-size") or 1)
-    offloaded = _fraction(engine, "cpu-offload-gb", 0) * GIB
+    offloaded = engine.decimal("cpu-offload-gb", 0) * GIB
     return max(0, weights - offloaded), run.model.cached_values(tokens, tensor) * value_bytes / shares
 
 
@@ -148,7 +143,7 @@ def model_memory(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     for run in _runs(rendered, stack):
         if not (memory := nodes.accelerator_memory(run.pod, stack.settings)):
             continue
-        usable, tokens = memory * _fraction(run.engine, "gpu-memory-utilization", 0.9), _context_length(run)
+        usable, tokens = memory * run.engine.decimal("gpu-memory-utilization", 0.9), _context_length(run)
         comfortable = usable - _RUNTIME_BYTES - memory * _RUNTIME_SHARE
         weights, cache = _bytes_per_rank(run, run.sizes.tensor, tokens)
         if weights + cache <= comfortable:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pulumi_inference.checks.registry import Hit, check
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import defaults, quantities, workloads
-from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.kubelet import is_within
 from pulumi_inference.render.context import stated
 from pulumi_inference.render.rendered import Rendered
@@ -18,9 +17,7 @@ def shared_memory(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     """Several ranks share less than 1 GiB at /dev/shm. At 64 MiB or less, an error."""
     for _, pod in pods_of(rendered):
         sizes = pod.sizes
-        name = next((m["name"] for m in pod.main["volumeMounts"] if m["mountPath"] == "/dev/shm"), None)
-        volume: Manifest = next((found for found in pod.spec["volumes"] if found["name"] == name), {})
-        limit = volume.get("emptyDir", {}).get("sizeLimit")
+        name, limit = pod.shared_memory.get("name"), pod.shared_memory.get("emptyDir", {}).get("sizeLimit")
         if sizes and sizes.total > 1 and limit and 0 < quantities.parse(limit) < quantities.GIB:
             message = (
                 f"{sizes} shares {limit} at /dev/shm, so NCCL fails to start. Give the volume {name} 8Gi"

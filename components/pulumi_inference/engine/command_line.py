@@ -91,6 +91,11 @@ class CommandLine:
         text = self.text(name) or ""
         return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
 
+    def decimal(self, name: str, default: float) -> float:
+        """The default where the flag is absent, or its value cannot be read."""
+        text = self.text(name) or ""
+        return float(text) if re.fullmatch(r"[0-9]{1,6}(\.[0-9]*)?|\.[0-9]+", text) else default
+
     def mapping(self, name: str) -> dict[str, Any] | None:
         try:
             value = json.loads(self.text(name) or "")

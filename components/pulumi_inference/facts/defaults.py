@@ -1,13 +1,18 @@
 """Default ports, paths, container names and times."""
 
+from typing import Any
+
 SERVING_PORT = 8000
 PORT_BEHIND_SIDECAR = 8001
+FIRST_RANK_PORT_BEHIND_SIDECAR = 8200
 DATA_RPC_PORT = 5555
 PICKER_PORTS = {"grpc": 9002, "grpc-health": 9003, "metrics": 9090, "zmq": 5557}
 
 MODEL_PATH = "/mnt/models"
 TOKENIZER_MODEL_PATH = "/mnt/models/base"
 LORA_PATH = "/mnt/lora"
+SHARED_MEMORY_PATH = "/dev/shm"
+SHARED_MEMORY_VOLUME = "dshm"
 TLS_PATH = "/var/run/kserve/tls"
 TLS_VOLUME = "tls-certs"
 TOKENIZER_SOCKET = "/tmp/tokenizer/tokenizer-uds.socket"
@@ -23,8 +28,12 @@ PREDICTION_SERVER = "prediction-server"
 
 PRE_STOP_SECONDS = 15
 GRACE_SECONDS = 60
+# A startup probe begins only after the image has been pulled and the weights downloaded.
+PULL_SECONDS = 1200
 STARTUP_SECONDS = 600
 STARTUP_SECONDS_PER_GIB = 6
+# Go cannot parse a duration of centuries.
+_LONGEST_START_SECONDS = 10**8
 
 
 def probe_seconds(probe: dict[str, int]) -> int:
@@ -32,3 +41,8 @@ def probe_seconds(probe: dict[str, int]) -> int:
     return probe.get("initialDelaySeconds", 0) + probe.get("periodSeconds", 10) * probe.get(
         "failureThreshold", 3
     )
+
+
+def start_seconds(container: dict[str, Any]) -> int:
+    """How long a new pod may take to become ready: image, download and startup probe."""
+    return min(PULL_SECONDS + probe_seconds(container.get("startupProbe", {})), _LONGEST_START_SECONDS)

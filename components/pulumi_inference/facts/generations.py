@@ -16,6 +16,66 @@ class Change(Enum):
         "The default images are KServe's newest: llm-d-cuda v0.9.0, picker and sidecar v0.10.0, and the "
         "latency predictors 0.9.0.",
     )
+    PROGRESS_DEADLINE = (
+        2,
+        "A Deployment's progress deadline covers the download and the startup probe. Kubernetes' own is "
+        "10 minutes.",
+    )
+    SMALL_DOWNLOAD_BUFFERS = (2, "The downloader's buffers fit its memory limit, at any model size.")
+    ENGINE_USER = (
+        2,
+        "The engine has the variable `USER`, and an image that would run as root, such as "
+        "`vllm/vllm-openai`, runs as user 2000.",
+    )
+    ENGINE_FOLLOWS_STARTUP_PROBE = (
+        2,
+        "vLLM's own limits on its start follow the startup probe, and a worker waits for its leader.",
+    )
+    ENGINE_DRAINS = (
+        2,
+        "A data-parallel pod, and each pod of a group, waits for its replica's requests before it stops.",
+    )
+    ROOM_BESIDE_OFFLOADED_CACHE = (
+        2,
+        "`/dev/shm` holds the offloaded KV cache on top of its usual size, and replicas that offload to one "
+        "claim hash their blocks alike.",
+    )
+    RANK_PORTS = (
+        2,
+        "Where a pool has a port for each data-parallel rank, the sidecar listens on all of them, and the "
+        "engine from port 8200 up.",
+    )
+    MODEL_SERVER_PORT_FLAG = (2, "A sidecar from 0.10 gets `--model-server-port` in place of `--vllm-port`.")
+    PICKER_DRAINS = (
+        2,
+        "The picker's grace period is at least the engines', and it drains without `/bin/sleep`, which its "
+        "image lacks. A picker older than 0.10 then needs Kubernetes 1.30.",
+    )
+    PICKER_ROLLS = (
+        2,
+        "A single picker is replaced only once its successor is ready, which is probed from the start.",
+    )
+    PICKER_TRACES_ON_REQUEST = (2, "The picker sends traces only with `spec.tracing`.")
+    PICKER_WRITES_EVENTS = (2, "The picker's Role lets it write events.")
+    PREFILL_POOL_FAILS_CLOSED = (
+        2,
+        "While the picker of a prefill/decode service is down, the gateway refuses requests. Before, it "
+        "gave whole requests to prefill pods too.",
+    )
+    HELD_REQUESTS_OUTLAST_LOADING = (
+        2,
+        "The picker holds a request for a sleeping service for as long as the model may take to load, and "
+        "decode wakes before prefill.",
+    )
+    EXACT_POOL_PATHS = (
+        2,
+        "Paths below an endpoint, such as `/v1/responses/ID/cancel`, go to the workload Service, since the "
+        "picker refuses them.",
+    )
+    WVA_BY_ANNOTATIONS = (
+        2,
+        "`wva.discovery` is `annotations`, since the variant autoscaler has no CRD from v0.9.",
+    )
     NEW_ERRORS = (
         2,
         "The [checks](checks.md#all-checks) that generation 1 holds to warnings can give errors.",

@@ -28,9 +28,6 @@ NEWEST = _OF_KSERVE_0_20 | {
     "latency_prediction": "ghcr.io/llm-d/llm-d-latency-predictor-prediction-server:0.9.0",
 }
 
-# The user that a pod runs as where its image names none. Distroless images call it `nonroot`.
-NON_ROOT_USER = 65532
-
 
 def default_images(generation: Generation) -> dict[str, str]:
     """Returns the images by their key under `images` in the settings."""

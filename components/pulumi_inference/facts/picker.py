@@ -103,3 +103,16 @@ SCRAPE_FLAGS = {
     "model-server-metrics-path": "path",
     "model-server-metrics-https-insecure-skip-verify": "insecureSkipVerify",
 }
+
+# From 0.8 it watches only v1 pools, whatever `--pool-group` says.
+# https://github.com/llm-d/llm-d-router/blob/v0.9.0/pkg/epp/controller/inferencepool_reconciler.go#L76
+ONLY_V1_POOLS_SINCE: Version = (0, 8, 0)
+# It then keeps serving for `--drain-timeout` after SIGTERM, and lets open streams end.
+# https://github.com/llm-d/llm-d-router/blob/v0.10.0/cmd/epp/runner/runner.go#L286
+DRAINS_SINCE: Version = (0, 10, 0)
+# Older ones end this long after SIGTERM, which is controller-runtime's default.
+SHUTDOWN_SECONDS = 30
+# https://github.com/llm-d/llm-d-router/blob/v0.10.0/pkg/epp/flowcontrol/controller/config.go#L33
+DROPS_HELD_REQUESTS_SINCE: Version = (0, 10, 0)
+HOLD_SECONDS = 60
+HOLD_KEY = "defaultRequestTTL"

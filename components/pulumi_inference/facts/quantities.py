@@ -38,3 +38,8 @@ def canonical(text: str) -> str:
     while digits % 1000 == 0 and exponent < 18:
         digits, exponent = digits // 1000, exponent + 3
     return f"{digits}{next(suffix for suffix, power in _DECIMAL.items() if power == exponent)}"
+
+
+def of_bytes(count: int) -> str:
+    """The canonical quantity for a number of bytes."""
+    return canonical(f"{count // 1024}Ki" if count % 1024 == 0 else str(count))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from pulumi_inference.facts import accelerators, defaults, kinds, labels, names
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.render import queries
 from pulumi_inference.render.context import Context, filled
 from pulumi_inference.render.rendered import Part, RenderedWorkload, autoscaler_part
@@ -45,6 +46,18 @@ def _trigger(ctx: Context, name: str, query: str, threshold: float) -> dict[str,
     )
 
 
+def _signs_of_requests(ctx: Context, workload: RenderedWorkload, picker: str) -> list[str]:
+    """The picker's metrics that wake this workload."""
+    held, routed = queries.held_requests(picker), queries.routed_requests(picker)
+    if workload.role == "both" or not ctx.settings.includes(Change.HELD_REQUESTS_OUTLAST_LOADING):
+        return [held, *routed]
+    # The picker lets held requests go once any pod is ready, and refuses them if that is a prefill pod.
+    # Decode can answer alone, so prefill wakes only after a request has been routed.
+    if workload.role == "prefill":
+        return routed
+    return [held, *routed, queries.requests_without_a_pod(picker)]
+
+
 def _direct_triggers(ctx: Context, workload: RenderedWorkload, keda: DirectKeda) -> list[dict[str, Any]]:
     pods = queries.pods_of(workload.manifest)
     loads = [
@@ -59,7 +72,9 @@ def _direct_triggers(ctx: Context, workload: RenderedWorkload, keda: DirectKeda)
         metadata = {"name": ctx.child(names.PICKER), "namespace": ctx.namespace}
         picker = queries.pods_of({"kind": kinds.DEPLOYMENT.kind, "metadata": metadata})
         loads = [(name, queries.or_zero_without_pods(query, picker), limit) for name, query, limit in loads]
-        loads.append(("any-request", queries.any_request(picker), 1))
+        loads.append(
+            ("any-request", queries.any_request(_signs_of_requests(ctx, workload, picker), picker), 1)
+        )
     taken = {trigger.get("name") for trigger in keda.triggers}
     ours = [
         _trigger(ctx, f"{name}-2" if name in taken else name, query, limit) for name, query, limit in loads
@@ -106,7 +121,7 @@ def add_autoscaler(ctx: Context, workload: RenderedWorkload, scaling: Scaling) -
         model, cost = ctx.document.model_name, scaling.wva.variant_cost
         with_accelerator = found | {labels.ACCELERATOR: accelerator_name(workload)}
         config = filled({labels.PICKER_CONFIG: ctx.rendered.picker and ctx.rendered.picker.config_text})
-        if ctx.settings.wva.discovery == "crd":
+        if ctx.settings.wva_uses_crd:
             bounds = {"minReplicas": scaling.lowest, "maxReplicas": scaling.highest}
             body = {
                 "spec": filled({"scaleTargetRef": target, "modelID": model, **bounds, "variantCost": cost})

@@ -4,6 +4,7 @@ import json
 import posixpath
 
 from pulumi_inference.facts import defaults, kubelet, labels
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.render import pods
 from pulumi_inference.render.context import Context, filled
 from pulumi_inference.render.pods import Fields
@@ -12,10 +13,17 @@ from pulumi_inference.spec.merge import merge
 from pulumi_inference.spec.settings import S3, Account
 
 _SECRET_KEYS = {"hf": ("HF_TOKEN",), "s3": ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")}
+HIGH_PERFORMANCE = "HF_XET_HIGH_PERFORMANCE"
+"""It gives the downloader a buffer of 16 GB: https://github.com/kserve/kserve/issues/5326"""
 _FAST_HUB = {
     "HF_HUB_ENABLE_HF_TRANSFER": "1",
-    "HF_XET_HIGH_PERFORMANCE": "1",
+    HIGH_PERFORMANCE: "1",
     "HF_XET_NUM_CONCURRENT_RANGE_GETS": "8",
+}
+_SMALL_BUFFERS = {
+    "HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE": "64mb",
+    "HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE": "16mb",
+    "HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT": "264mb",
 }
 _TOKENIZER_FILES = (
     *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "vocab.json", "merges.txt"),
@@ -83,7 +91,9 @@ def downloader(
     storage, document = ctx.settings.storage, ctx.document
     schemes = {uri.partition("://")[0] for uri in downloads.values()}
     facts = ctx.account(account)
-    values = dict(_FAST_HUB) if "hf" in schemes else {}
+    values: dict[str, str] = {}
+    if "hf" in schemes:
+        values |= _SMALL_BUFFERS if ctx.settings.includes(Change.SMALL_DOWNLOAD_BUFFERS) else _FAST_HUB
     if "s3" in schemes:
         values |= _s3_variables(storage.s3, facts.annotations | document.metadata.annotations)
     if tokenizer_only:

@@ -4,7 +4,7 @@ import json
 
 from pulumi_inference.engine import launcher
 from pulumi_inference.engine.command_line import CommandLine
-from pulumi_inference.facts import defaults
+from pulumi_inference.facts import defaults, vllm
 from pulumi_inference.render.context import Context
 from pulumi_inference.render.storage import adapter_folders
 from pulumi_inference.spec.layout import Layout
@@ -50,13 +50,23 @@ def parallel_flags(layout: Layout, *, is_worker: bool) -> list[str]:
     return _flags(values | {"headless": is_worker})
 
 
+def shutdown_seconds(grace_seconds: int) -> int:
+    """What is left of the grace period for open requests."""
+    return max(0, grace_seconds - defaults.PRE_STOP_SECONDS - _KILL_MARGIN_SECONDS)
+
+
+def rendezvous_flags(startup_seconds: int) -> list[str]:
+    """Lets the pods of a group wait for each other for as long as the startup probe allows."""
+    too_short = [flag for flag, seconds in vllm.RENDEZVOUS_SECONDS.items() if seconds < startup_seconds]
+    return _flags(dict.fromkeys(too_short, startup_seconds))
+
+
 def serving_flags(ctx: Context, port: int, grace_seconds: int) -> list[str]:
     model = ctx.document.model_name
-    shutdown = max(0, grace_seconds - defaults.PRE_STOP_SECONDS - _KILL_MARGIN_SECONDS)
     values: dict[str, object] = {
         "port": port,
         "disable-access-log-for-endpoints": "/health,/metrics,/ping",
-        "shutdown-timeout": shutdown,
+        "shutdown-timeout": shutdown_seconds(grace_seconds),
     }
     if ctx.tls:
         certificate, key = (f"{defaults.TLS_PATH}/tls.{ending}" for ending in ("crt", "key"))

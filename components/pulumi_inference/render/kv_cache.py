@@ -3,9 +3,11 @@
 import json
 from typing import Any
 
-from pulumi_inference.engine import launcher
+from pulumi_inference.engine import command_line, launcher
 from pulumi_inference.engine.command_line import CommandLine
-from pulumi_inference.facts import quantities
+from pulumi_inference.engine.offloading import CONNECTOR_FLAG, TIERING_SPEC, shared_memory_bytes
+from pulumi_inference.facts import defaults, quantities
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.render import pods
 from pulumi_inference.render.context import Context
 from pulumi_inference.render.pods import Fields
@@ -13,8 +15,9 @@ from pulumi_inference.spec.layout import container_named
 from pulumi_inference.spec.problems import FieldPath
 from pulumi_inference.spec.service import KvCacheOffloading
 
-FLAG = "kv-transfer-config"
+FLAG = CONNECTOR_FLAG
 _KV_ROLES = {"prefill": "kv_producer", "decode": "kv_consumer"}
+HASH_SEED = "PYTHONHASHSEED"
 _DISK = "ephemeral-storage"
 
 
@@ -24,7 +27,7 @@ def _tier_folder(index: int) -> str:
 
 def _offloading_connector(offloading: KvCacheOffloading) -> dict[str, Any]:
     extra: dict[str, Any] = {
-        "spec_name": "TieringOffloadingSpec",
+        "spec_name": TIERING_SPEC,
         "cpu_bytes_to_use": int(quantities.parse(offloading.cpu)),
         "eviction_policy": offloading.eviction_policy,
     }
@@ -83,5 +86,28 @@ def reserve_disk(pod: Fields, main_name: str, offloading: KvCacheOffloading) -> 
         # A limit is raised too: Kubernetes refuses a request above it.
         for key in ("requests", *["limits"] * (_DISK in resources.get("limits", {}))):
             total = int(quantities.parse(resources.get(key, {}).get(_DISK, "0")) + extra)
-            size = f"{total // 1024}Ki" if total % 1024 == 0 else str(total)
-            resources[key] = resources.get(key, {}) | {_DISK: quantities.canonical(size)}
+            resources[key] = resources.get(key, {}) | {_DISK: quantities.of_bytes(total)}
+
+
+def _shared_memory_in(pod: Fields) -> Fields:
+    volumes = {volume["name"]: volume for volume in pod.get("volumes", ())}
+    empty_dir: Fields = volumes.get(defaults.SHARED_MEMORY_VOLUME, {}).get("emptyDir", {})
+    return empty_dir
+
+
+def grow_shared_memory(ctx: Context, pod: Fields, written: Fields) -> None:
+    """Makes room in our /dev/shm for the CPU tier. A size that the user stated stays."""
+    volume = _shared_memory_in(pod)
+    if "sizeLimit" not in volume or "sizeLimit" in _shared_memory_in(written):
+        return
+    usual = int(quantities.parse(volume["sizeLimit"]))
+    cache = shared_memory_bytes(command_line.read(container_named(pod, defaults.MAIN)))
+    could_never_start = cache >= usual
+    if could_never_start or ctx.settings.includes(Change.ROOM_BESIDE_OFFLOADED_CACHE):
+        volume["sizeLimit"] = quantities.of_bytes(usual + cache)
+
+
+def hash_blocks_alike(ctx: Context, main: Fields, offloading: KvCacheOffloading) -> None:
+    """Without a fixed seed each engine hashes blocks its own way, and finds none of another's."""
+    if offloading.has_shared_claim and ctx.settings.includes(Change.ROOM_BESIDE_OFFLOADED_CACHE):
+        pods.set_default_variable(main, HASH_SEED, "0")

@@ -3,24 +3,27 @@
 from typing import Any
 
 from pulumi_inference.facts import defaults, kinds, labels, names, picker
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.picker import Version
 from pulumi_inference.render import rbac, tokenizer
 from pulumi_inference.render.autoscaler import add_pod_monitor
 from pulumi_inference.render.context import Context, filled
 from pulumi_inference.render.picker_config import default_picker_version, picker_version
-from pulumi_inference.render.picker_pod import is_scraped, picker_pod
+from pulumi_inference.render.picker_pod import LEADER_ELECTION, is_scraped, picker_pod
 from pulumi_inference.render.pods import all_containers
 from pulumi_inference.render.pool import add_pool, pool_spec
 from pulumi_inference.render.rendered import ROUTER, Picker, Pod
 from pulumi_inference.render.workload import replica_owner
+from pulumi_inference.routing.source import flags_of, is_true
+from pulumi_inference.spec.layout import container_named
 from pulumi_inference.spec.router import SCHEDULER, Scheduler
 
 SIDE = "picker"
 _COMPONENT = "router-scheduler"
 
 
-def _rules() -> list[dict[str, Any]]:
-    return [
+def _rules(ctx: Context) -> list[dict[str, Any]]:
+    rules = [
         rbac.rule([""], ["pods"]),
         rbac.rule(
             [kinds.POOL_GROUP, kinds.OLD_POOL_GROUP],
@@ -31,6 +34,9 @@ def _rules() -> list[dict[str, Any]]:
         rbac.rule(["discovery.k8s.io"], ["endpointslices"]),
         rbac.rule(["coordination.k8s.io"], ["leases"], (*rbac.READ, "create", "update", "patch", "delete")),
     ]
+    if ctx.settings.includes(Change.PICKER_WRITES_EVENTS):
+        rules.append(rbac.rule([""], ["events"], ("create", "patch")))
+    return rules
 
 
 def _add_rights(ctx: Context, named: str, like: str) -> str:
@@ -40,7 +46,7 @@ def _add_rights(ctx: Context, named: str, like: str) -> str:
         if named not in ("", ctx.child(names.PICKER_ACCOUNT))
         else rbac.add_account(ctx, ROUTER, names.PICKER_ACCOUNT, found, like)
     )
-    rbac.grant(ctx, ROUTER, "-epp", found, account, _rules())
+    rbac.grant(ctx, ROUTER, "-epp", found, account, _rules(ctx))
     # Neither name can hold a dot, so no two services share this one.
     name = f"{ctx.namespace}.{ctx.name}-epp-auth-rb"
     body = rbac.binding(ctx, kinds.CLUSTER_ROLE, "system:auth-delegator", account)
@@ -66,6 +72,14 @@ def _add_service(ctx: Context, name: str, pod: dict[str, Any]) -> None:
     ctx.add(ROUTER, kinds.SERVICE, names.PICKER_SERVICE, ctx.base_labels(_COMPONENT), body, name=name)
 
 
+def _strategy(ctx: Context, pod: dict[str, Any]) -> dict[str, Any]:
+    flags = flags_of(container_named(pod, defaults.MAIN))
+    # Of pickers that elect a leader only that one is ever ready, so a rolling update would hang.
+    if is_true(flags.get(LEADER_ELECTION, "false")) or not ctx.settings.includes(Change.PICKER_ROLLS):
+        return {"type": "Recreate"}
+    return {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
+
+
 def _add_deployment(ctx: Context, scheduler: Scheduler, pod: dict[str, Any], version: Version | None) -> Pod:
     found = ctx.base_labels(_COMPONENT) | scheduler.labels | ctx.selector(SIDE)
     stamp = {labels.PICKER_VERSION: ".".join(map(str, version))} if version else {}
@@ -73,8 +87,7 @@ def _add_deployment(ctx: Context, scheduler: Scheduler, pod: dict[str, Any], ver
     template = {"metadata": metadata, "spec": pod}
     spec = {
         "replicas": scheduler.replicas or 1,
-        # Only the leader is ever ready, so a rolling update would hang.
-        "strategy": {"type": "Recreate"},
+        "strategy": _strategy(ctx, pod),
         "selector": {"matchLabels": ctx.selector(SIDE)},
         "template": template,
     }
@@ -89,7 +102,7 @@ def add_picker(ctx: Context, scheduler: Scheduler) -> None:
     credentials = engines or "default" if account == ctx.child(names.PICKER_ACCOUNT) else account
     stated = picker_version(ctx, scheduler)
     version = stated or default_picker_version(ctx)
-    spec, choice = picker_pod(ctx, scheduler, version, credentials)
+    spec, choice = picker_pod(ctx, scheduler, version, credentials, is_version_stated=stated is not None)
     pod = _add_deployment(ctx, scheduler, rbac.running_as(spec, account), stated)
     pool = pool_spec(ctx, scheduler)
     _add_service(ctx, pool["endpointPickerRef"]["name"], spec)

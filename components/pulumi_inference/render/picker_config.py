@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from pulumi_inference.facts import defaults, images, labels, names, picker
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.picker import Version
 from pulumi_inference.render.context import Context
 from pulumi_inference.render.stream import yaml_stream
@@ -104,6 +105,12 @@ def _choose_tokenizer(choice: Choice, config: Config, scheduler: Scheduler, vers
     )
 
 
+def _hold_requests_while_loading(ctx: Context, config: Config) -> None:
+    if ctx.settings.includes(Change.HELD_REQUESTS_OUTLAST_LOADING):
+        seconds = max(defaults.start_seconds(workload.pods[0].main) for workload in ctx.rendered.workloads)
+        upgrade.block(config, picker.FLOW_CONTROL).setdefault(picker.HOLD_KEY, f"{seconds}s")
+
+
 def choose_config(ctx: Context, scheduler: Scheduler, version: Version, flags: dict[str, str]) -> Choice:
     """`flags` are those of the picker's command, ours and the user's."""
     choice = _chosen(ctx, scheduler, version)
@@ -128,5 +135,7 @@ def choose_config(ctx: Context, scheduler: Scheduler, version: Version, flags: d
     if ctx.document.spec.scales_to_zero and picker.FLOW_CONTROL not in gates:
         # The picker then holds requests until a pod is up, where it would refuse them.
         config["featureGates"] = [*gates, picker.FLOW_CONTROL]
+    if ctx.document.spec.scales_to_zero and version >= picker.DROPS_HELD_REQUESTS_SINCE:
+        _hold_requests_while_loading(ctx, config)
     choice.text = _as_yaml(json.dumps(config))
     return choice

@@ -1,6 +1,7 @@
 """The endpoint picker's pod."""
 
 from pulumi_inference.facts import defaults, kubelet, names, picker
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.picker import Version
 from pulumi_inference.render import latency_predictor, pods, tokenizer
 from pulumi_inference.render.context import Context
@@ -59,16 +60,37 @@ def _without(words: list[str], flags: set[str]) -> list[str]:
 
 
 def _added_flags(ctx: Context, scheduler: Scheduler, present: dict[str, str]) -> list[str]:
-    wanted = {
-        LEADER_ELECTION: "true" * ((scheduler.replicas or 1) > 1),
-        "tracing": "true" * (ctx.document.spec.tracing is not None),
+    wanted = {}
+    if (scheduler.replicas or 1) > 1:
+        wanted[LEADER_ELECTION] = "true"
+    if ctx.document.spec.tracing:
+        wanted["tracing"] = "true"
+    elif ctx.settings.includes(Change.PICKER_TRACES_ON_REQUEST) and not _names_a_collector(scheduler):
+        wanted["tracing"] = "false"
+    if is_scraped(ctx):
         # A PodMonitor has no token to show.
-        "metrics-endpoint-auth": "false" * is_scraped(ctx),
-    }
-    return [f"--{name}={value}" for name, value in wanted.items() if value and name not in present]
+        wanted["metrics-endpoint-auth"] = "false"
+    return [f"--{name}={value}" for name, value in wanted.items() if name not in present]
 
 
-def picker_pod(ctx: Context, scheduler: Scheduler, version: Version, account: str) -> tuple[Fields, Choice]:
+def _names_a_collector(scheduler: Scheduler) -> bool:
+    variables = container_named(scheduler.template, defaults.MAIN).get("env", ())
+    return any(variable["name"].startswith("OTEL_") for variable in variables)
+
+
+def _outlast_engines(ctx: Context, pod: Fields, written: Fields, *, drains: bool) -> None:
+    """Keeps a stopping picker up for as long as an engine may stream through it."""
+    grace = max(defaults.GRACE_SECONDS, *(workload.grace_seconds for workload in ctx.rendered.workloads))
+    grace = pod["terminationGracePeriodSeconds"] = written.get("terminationGracePeriodSeconds", grace)
+    main = container_named(pod, defaults.MAIN)
+    del main["lifecycle"]
+    if not drains and grace > picker.SHUTDOWN_SECONDS:
+        main["lifecycle"] = {"preStop": {"sleep": {"seconds": grace - picker.SHUTDOWN_SECONDS}}}
+
+
+def picker_pod(
+    ctx: Context, scheduler: Scheduler, version: Version, account: str, *, is_version_stated: bool
+) -> tuple[Fields, Choice]:
     """`account` holds the credentials for a tokenizer's download."""
     written = scheduler.template or {}
     written_main = container_named(written, defaults.MAIN)
@@ -89,6 +111,10 @@ def picker_pod(ctx: Context, scheduler: Scheduler, version: Version, account: st
     )
     choice = choose_config(ctx, scheduler, version, flags)
     pod = pods.new_pod(ctx, main)
+    if ctx.settings.includes(Change.PICKER_DRAINS):
+        _outlast_engines(ctx, pod, written, drains=is_version_stated and version >= picker.DRAINS_SINCE)
+    if ctx.settings.includes(Change.PICKER_ROLLS):
+        main["readinessProbe"] |= pods.timing(period=2, timeout=5, failures=15)
     pods.mount_certificate(ctx, pod, main, written_main)
     if choice.tokenizer_sidecar:
         tokenizer.add_sidecar(ctx, pod, main, written, account)

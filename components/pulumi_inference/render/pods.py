@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from pulumi_inference.facts import defaults, names
+from pulumi_inference.facts import defaults, names, vllm
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.render.context import Context
+from pulumi_inference.spec.layout import container_named
 from pulumi_inference.spec.merge import merge
 from pulumi_inference.spec.problems import FieldPath
 
@@ -21,6 +23,27 @@ _DROPPED_WHEN_EMPTY = _ZERO_IS_ABSENT | _MAPS
 
 def variables(values: dict[str, str]) -> list[Fields]:
     return [{"name": name, "value": value} for name, value in values.items()]
+
+
+def set_default_variable(container: Fields, name: str, value: str) -> None:
+    """Adds a variable to a merged container, unless the user has set it."""
+    if all(variable["name"] != name for variable in container.get("env", ())):
+        container["env"] = [*container.get("env", ()), {"name": name, "value": value}]
+
+
+def is_refused_as_root(pod: Fields, container: Fields) -> bool:
+    """Whether the kubelet would refuse the container, because `runAsNonRoot` finds no other user."""
+    security = pod.get("securityContext", {}) | container.get("securityContext", {})
+    demands_a_user = security.get("runAsNonRoot") and "runAsUser" not in security
+    return bool(demands_a_user) and vllm.runs_as_root(container["image"])
+
+
+def progress_deadline(ctx: Context, template: Fields) -> Fields:
+    """The field of a Deployment's spec after which Kubernetes, and so Pulumi, calls a rollout failed."""
+    if not ctx.settings.includes(Change.PROGRESS_DEADLINE):
+        return {}
+    main = container_named(template["spec"], defaults.MAIN)
+    return {"progressDeadlineSeconds": defaults.start_seconds(main)}
 
 
 def from_field(name: str, path: str) -> Fields:
@@ -128,6 +151,13 @@ def tidy(fields: Fields) -> Fields:
     return result
 
 
+def _is_own_downloader(ctx: Context, container: Fields) -> bool:
+    """Whether the user switched our downloader off, and wrote a whole one of the same name."""
+    is_whole = "image" in container and bool(container.keys() & {"command", "args"})
+    is_switched_off = not ctx.document.spec.storage_initializer.enabled
+    return container["name"] == defaults.DOWNLOADER and is_whole and is_switched_off
+
+
 def _usable(ctx: Context, default: Fields, written: Fields, path: FieldPath) -> Fields:
     """Without the user's changes to containers that this pod does not have."""
     usable = dict(written)
@@ -136,10 +166,12 @@ def _usable(ctx: Context, default: Fields, written: Fields, path: FieldPath) -> 
         usable[group] = []
         for index, found in enumerate(written.get(group, ())):
             name, at = found["name"], (*path, group, index)
-            if name not in present and (name == defaults.DOWNLOADER or "image" not in found):
+            is_own_downloader = name not in present and _is_own_downloader(ctx, found)
+            changes_a_default = name == defaults.DOWNLOADER or "image" not in found
+            if name not in present and changes_a_default and not is_own_downloader:
                 ctx.note(at, f"has no effect: this pod needs no {name}")
                 continue
-            ours = ("command", "args") if name == defaults.DOWNLOADER else ()
+            ours = ("command", "args") if name == defaults.DOWNLOADER and not is_own_downloader else ()
             for key in (key for key in ours if found.get(key)):
                 ctx.note((*at, key), "has no effect: the downloader's command follows from the model's URIs")
             kept = {k: v for k, v in found.items() if k not in ours and (v or k != "command")}
@@ -153,5 +185,6 @@ def merged(ctx: Context, default: Fields, written: Fields, path: FieldPath) -> F
     needed |= {volume["name"] for volume in written.get("volumes", ())}
     pod["volumes"] = [volume for volume in pod["volumes"] if volume["name"] in needed]
     # As in KServe, the download comes after whatever prepares for it.
-    pod["initContainers"] = sorted(pod["initContainers"], key=lambda c: c["name"] == defaults.DOWNLOADER)
+    if container_named(default, defaults.DOWNLOADER, "initContainers"):
+        pod["initContainers"] = sorted(pod["initContainers"], key=lambda c: c["name"] == defaults.DOWNLOADER)
     return tidy(pod)

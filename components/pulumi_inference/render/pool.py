@@ -3,6 +3,7 @@
 from typing import Any
 
 from pulumi_inference.facts import defaults, kinds, labels, names
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.render.context import Context, filled
 from pulumi_inference.render.rendered import ROUTER
 from pulumi_inference.spec.merge import merge
@@ -11,6 +12,8 @@ from pulumi_inference.spec.router import SCHEDULER, Scheduler
 
 def pool_spec(ctx: Context, scheduler: Scheduler) -> dict[str, Any]:
     """In the shape of v1. The selector is KServe's, so that another service can join by its labels."""
+    # Without its picker a gateway spreads requests over all pods of the pool, prefill pods too.
+    fails_closed = ctx.document.spec.prefill and ctx.settings.includes(Change.PREFILL_POOL_FAILS_CLOSED)
     default = {
         "selector": {"matchLabels": ctx.base_labels() | {labels.KSERVE_COMPONENT: "workload"}},
         "targetPorts": [{"number": defaults.SERVING_PORT}],
@@ -18,7 +21,7 @@ def pool_spec(ctx: Context, scheduler: Scheduler) -> dict[str, Any]:
             "kind": kinds.SERVICE.kind,
             "name": ctx.child(names.PICKER_SERVICE),
             "port": {"number": defaults.PICKER_PORTS["grpc"]},
-            "failureMode": "FailOpen",
+            "failureMode": "FailClose" if fails_closed else "FailOpen",
         },
     }
     return dict(merge(default, filled((scheduler.pool and scheduler.pool.spec) or {})))

@@ -47,12 +47,25 @@ def or_zero_without_pods(load: str, picker: str) -> str:
     return f"{load} or max(inference_pool_ready_pods{picker}) == 0"
 
 
-def any_request(picker: str) -> str:
-    """Up to 1 while requests reach the picker; 0 while it is up without any; else no value."""
-    signs = (
-        f"inference_extension_flow_control_queue_size{picker}",
+def held_requests(picker: str) -> str:
+    return f"inference_extension_flow_control_queue_size{picker}"
+
+
+def routed_requests(picker: str) -> list[str]:
+    """Signs of requests for which the picker has found a pod."""
+    return [
         f"inference_objective_running_requests{picker}",
         f"rate(inference_objective_request_total{picker}[2m])",
-    )
+    ]
+
+
+def requests_without_a_pod(picker: str) -> str:
+    """Those that got a 429, as they do while only prefill pods are up."""
+    selector = f'{picker.removesuffix("}")},error_code=~".*ResourceExhausted"}}'
+    return f"rate(inference_objective_request_error_total{selector}[2m])"
+
+
+def any_request(signs: list[str], picker: str) -> str:
+    """Up to 1 while one of the signs shows requests; 0 while the picker is up without any; else no value."""
     seen = " or ".join(f"sum({sign}) > 0" for sign in signs)
     return f"clamp_max({seen} or 0 * max(inference_pool_ready_pods{picker}), 1)"

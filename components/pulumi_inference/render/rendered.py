@@ -17,6 +17,8 @@ from pulumi_inference.spec.loaded import Service
 from pulumi_inference.spec.problems import FieldPath, Remark
 from pulumi_inference.spec.service import Workload
 
+_MOST_RANK_PORTS = 256
+
 
 class Part(NamedTuple):
     """The component that a child belongs to. Both values are stored in users' state."""
@@ -101,12 +103,38 @@ class Pod:
         engine, containers = self.engine, (*self.spec["containers"], *self.spec.get("initContainers", ()))
         declared = (port for found in containers if found is not self.main for port in found.get("ports", ()))
         ports: dict[int, bool | None] = {port["containerPort"]: None for port in declared}
-        if port := self.sidecar_port:
-            ports[port] = self.sidecar_flags.get("secure-proxy") != "false"
-        serves = engine.is_vllm and not engine.has("headless")
-        if serves and (port := engine.number("port", defaults.SERVING_PORT)):
-            ports[port] = engine.has("ssl-certfile")
-        return ports
+        ports |= dict.fromkeys(self.sidecar_ports, self.sidecar_flags.get("secure-proxy") != "false")
+        return ports | dict.fromkeys(self.engine_ports, engine.has("ssl-certfile"))
+
+    @property
+    def sidecar_ports(self) -> range:
+        ranks = self.sidecar_flags.get("data-parallel-size", "")
+        count = int(ranks) if ranks.isdecimal() and len(ranks) < 4 else 1
+        return range(self.sidecar_port, self.sidecar_port + count) if self.sidecar_port else range(0)
+
+    @property
+    def engine_ports(self) -> range:
+        engine = self.engine
+        first = engine.number("port", defaults.SERVING_PORT)
+        if not (first and engine.is_vllm) or engine.has("headless"):
+            return range(0)
+        if self.sizes and engine.has("data-parallel-multi-port-external-lb"):
+            return range(first, first + min(self.sizes.local, _MOST_RANK_PORTS))
+        return range(first, first + 1)
+
+    @property
+    def shared_memory(self) -> dict[str, Any]:
+        """The volume at /dev/shm, or an empty one."""
+        mounts = self.main["volumeMounts"]
+        names = [mount["name"] for mount in mounts if mount["mountPath"] == defaults.SHARED_MEMORY_PATH]
+        return next((volume for volume in self.spec["volumes"] if volume["name"] in names), {})
+
+    def variable(self, name: str) -> str | None:
+        """The value of one of main's variables: empty where it comes from elsewhere, None where unset."""
+        values = (
+            variable.get("value", "") for variable in self.main.get("env", ()) if variable["name"] == name
+        )
+        return next(values, None)
 
     def at(self, *keys: str | int, container: str = defaults.MAIN) -> FieldPath:
         """The path of a container's field, as the user wrote it or would write it."""
@@ -114,7 +142,8 @@ class Pod:
             for index, written in enumerate(self.written.get(group, ())):
                 if written["name"] == container:
                     return (*self.path, group, index, *keys)
-        return (*self.path, "containers", len(self.written.get("containers", ())), *keys)
+        group = "initContainers" if container_named(self.spec, container, "initContainers") else "containers"
+        return (*self.path, group, len(self.written.get(group, ())), *keys)
 
 
 @dataclass(frozen=True)
@@ -134,6 +163,15 @@ class RenderedWorkload:
     @property
     def highest(self) -> int:
         return self.spec.scaling.highest if self.spec.scaling else self.lowest
+
+    @property
+    def grace_seconds(self) -> int:
+        return int(self.pods[0].spec["terminationGracePeriodSeconds"])
+
+    @property
+    def sleeps(self) -> bool:
+        """Whether it scales to zero."""
+        return self.spec.scaling is not None and self.spec.scaling.to_zero
 
     def origin_of(self, pod: Pod, *flags: str) -> FieldPath:
         """The field that the first of these flags comes from, a user's own before ours."""

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from pulumi_inference.facts import defaults, kinds, names
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.render.context import Context, filled
 from pulumi_inference.render.engine_flags import published_name
 from pulumi_inference.spec.router import MOST_MATCHES, MOST_MATCHES_PER_RULE
@@ -22,14 +23,24 @@ def service_backend(service: str) -> dict[str, Any]:
     return backend("", kinds.SERVICE.kind, names.child_name(service, names.WORKLOAD_SERVICE))
 
 
-def _rule(name: str, matches: list[dict[str, Any]], rewrite: str, target: dict[str, Any]) -> Rule:
-    path = {"type": "ReplacePrefixMatch", "replacePrefixMatch": rewrite}
-    filters = [{"type": "URLRewrite", "urlRewrite": {"path": path}}] if rewrite else []
+def _rule(
+    name: str, matches: list[dict[str, Any]], rewrite: dict[str, str] | None, target: dict[str, Any]
+) -> Rule:
+    filters = [{"type": "URLRewrite", "urlRewrite": {"path": rewrite}}] if rewrite else []
     return filled({"name": name, "matches": matches, "filters": filters, "backendRefs": [target]})
 
 
 def _prefix(path: str) -> list[dict[str, Any]]:
     return [{"path": {"type": "PathPrefix", "value": path}}]
+
+
+def _prefix_rule(name: str, path: str, new_path: str, target: dict[str, Any]) -> Rule:
+    return _rule(name, _prefix(path), {"type": "ReplacePrefixMatch", "replacePrefixMatch": new_path}, target)
+
+
+def _exact_rule(name: str, path: str, new_path: str, target: dict[str, Any]) -> Rule:
+    matches = [{"path": {"type": "Exact", "value": value}} for value in (path, f"{path}/")]
+    return _rule(name, matches, {"type": "ReplaceFullPath", "replaceFullPath": new_path}, target)
 
 
 def default_rules(ctx: Context) -> list[Rule]:
@@ -44,25 +55,29 @@ def default_rules(ctx: Context) -> list[Rule]:
         for end in ("", "/")
     ]
 
+    # GKE's gateways rewrite only prefixes.
+    is_exact = ctx.settings.includes(Change.EXACT_POOL_PATHS) and not gateway.is_gke
+    endpoint_rule = _exact_rule if is_exact else _prefix_rule
+
     def by_path(prefix: str, ending: str) -> list[Rule]:
         return [
-            _rule(f"v1-{e.replace('/', '-')}-{ending}", _prefix(f"{prefix}/v1/{e}"), f"/v1/{e}", pool)
+            endpoint_rule(f"v1-{e.replace('/', '-')}-{ending}", f"{prefix}/v1/{e}", f"/v1/{e}", pool)
             for e in _ENDPOINTS
         ]
 
     published = [
         *by_path(public, "publisher-path"),
-        _rule("v1-publisher-path-catch-all", _prefix(public), "/", service),
+        _prefix_rule("v1-publisher-path-catch-all", public, "/", service),
     ]
     if len(public) > 1000 or re.search(r"/\.{0,2}(/|$)", public):
         ctx.note(("spec", "model", "name"), "cannot stand in a URL, so the route has no /publishers paths")
         published = []
     rules = [
         *by_path(private, "path"),
-        _rule("v1-model-routing", exact, "", pool),
+        _rule("v1-model-routing", exact, None, pool),
         *published,
-        _rule("v1-catch-all-path", _prefix(private), "/", service),
-        _rule("v1-catch-all-model-routing", [_prefix("/")[0] | header], "", service),
+        _prefix_rule("v1-catch-all-path", private, "/", service),
+        _rule("v1-catch-all-model-routing", [_prefix("/")[0] | header], None, service),
     ]
     has_timeouts = not gateway.refuses_timeouts if gateway.timeouts is None else gateway.timeouts
     # Zero means none. Envoy's default would cut a stream after 15 seconds.

@@ -61,6 +61,7 @@ def add_server(ctx: Context, scheduler: Scheduler, named_account: str) -> None:
         "spec": pods.merged(ctx, pod, written, (*SCHEDULER, "tokenizer", "template")),
     }
     spec = {"replicas": 1, "selector": {"matchLabels": selector}, "template": template}
+    spec |= pods.progress_deadline(ctx, template)
     ctx.add(ROUTER, kinds.DEPLOYMENT, names.TOKENIZER, found, {"spec": spec})
     ports = [{"name": port_name, "protocol": "TCP", "port": number, "targetPort": number}]
     ctx.add(ROUTER, kinds.SERVICE, names.TOKENIZER, found, {"spec": {"selector": selector, "ports": ports}})

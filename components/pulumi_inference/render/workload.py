@@ -3,13 +3,16 @@
 from typing import Any
 
 from pulumi_inference.facts import defaults, kinds, labels, names
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.names import MAIN_SIDE, PREFILL_SIDE, Side
 from pulumi_inference.render import rbac, sidecar
 from pulumi_inference.render.context import Context, filled
-from pulumi_inference.render.model_pod import Blueprint, model_pod
+from pulumi_inference.render.model_pod import Blueprint, model_pod, user_flags
+from pulumi_inference.render.pods import progress_deadline
+from pulumi_inference.render.pool import pool_spec
 from pulumi_inference.render.rendered import OWN, Pod, RenderedWorkload, workload_part
-from pulumi_inference.spec.layout import Layout
+from pulumi_inference.spec.layout import Layout, container_named
 from pulumi_inference.spec.service import Workload
 
 _SIDECAR_RULES = (([""], ["pods"]), ([kinds.OLD_POOL_GROUP, kinds.POOL_GROUP], ["inferencepools"]))
@@ -44,10 +47,11 @@ def _inherited(ctx: Context, workload: Workload) -> tuple[dict[str, str], dict[s
     return found, annotations
 
 
-def _pod(ctx: Context, plan: Blueprint, account: str, *, is_worker: bool) -> Pod:
-    side, workload = plan.side, plan.workload
+def _pod(ctx: Context, plan: Blueprint, account: str, leader: Pod | None = None) -> Pod:
+    """Returns the pod that serves, or with `leader` its workers."""
+    side, workload, is_worker = plan.side, plan.workload, leader is not None
     written = (workload.worker if is_worker else workload.template) or {}
-    spec = rbac.running_as(model_pod(ctx, plan, written, is_worker=is_worker), account)
+    spec = rbac.running_as(model_pod(ctx, plan, written, leader.spec if leader else None), account)
     position = ("-worker" if is_worker else "-leader") * plan.layout.multi_node
     found, annotations = _inherited(ctx, workload)
     metadata = {
@@ -70,7 +74,7 @@ def _deployment_spec(ctx: Context, plan: Blueprint, pod: Pod) -> Manifest:
     spec = {"selector": {"matchLabels": ctx.selector(plan.side.name)}, "template": pod.template}
     if limits := _rollout(plan.workload):
         spec["strategy"] = {"type": "RollingUpdate", "rollingUpdate": limits}
-    return spec
+    return spec | progress_deadline(ctx, pod.template)
 
 
 def _group_spec(plan: Blueprint, leader: Pod, worker: Pod) -> Manifest:
@@ -99,6 +103,23 @@ def _named_account(ctx: Context, side: Side, workload: Workload) -> str:
     return leader or worker
 
 
+def _sidecar_ports(ctx: Context, workload: Workload) -> int:
+    """One for each port of the pool, where those count up from ours and we choose the engine's."""
+    router = ctx.document.spec.router
+    if not (router and router.picker and ctx.settings.includes(Change.RANK_PORTS)):
+        return 1
+    ports = sorted(port["number"] for port in pool_spec(ctx, router.picker)["targetPorts"])
+    if len(ports) == 1 or ports != list(range(defaults.SERVING_PORT, defaults.SERVING_PORT + len(ports))):
+        return 1
+    main = container_named(workload.template, defaults.MAIN)
+    has_own_ports = (
+        main.get("command")
+        or sidecar.declared_in(workload.template).get("command")
+        or user_flags(main).has("port")
+    )
+    return 1 if has_own_ports else len(ports)
+
+
 def add_workload(ctx: Context, side: Side, workload: Workload) -> None:
     role = "prefill" if side is PREFILL_SIDE else "decode" if ctx.document.spec.prefill else "both"
     layout = Layout.of(ctx.document, workload, ctx.settings.cluster.accelerator_resources)
@@ -113,17 +134,17 @@ def add_workload(ctx: Context, side: Side, workload: Workload) -> None:
     account = _named_account(ctx, side, workload)
     is_managed = account == ctx.child(suffix) or (not account and (layout.multi_node or has_sidecar))
     rbac_labels = ctx.base_labels("" if layout.multi_node else "workload")
-    plan = Blueprint(
-        side, workload, role, layout, behind_sidecar, "default" if is_managed else account or "default"
-    )
+    credentials_account = "default" if is_managed else account or "default"
+    sidecar_ports = _sidecar_ports(ctx, workload) if behind_sidecar else 1
+    plan = Blueprint(side, workload, role, layout, behind_sidecar, credentials_account, sidecar_ports)
     if is_managed:
         account = rbac.add_account(ctx, part, suffix, rbac_labels)
     if has_sidecar:
         rbac.grant(ctx, part, suffix, rbac_labels, account, [rbac.rule(*rule) for rule in _SIDECAR_RULES])
 
-    pods = [
-        _pod(ctx, plan, account, is_worker=is_worker) for is_worker in (False, True)[: 1 + layout.multi_node]
-    ]
+    pods = [_pod(ctx, plan, account)]
+    if layout.multi_node:
+        pods.append(_pod(ctx, plan, account, leader=pods[0]))
     spec = _group_spec(plan, *pods) if layout.multi_node else _deployment_spec(ctx, plan, pods[0])
     # Where the cluster owns the count, this is only where a new workload starts.
     first_count = workload.scaling.lowest if workload.scaling else 1

@@ -14,8 +14,6 @@ from pulumi_inference.render.rendered import Rendered, RenderedWorkload
 _SKIP = {"pulumi.com/skipAwait": "true"}
 _WAIT_FOR = "pulumi.com/waitFor"
 _ONE_IS_READY = {_WAIT_FOR: "jsonpath={.status.readyReplicas}"}
-# A startup probe begins only after the image has been pulled and the weights downloaded.
-_PULL_SECONDS = 1200
 _SET_SECONDS = 3600
 _ASSUMED_LIVE_COUNT = 4
 
@@ -28,8 +26,7 @@ class Behaviour:
 
 
 def _timeouts(workload: RenderedWorkload) -> pulumi.CustomTimeouts:
-    probe = workload.pods[0].main.get("startupProbe", {})
-    start = _PULL_SECONDS + defaults.probe_seconds(probe)
+    start = defaults.start_seconds(workload.pods[0].main)
     is_unstated = workload.spec.replicas is None and not workload.spec.scaling
     replicas = max(1, _ASSUMED_LIVE_COUNT if is_unstated else workload.highest)
     batches = math.ceil(replicas / sum(workloads.rollout_limits(workload.manifest, replicas)))

@@ -12,6 +12,8 @@ from pulumi_inference.spec import parsing
 Config = dict[str, Any]
 ReadConfigMap = Callable[[str], Mapping[str, str] | None]
 _FLAG, _NO_VALUE = re.compile(r"--?([A-Za-z][-\w]*)(=|$)"), re.compile(r"--?([A-Za-z]|$)")
+_SECONDS_OF = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
+_DURATION_PART = re.compile(r"([0-9]{1,12}(?:\.[0-9]{1,12})?)(ns|us|ms|s|m|h)")
 _CAMEL_CASE = {"configText": "config-text", "configFile": "config-file"}
 
 
@@ -39,6 +41,20 @@ def go_flags(words: list[str]) -> Iterator[GoFlag]:
 def flags_of(container: dict[str, Any]) -> dict[str, str]:
     words = [*container.get("command", ()), *container.get("args", ())]
     return {flag.name: kubelet.expanded(flag.value, {}) for flag in go_flags(words)}
+
+
+def is_true(value: str) -> bool:
+    """Reads a boolean flag as Go does. One without a value is true."""
+    return value not in ("0", "f", "F", "false", "False", "FALSE")
+
+
+def duration_seconds(text: str) -> float | None:
+    """Reads a duration as Go does, such as `1h30m`. Returns None for any other text."""
+    if text == "0":
+        return 0
+    if not re.fullmatch(f"({_DURATION_PART.pattern})+", text):
+        return None
+    return sum(float(number) * _SECONDS_OF[unit] for number, unit in _DURATION_PART.findall(text))
 
 
 @lru_cache(maxsize=256)

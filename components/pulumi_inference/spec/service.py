@@ -148,6 +148,10 @@ class KvCacheOffloading(Model):
     secondary: list[Tier] = []
     """Slower tiers behind host memory."""
 
+    @property
+    def has_shared_claim(self) -> bool:
+        return any(tier.file_system.pvc and tier.file_system.pvc.ref for tier in self.secondary)
+
 
 class RolloutStrategy(Model):
     max_unavailable: CountOrPercentage | None = None

@@ -63,8 +63,12 @@ class GatewaySettings(Model):
     """The header that carries the model's name."""
 
     @property
-    def refuses_timeouts(self) -> bool:
+    def is_gke(self) -> bool:
         return self.class_name.startswith("gke-")
+
+    @property
+    def refuses_timeouts(self) -> bool:
+        return self.is_gke
 
 
 class Issuer(Reference):
@@ -101,8 +105,8 @@ class Prometheus(Model):
 
 
 class WvaSettings(Model):
-    discovery: Literal["crd", "annotations"] = "crd"
-    """How the variant autoscaler finds workloads: by VariantAutoscaling, or by annotations."""
+    discovery: Literal["crd", "annotations"] | None = None
+    """How it finds workloads. Default: annotations, and `crd` (a VariantAutoscaling) with `defaults: 1`."""
 
 
 class S3(Model):
@@ -186,6 +190,8 @@ class Cluster(Model):
     """The most accelerators that the stack may hold, by resource name."""
     accelerator_memory: Quantity | None = None
     """The memory of one accelerator, where neither node pools nor selectors tell."""
+    assigns_users: bool = False
+    """The cluster gives each pod a user, as OpenShift does, so we set none for the engine."""
     accelerator_resources: list[str] = []
     """Resource names that are accelerators, where ours would guess wrong."""
 
@@ -245,6 +251,12 @@ class Settings(Model):
 
     def facts_of(self, *names: str) -> ModelFacts | None:
         return next(filter(None, map(self.models.get, names)), None)
+
+    @property
+    def wva_uses_crd(self) -> bool:
+        if self.wva.discovery:
+            return self.wva.discovery == "crd"
+        return not self.includes(Change.WVA_BY_ANNOTATIONS)
 
     @property
     def pool_kind(self) -> kinds.Kind:
