@@ -6,6 +6,7 @@ from pulumi_inference.checks.architecture import Architecture
 from pulumi_inference.checks.registry import CHECKS
 from pulumi_inference.spec.settings import ModelFacts
 from tests.support import (
+    NEWEST,
     PROMETHEUS,
     ROOT,
     ROUTER,
@@ -466,7 +467,7 @@ def test_every_check_is_shown_to_fire_somewhere():
     ],
 )
 def test_sound_services_get_no_finding(items, settings):
-    assert [str(found) for found in plan(*items, settings=settings).findings] == []
+    assert [str(found) for found in plan(*items, settings=NEWEST | (settings or {})).findings] == []
 
 
 @pytest.mark.parametrize(

@@ -242,7 +242,8 @@ def test_23_the_side_channel_host_is_the_pods_address():
 
 def test_24_the_two_roles_tensor_and_block_sizes():
     prefill = {"parallelism": {"tensor": 4}, "template": pod(args=["--block-size=64"])}
-    found = findings("kv-transfer", service(prefill=prefill))
+    settings = {"images": {"vllm": "vllm/vllm-openai:v0.11.0"}}
+    found = findings("kv-transfer", service(prefill=prefill), settings=settings)
     assert [(one.severity, one.problem.path) for one in found] == [
         ("warning", "spec.prefill.parallelism"),
         ("warning", "spec.prefill.template.containers[0].args"),

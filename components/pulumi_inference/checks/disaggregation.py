@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from pulumi_inference.checks.registry import Hit, check
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.engine.sizes import TENSOR
+from pulumi_inference.facts import vllm
 from pulumi_inference.render.kv_cache import FLAG
 from pulumi_inference.render.rendered import Rendered
 
 _MUST_MATCH = ("block-size", "dtype", "kv-cache-dtype", "attention-backend")
+_LARGER_PREFILL_FROM = (0, 23, 0)
 _WRONG_ROLES = {"prefill": "kv_consumer", "decode": "kv_producer"}
 
 
@@ -36,19 +38,18 @@ def kv_transfer(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
     ours, theirs = prefill.sizes, decode.sizes
     if not (ours and theirs and prefill.engine.complete and decode.engine.complete):
         return
-    if theirs.tensor % ours.tensor:
-        refusing = "some vLLM versions crash" if ours.tensor % theirs.tensor == 0 else "vLLM fails"
+    # Only vLLM's older releases need decode's size to be the larger one.
+    version = vllm.version_in(prefill.main["image"])
+    allows_larger_prefill = version is not None and version >= _LARGER_PREFILL_FROM
+    is_larger_prefill = ours.tensor % theirs.tensor == 0
+    if theirs.tensor % ours.tensor and not (is_larger_prefill and allows_larger_prefill):
+        refusing = "some vLLM versions crash" if is_larger_prefill else "vLLM fails"
         message = (
             f"prefill has tensor size {ours.tensor} and decode {theirs.tensor}, "
             f"on which {refusing} at the first "
             "hand-over. Make decode's a multiple of prefill's"
         )
         yield Hit(workload.origin_of(prefill, TENSOR), message)
-    if theirs.pipeline > 1:
-        yield Hit(
-            ("spec", "parallelism"),
-            "NixlConnector allows pipeline stages only on prefill. Use tensor or data for decode",
-        )
     for flag in _MUST_MATCH:
         values = [pod.engine.text(flag) or "auto" for pod in (prefill, decode)]
         if values[0] != values[1]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pulumi_inference.checks.registry import Hit, check
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import defaults, kinds, labels, picker, workloads
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.picker import Version
 from pulumi_inference.render.rendered import Picker, Pod, Rendered, RenderedWorkload
 from pulumi_inference.routing.source import UnreadableError, flags_of, parse
@@ -243,3 +244,32 @@ def pool_port(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 f"{min(open_ports, default='none')}. Make them the same"
             )
             yield Hit(pod.at("args") if "args" in pod.main else pod.path, message, not pod.engine.complete)
+
+
+@check("rank-ports", "error", errors_need=Change.NEW_ERRORS)
+def rank_ports(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """A pool's port leads past the routing sidecar, or one of its further ports to nothing."""
+    for pool, (workload, pod, _) in _memberships(rendered, stack):
+        annotations = pod.template["metadata"].get("annotations", {})
+        narrows_ports = any(key.endswith("/active-ports") for key in annotations)
+        if not pod.ports_are_known or _is_headless(pod) or narrows_ports:
+            continue
+        path = (*SCHEDULER, "pool", "spec", "targetPorts") if pool.picker is rendered.picker else pod.path
+        for port in pool.ports[1:]:
+            if pod.sidecar and port in pod.engine_ports:
+                message = (
+                    f"port {port} of the {workload.role} pods is the engine's, so its requests skip sidecar "
+                    f"and prefill. With `defaults: 2` and no --port of your own, the sidecar serves all ports"
+                )
+                yield Hit(path, message, doubt=not pod.engine.complete)
+            elif port not in (pod.listeners if not pod.sidecar else _ports_behind_sidecar(pod)):
+                message = (
+                    f"no engine of the {workload.role} pods answers on port {port}, so its requests fail. "
+                    "Give each local rank a port with --data-parallel-multi-port-external-lb"
+                )
+                yield Hit(path, message, doubt=not pod.engine.complete)
+
+
+def _ports_behind_sidecar(pod: Pod) -> range:
+    """The sidecar's ports that have one of the engine's behind them."""
+    return pod.sidecar_ports[: len(pod.engine_ports)]

@@ -8,13 +8,17 @@ from pulumi_inference.checks import (  # noqa: F401  Importing a module register
     ascend,
     capacity,
     disaggregation,
+    engine,
     ignored,
     layout,
+    memory,
     model,
+    picker,
     probes,
     references,
     routing,
     scaling,
+    sidecar,
     volumes,
 )
 from pulumi_inference.checks.registry import CHECKS, Check, Hit, Severity

@@ -6,10 +6,14 @@ from typing import Any
 from pulumi_inference.checks.registry import Hit, check
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import labels
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.render.autoscaler import UNKNOWN_ACCELERATOR, accelerator_name
 from pulumi_inference.render.rendered import Rendered, RenderedWorkload
 from pulumi_inference.spec.problems import FieldPath
 from pulumi_inference.spec.scaling import Scaling
+
+# https://keda.sh/docs/2.20/reference/scaledobject-spec/#cooldownperiod
+_KEDA_COOLDOWN_SECONDS = 300
 
 
 def _scaled(rendered: Rendered) -> Iterator[tuple[RenderedWorkload, Scaling, FieldPath]]:
@@ -36,6 +40,39 @@ def scale_to_zero(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 "router.scheduler, whose picker sees requests, or add a trigger on such a metric"
             )
             yield Hit((*path, "idleReplicaCount"), message)
+
+
+def _cooldown_seconds(workload: RenderedWorkload) -> int:
+    keda = workload.spec.scaling.scaled_object if workload.spec.scaling else None
+    return _KEDA_COOLDOWN_SECONDS if keda is None or keda.cooldown_period is None else keda.cooldown_period
+
+
+@check("decode-asleep", "error", errors_need=Change.NEW_ERRORS)
+def decode_asleep(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """Decode is at zero while a prefill pod is up. The picker then refuses requests, and holds none."""
+    if len(rendered.workloads) < 2 or not rendered.picker:
+        return
+    decode, prefill = rendered.workloads
+    if not (decode.sleeps and (scaling := decode.spec.scaling)):
+        return
+    path = (*decode.side.path, "scaling", *scaling.form)
+    outcome = "the picker answers 429 while only prefill pods are up"
+    prefill_keda = prefill.spec.scaling.keda if prefill.spec.scaling else None
+    has_our_trigger = prefill_keda is not None and bool(
+        prefill_keda.queue_depth or prefill_keda.kv_cache_usage
+    )
+    if not prefill.sleeps:
+        message = f"decode alone scales to zero, and {outcome}. Scale both sides to zero, or neither"
+        yield Hit((*path, "idleReplicaCount"), message)
+    elif not (has_our_trigger and stack.settings.includes(Change.HELD_REQUESTS_OUTLAST_LOADING)):
+        message = (
+            f"prefill may wake first, and {outcome}. With `defaults: 2` and queueDepth or kvCacheUsage on "
+            "prefill, decode wakes first"
+        )
+        yield Hit((*path, "idleReplicaCount"), message, doubt=True)
+    elif _cooldown_seconds(decode) < _cooldown_seconds(prefill):
+        message = f"decode goes to sleep before prefill, and {outcome}. Give it at least prefill's period"
+        yield Hit((*path, "cooldownPeriod"), message, doubt=True)
 
 
 @check("scaling-drops-capacity", "warning")
