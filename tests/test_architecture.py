@@ -14,6 +14,7 @@ LAYERS = [
     "spec",
     "engine",
     "routing",
+    "picker",
     "render",
     "checks",
     "plan",

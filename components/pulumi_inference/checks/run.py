@@ -14,6 +14,7 @@ from pulumi_inference.checks import (  # noqa: F401  Importing a module register
     memory,
     model,
     picker,
+    picker_startup,
     probes,
     references,
     routing,

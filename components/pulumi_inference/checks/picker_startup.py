@@ -1,0 +1,79 @@
+"""Whether the endpoint picker starts with its config and flags, by the tables of its release."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from pulumi_inference.checks.registry import Hit, check
+from pulumi_inference.checks.stack import Stack
+from pulumi_inference.facts import picker
+from pulumi_inference.facts.generations import Change
+from pulumi_inference.facts.images import Version, format_version
+from pulumi_inference.picker import flags, loader
+from pulumi_inference.picker.objection import Objection
+from pulumi_inference.picker.releases import Release, release_of
+from pulumi_inference.render.rendered import Picker, Rendered
+from pulumi_inference.routing.source import parse
+from pulumi_inference.routing.startup import refusals
+from pulumi_inference.spec.layout import container_named
+from pulumi_inference.spec.problems import FieldPath
+from pulumi_inference.spec.router import SCHEDULER
+
+_PROGRAM = "epp"
+
+
+def _written_key(found: Picker) -> str | None:
+    """Returns `args` or `command`, whichever the user wrote for the picker."""
+    written = container_named(found.pod.written, found.pod.main["name"])
+    return next((key for key in ("args", "command") if written.get(key)), None)
+
+
+def _command_line(found: Picker, release: Release) -> flags.CommandLine | None:
+    """Returns None where another program, such as a shell, gets the words."""
+    program, *words = [*found.pod.main["command"], *found.pod.main.get("args", ())] or [""]
+    return flags.read(words, release.flags) if PurePosixPath(program).name == _PROGRAM else None
+
+
+def _hits(
+    objections: Iterable[Objection], field: FieldPath, found: Picker, release: Release
+) -> Iterator[Hit]:
+    who = f"picker {format_version(found.version)}"
+    if not found.version_is_known:
+        who = f"the picker, judged as release {release.name},"
+    for reason, is_fatal in objections:
+        outcome = "does not start" if is_fatal else "ignores part of what is written"
+        yield Hit(field, f"{who} {outcome}: {reason}", doubt=not (is_fatal and found.version_is_known))
+
+
+@lru_cache(maxsize=64)
+def _config_objections(text: str, version: Version, release: Release, allows_alpha: bool) -> list[Objection]:
+    """By text, since most pickers of a fleet have the same."""
+    config = parse(text)
+    is_reported_already = any(refusals(config, version))
+    return [] if is_reported_already else loader.objections(config, release, allows_alpha=allows_alpha)
+
+
+@check("picker-config", "error", errors_need=Change.NEW_ERRORS)
+def picker_config(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """The picker's release would refuse a key, parameter, value or reference of its config."""
+    found = rendered.picker
+    # Tests hold our own default configs against the tables, which spares most users their loading.
+    if not found or found.config is None or found.config_path == SCHEDULER:
+        return
+    if release := release_of(found.version):
+        line = _command_line(found, release)
+        allows_alpha = line is None or line.is_on(loader.ALPHA_FLAG)
+        objections = _config_objections(found.config_text, found.version, release, allows_alpha)
+        yield from _hits(objections, found.config_path, found, release)
+
+
+@check("picker-flags", "error", errors_need=Change.NEW_ERRORS)
+def picker_flags(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+    """The picker's release would refuse a flag, its value, or two flags together."""
+    found = rendered.picker
+    if not (found and (key := _written_key(found)) and (release := release_of(found.version))):
+        return
+    if line := _command_line(found, release):
+        # The check picker-refuses reports these.
+        line.unknown = [name for name in line.unknown if name not in picker.METRIC_FLAGS]
+        yield from _hits(flags.objections(line, release), found.pod.at(key), found, release)

@@ -1,0 +1,203 @@
+"""Judges a config as the picker's loader does: its shape, gates, plugins and the references between them.
+
+https://github.com/llm-d/llm-d-router/tree/v0.10.0/pkg/epp/config/loader
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pulumi_inference.facts import picker
+from pulumi_inference.picker import go_values, parameters
+from pulumi_inference.picker.objection import Objection
+from pulumi_inference.picker.releases import PluginType, Release, all_releases
+from pulumi_inference.picker.shapes import UnknownKey, misfits, values_at
+from pulumi_inference.routing.source import Config, mapping, mappings, plugin_name, texts
+from pulumi_inference.spec.placeholders import is_pending
+from pulumi_inference.spec.problems import did_you_mean
+
+ALPHA_FLAG = "allow-experimental-plugins"
+_KIND = "EndpointPickerConfig"
+_BANDS = ("defaultPriorityBand", "defaultNegativePriorityBand", "priorityBands[]")
+
+
+class _Reference(NamedTuple):
+    """A field that names a plugin."""
+
+    path: str
+    role: str | None
+    """What the plugin must be; None where any will do."""
+    gate: str | None = None
+    """The field is read only with this gate on."""
+    replaced_by: str | None = None
+    """The field is not read where this one is set."""
+
+
+_REFERENCES = (
+    _Reference("saturationDetector.pluginRef", "detector", replaced_by="flowControl.saturationDetector"),
+    _Reference("flowControl.saturationDetector.pluginRef", "detector"),
+    _Reference("parser.pluginRef", "parser", replaced_by="requestHandler.parsers"),
+    _Reference("requestHandler.parsers[].pluginRef", "parser"),
+    _Reference("data.sources[].pluginRef", "source"),
+    _Reference("data.sources[].extractors[].pluginRef", "extractor"),
+    _Reference("dataLayer.sources[].pluginRef", "source"),
+    _Reference("dataLayer.sources[].extractors[].pluginRef", None),
+    _Reference("dataLayer.discovery.pluginRef", "discovery"),
+    _Reference("flowControl.usageLimitPolicyPluginRef", "limit", picker.FLOW_CONTROL),
+    *(
+        _Reference(f"flowControl.{band}.{role}PolicyRef", role, picker.FLOW_CONTROL)
+        for band in _BANDS
+        for role in ("ordering", "fairness")
+    ),
+)
+# The parameters of profile handlers that name a decider.
+_DECIDERS = (
+    "deciders.prefill",
+    "deciders.encode",
+    "deciderPluginName",
+    "prefillDeciderPluginName",
+    "encodeDeciderPluginName",
+)
+_ROLE_WORDS = {
+    "detector": "saturation detector",
+    "source": "data source",
+    "discovery": "discovery plugin",
+    "limit": "usage limit policy",
+    "ordering": "ordering policy",
+    "fairness": "fairness policy",
+}
+
+
+def _shape_objections(config: Config, release: Release) -> Iterator[Objection]:
+    for key, value in config.items():
+        found = list(misfits({key: value}, release.config))
+        fitting = [
+            other.name for other in all_releases() if found and not any(misfits({key: value}, other.config))
+        ]
+        history = f" (as written, {key} fits picker {', '.join(fitting)})" if fitting else ""
+        for misfit in found:
+            if isinstance(misfit, UnknownKey):
+                yield Objection(f"{parameters.unknown_key_reason(misfit)}{history}")
+            else:
+                yield Objection(f"{misfit.path} {misfit.complaint}{history}")
+    if config.get("kind") not in (None, "", _KIND):
+        yield Objection(f"kind must be {_KIND}")
+
+
+def _gates_on(config: Config) -> set[str]:
+    states = {}
+    for gate in texts(config.get("featureGates")):
+        name, _, value = gate.partition("=")
+        states[name] = value.strip().lower() not in go_values.FALSE
+    return {name for name, is_on in states.items() if is_on}
+
+
+def _gate_objections(config: Config, release: Release) -> Iterator[Objection]:
+    for gate in texts(config.get("featureGates")):
+        name, *values = gate.split("=")
+        if name not in release.gates:
+            fix = did_you_mean(name, release.gates) or ". Remove it"
+            yield Objection(f"the feature gate {name!r} is unknown{fix}")
+        elif values and not release.gates_take_values:
+            yield Objection(f"the feature gate {name} takes no value. List its name alone to turn it on")
+        elif values and not go_values.is_bool(values[0].strip().lower()):
+            yield Objection(f"the feature gate {name} must be set to true or false, not {values[0]!r}")
+    has_sources = mapping(config.get("data")).get("sources") is not None
+    if release.data_gate_needs_sources and "dataLayer" in _gates_on(config) and not has_sources:
+        yield Objection("the feature gate dataLayer needs data.sources. Add them, or remove the gate")
+
+
+def _plugin_objections(plugin: dict[str, Any], release: Release, allows_alpha: bool) -> Iterator[Objection]:
+    kind = str(plugin.get("type"))
+    if kind not in release.plugins:
+        others = [other.name for other in all_releases() if kind in other.plugins]
+        fix = f"; picker {', '.join(others)} has it" if others else did_you_mean(kind, release.plugins)
+        yield Objection(f"the plugin type {kind!r} is not registered{fix}")
+        return
+    if release.plugins[kind].is_alpha and not allows_alpha:
+        yield Objection(f"the plugin type {kind} is alpha. Add --{ALPHA_FLAG} to the picker's args")
+    for reason, is_fatal in parameters.objections(kind, plugin.get("parameters"), release):
+        yield Objection(f"in the plugin {plugin_name(plugin)}, {reason}", is_fatal)
+
+
+def _picker_objections(config: Config, declared: dict[str, PluginType]) -> Iterator[Objection]:
+    pickers = [name for name, plugin_type in declared.items() if "picker" in plugin_type.roles]
+    profiles = mappings(config.get("schedulingProfiles"))
+    if not profiles and len(pickers) > 1:
+        yield Objection(
+            f"without schedulingProfiles all plugins form one profile, which can have only one picker, not "
+            f"{' and '.join(pickers)}. Remove all but one"
+        )
+    for profile in profiles:
+        named = [reference.get("pluginRef") for reference in mappings(profile.get("plugins"))]
+        used = [str(name) for name in named if name in pickers]
+        if len(used) > 1:
+            yield Objection(
+                f"the profile {profile.get('name')} can have only one picker, not {' and '.join(used)}. "
+                "Remove all but one"
+            )
+
+
+def _role_objections(
+    path: str, name: Any, role: str | None, available: dict[str, PluginType]
+) -> Iterator[Objection]:
+    if not (name and isinstance(name, str)) or is_pending(name):
+        return
+    if name not in available:
+        fix = did_you_mean(name, available) or ". Declare it under plugins"
+        yield Objection(f"{path} names {name!r}, which is no declared plugin{fix}")
+    elif role and role not in available[name].roles:
+        yield Objection(f"{path} names {name}, which is no {_ROLE_WORDS.get(role, role)}. Name one that is")
+
+
+def _reference_objections(
+    config: Config, release: Release, declared: dict[str, PluginType]
+) -> Iterator[Objection]:
+    implicit = {name: plugin_type for name, plugin_type in release.plugins.items() if plugin_type.is_implicit}
+    available = implicit | declared
+    gates = _gates_on(config)
+    for dotted, role, gate, replaced_by in _REFERENCES:
+        is_replaced = replaced_by and any(value for _, value in values_at(config, replaced_by))
+        if not is_replaced and (gate is None or gate in gates):
+            for path, name in values_at(config, dotted):
+                yield from _role_objections(path, name, role, available)
+    for plugin in mappings(config.get("plugins")):
+        known = declared[plugin_name(plugin)].parameters or {}
+        for dotted in (dotted for dotted in _DECIDERS if dotted.partition(".")[0] in known):
+            for path, name in values_at(plugin.get("parameters"), dotted):
+                yield from _role_objections(f"{path} of {plugin_name(plugin)}", name, "decider", available)
+
+
+def _flow_control_objections(config: Config) -> Iterator[Objection]:
+    limits = [
+        f"flowControl.{owner}{limit}"
+        for owner in ("", *(f"{band}." for band in _BANDS))
+        for limit in ("maxBytes", "maxRequests")
+    ]
+    for dotted in (*limits, "flowControl.defaultRequestTTL"):
+        for path, value in values_at(config, dotted):
+            if str(value).startswith("-"):
+                yield Objection(f"{path} must not be negative")
+    priorities = Counter(value or 0 for _, value in values_at(config, "flowControl.priorityBands[].priority"))
+    for priority, count in priorities.items():
+        if count > 1:
+            yield Objection(f"flowControl.priorityBands has the priority {priority} twice. Keep one band")
+
+
+def objections(config: Config, release: Release, *, allows_alpha: bool = False) -> list[Objection]:
+    """Returns what `release` objects to. It stops where later rules would only echo an earlier fault."""
+    found = list(_shape_objections(config, release))
+    if found:
+        return found
+    plugins = mappings(config.get("plugins"))
+    found += _gate_objections(config, release)
+    for plugin in plugins:
+        found += _plugin_objections(plugin, release, allows_alpha)
+    if any(plugin.get("type") not in release.plugins for plugin in plugins):
+        return found
+    declared = {plugin_name(plugin): release.plugins[plugin["type"]] for plugin in plugins}
+    found += _picker_objections(config, declared)
+    found += _reference_objections(config, release, declared)
+    if picker.FLOW_CONTROL in _gates_on(config):
+        found += _flow_control_objections(config)
+    return found
