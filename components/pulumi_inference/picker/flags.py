@@ -3,17 +3,17 @@
 Both use pflag: https://pkg.go.dev/github.com/spf13/pflag#hdr-Command_line_flag_syntax
 
 A flag's type is `string`, `bool`, `int`, `ints` (with commas between), `duration`, `size` (`4MiB`), `level`
-(of logging), or the allowed texts, such as `json|console`.
+(of logging), `ciphers` (of TLS), or the allowed texts, such as `json|console`.
 """
 
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from pulumi_inference.facts import quantities
 from pulumi_inference.picker import go_values
 from pulumi_inference.picker.objection import Objection
 from pulumi_inference.picker.releases import Release, all_releases
-from pulumi_inference.picker.shapes import is_quantity
 from pulumi_inference.spec.placeholders import is_pending
 from pulumi_inference.spec.problems import did_you_mean, not_one_of, shown
 
@@ -31,7 +31,14 @@ def _is_level(text: str) -> bool:
 
 
 def _is_size(text: str) -> bool:
-    return not text or (is_quantity(re.sub(r"[Bb]$", "", text.strip())) and not text.startswith("-"))
+    try:
+        return not text or quantities.parse(re.sub(r"[Bb]$", "", text.strip())).denominator == 1
+    except ValueError:
+        return False
+
+
+def _is_cipher_list(text: str) -> bool:
+    return all(name.strip().startswith("TLS_") for name in text.split(",") if name.strip())
 
 
 _TYPES: dict[str, tuple[Callable[[str], bool], str]] = {
@@ -40,6 +47,7 @@ _TYPES: dict[str, tuple[Callable[[str], bool], str]] = {
     "ints": (_is_integer_list, "whole numbers with commas between"),
     "duration": (go_values.is_duration, "a duration such as 50ms or 2s"),
     "size": (_is_size, "a size such as 4MiB"),
+    "ciphers": (_is_cipher_list, "names such as TLS_AES_128_GCM_SHA256, with commas between"),
     "level": (_is_level, "debug, info, error, panic or a number above 0"),
 }
 
@@ -73,7 +81,8 @@ def _type_objections(name: str, value: str, kind: str) -> Iterator[Objection]:
 def _choice_objections(name: str, value: str, kind: str) -> Iterator[Objection]:
     # The logger's flags ignore case, and the picker's own do not.
     written = value.lower() if name.startswith("zap-") else value
-    if "|" in kind and value and is_known_now(value) and written not in kind.split("|"):
+    is_unset = name == "tls-min-version" and not value
+    if "|" in kind and not is_unset and is_known_now(value) and written not in kind.split("|"):
         yield Objection(f"--{name} is wrong: {not_one_of(value, kind.split('|'))}")
 
 

@@ -11,12 +11,13 @@ from pulumi_inference.facts import picker
 from pulumi_inference.picker import go_values, parameters
 from pulumi_inference.picker.objection import Objection
 from pulumi_inference.picker.releases import PluginType, Release, all_releases
-from pulumi_inference.picker.shapes import UnknownKey, misfits, values_at
-from pulumi_inference.routing.source import Config, mapping, mappings, plugin_name, texts
+from pulumi_inference.picker.shapes import UnknownKey, misfits, value_at, values_at
+from pulumi_inference.routing.source import Config, mapping, mappings, plugin_name, plugins_of, texts
 from pulumi_inference.spec.placeholders import is_pending
 from pulumi_inference.spec.problems import did_you_mean
 
 ALPHA_FLAG = "allow-experimental-plugins"
+PRECISE_PRODUCER = "precise-prefix-cache-producer"
 _KIND = "EndpointPickerConfig"
 _BANDS = ("defaultPriorityBand", "defaultNegativePriorityBand", "priorityBands[]")
 
@@ -43,20 +44,13 @@ _REFERENCES = (
     _Reference("dataLayer.sources[].pluginRef", "source"),
     _Reference("dataLayer.sources[].extractors[].pluginRef", None),
     _Reference("dataLayer.discovery.pluginRef", "discovery"),
+    _Reference("dataLayer.crossReplicaSyncerPluginRef", "syncer"),
     _Reference("flowControl.usageLimitPolicyPluginRef", "limit", picker.FLOW_CONTROL),
     *(
         _Reference(f"flowControl.{band}.{role}PolicyRef", role, picker.FLOW_CONTROL)
         for band in _BANDS
         for role in ("ordering", "fairness")
     ),
-)
-# The parameters of profile handlers that name a decider.
-_DECIDERS = (
-    "deciders.prefill",
-    "deciders.encode",
-    "deciderPluginName",
-    "prefillDeciderPluginName",
-    "encodeDeciderPluginName",
 )
 _ROLE_WORDS = {
     "detector": "saturation detector",
@@ -65,6 +59,11 @@ _ROLE_WORDS = {
     "limit": "usage limit policy",
     "ordering": "ordering policy",
     "fairness": "fairness policy",
+    "syncer": "cross-replica syncer",
+    "prefix-producer": "producer of prefix matches",
+    "load-producer": "producer of in-flight load",
+    "latency-producer": "producer of predicted latency",
+    "embeddings-producer": "producer of embedding cache matches",
 }
 
 
@@ -107,7 +106,9 @@ def _gate_objections(config: Config, release: Release) -> Iterator[Objection]:
         yield Objection("the feature gate dataLayer needs data.sources. Add them, or remove the gate")
 
 
-def _plugin_objections(plugin: dict[str, Any], release: Release, allows_alpha: bool) -> Iterator[Objection]:
+def _plugin_objections(
+    plugin: dict[str, Any], config: Config, release: Release, allows_alpha: bool
+) -> Iterator[Objection]:
     kind = str(plugin.get("type"))
     if kind not in release.plugins:
         others = [other.name for other in all_releases() if kind in other.plugins]
@@ -116,6 +117,11 @@ def _plugin_objections(plugin: dict[str, Any], release: Release, allows_alpha: b
         return
     if release.plugins[kind].is_alpha and not allows_alpha:
         yield Objection(f"the plugin type {kind} is alpha. Add --{ALPHA_FLAG} to the picker's args")
+    if (needed := release.plugins[kind].needs) and not plugins_of(config, needed):
+        yield Objection(f"the plugin type {kind} needs the data of {needed}. Declare that under plugins")
+    # This scorer then leaves the work to the producer, and does not read its own parameters.
+    if kind == picker.PRECISE_SCORER and plugins_of(config, PRECISE_PRODUCER):
+        return
     for reason, is_fatal in parameters.objections(kind, plugin.get("parameters"), release):
         yield Objection(f"in the plugin {plugin_name(plugin)}, {reason}", is_fatal)
 
@@ -157,15 +163,14 @@ def _reference_objections(
     available = implicit | declared
     gates = _gates_on(config)
     for dotted, role, gate, replaced_by in _REFERENCES:
-        is_replaced = replaced_by and any(value for _, value in values_at(config, replaced_by))
+        is_replaced = replaced_by and value_at(config, replaced_by)
         if not is_replaced and (gate is None or gate in gates):
             for path, name in values_at(config, dotted):
                 yield from _role_objections(path, name, role, available)
     for plugin in mappings(config.get("plugins")):
-        known = declared[plugin_name(plugin)].parameters or {}
-        for dotted in (dotted for dotted in _DECIDERS if dotted.partition(".")[0] in known):
-            for path, name in values_at(plugin.get("parameters"), dotted):
-                yield from _role_objections(f"{path} of {plugin_name(plugin)}", name, "decider", available)
+        for dotted, role in release.plugins[plugin["type"]].references.items():
+            name = value_at(plugin.get("parameters"), dotted)
+            yield from _role_objections(f"{dotted} of {plugin_name(plugin)}", name, role, available)
 
 
 def _flow_control_objections(config: Config) -> Iterator[Objection]:
@@ -192,7 +197,7 @@ def objections(config: Config, release: Release, *, allows_alpha: bool = False) 
     plugins = mappings(config.get("plugins"))
     found += _gate_objections(config, release)
     for plugin in plugins:
-        found += _plugin_objections(plugin, release, allows_alpha)
+        found += _plugin_objections(plugin, config, release, allows_alpha)
     if any(plugin.get("type") not in release.plugins for plugin in plugins):
         return found
     declared = {plugin_name(plugin): release.plugins[plugin["type"]] for plugin in plugins}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pulumi_inference.picker.objection import Objection
+from pulumi_inference.picker.plugin_rules import RULES
 from pulumi_inference.picker.releases import Release, all_releases
 from pulumi_inference.picker.shapes import UnknownKey, misfits, values_at
 from pulumi_inference.spec.problems import nearest
@@ -56,3 +57,5 @@ def objections(kind: str, parameters: Any, release: Release) -> Iterator[Objecti
         for path, value in values_at(parameters, required, "parameters"):
             if value in (None, "", []):
                 yield Objection(f"{path} is required. Set it")
+    if kind in RULES and all(isinstance(misfit, UnknownKey) for misfit in found):
+        yield from map(Objection, RULES[kind](parameters, release))

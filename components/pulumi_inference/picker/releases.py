@@ -6,6 +6,7 @@ The oldest file is complete, and each later one holds what changed. Their sectio
 - `config`: the shape of the config. `shapes.py` explains the notation.
 - `gates`: the feature gates.
 - `plugins`: each plugin type. See `PluginType`.
+- `engines`: the engines whose metrics it knows unasked.
 - `flags`, `sidecarFlags`: the type of each flag. `flags.py` explains the notation.
 """
 
@@ -29,6 +30,10 @@ class PluginType(NamedTuple):
     """None for a plugin that never reads its parameters."""
     required: tuple[str, ...]
     """The dotted paths of parameters that must not be missing or empty."""
+    references: dict[str, str]
+    """The parameters that name another plugin, each with the role it must have. The tables say `names`."""
+    needs: str | None
+    """A plugin type that must be declared beside it."""
     is_alpha: bool
     is_implicit: bool
     """The loader can add it unasked, so a reference to it needs no entry under `plugins`."""
@@ -40,6 +45,7 @@ class Release:
     config: dict[str, Shape]
     gates: frozenset[str]
     plugins: dict[str, PluginType]
+    engines: frozenset[str]
     flags: dict[str, str]
     sidecar_flags: dict[str, str]
     has_strict_parameters: bool
@@ -55,6 +61,8 @@ def _plugin_type(entry: dict[str, Any]) -> PluginType:
         roles=frozenset(entry.get("is", ())),
         parameters=entry.get("parameters"),
         required=tuple(entry.get("required", ())),
+        references=entry.get("names", {}),
+        needs=entry.get("needs"),
         is_alpha=entry.get("alpha", False),
         is_implicit=entry.get("implicit", False),
     )
@@ -81,6 +89,7 @@ def _release(index: int) -> Release:
         config=sections["config"],
         gates=frozenset(sections["gates"]),
         plugins={name: _plugin_type(entry) for name, entry in sections["plugins"].items()},
+        engines=frozenset(sections["engines"]),
         flags=sections["flags"],
         sidecar_flags=sections["sidecarFlags"],
         has_strict_parameters="strictParameters" in traits,

@@ -4,7 +4,7 @@ A shape is written as one of:
 
 - `string`, `bool`, `int`, `float`, `duration` (`30s`), `quantity` (`10Gi`) or `any`;
 - a number with its bounds, such as `float >0 <=1`;
-- the allowed texts, such as `http|https`;
+- the allowed texts, such as `http|https`, or `linear|` for a single one;
 - `[shape]` for a list, `{key: shape}` for a mapping with these keys, `{"*": shape}` for one with any keys.
 """
 
@@ -53,7 +53,7 @@ def _number_complaint(value: Any, shape: str) -> str | None:
     return None
 
 
-def is_quantity(text: str) -> bool:
+def _is_quantity(text: str) -> bool:
     try:
         quantities.parse(text.strip().removeprefix("-"))
     except ValueError:
@@ -69,8 +69,8 @@ def _text_complaint(value: Any, shape: str) -> str | None:
         return None
     if shape == "duration" and not go_values.is_duration(value):
         return f"must be a duration such as 30s or 1h30m, not {shown(value)}"
-    if "|" in shape and value not in shape.split("|"):
-        return f"is wrong: {not_one_of(value, shape.split('|'))}"
+    if "|" in shape and value not in (choices := shape.removesuffix("|").split("|")):
+        return f"is wrong: {not_one_of(value, choices)}"
     return None
 
 
@@ -80,7 +80,7 @@ def _scalar_complaint(value: Any, shape: str) -> str | None:
     if shape == "bool":
         return None if isinstance(value, bool) else wrong_type("true or false", value)
     if shape == "quantity":
-        fits = is_quantity(str(value)) or (isinstance(value, str) and is_pending(value))
+        fits = _is_quantity(str(value)) or (isinstance(value, str) and is_pending(value))
         return None if fits else wrong_type("a quantity such as 500 or 10Gi", value)
     if shape.split()[0] in ("int", "float"):
         return _number_complaint(value, shape)
@@ -133,8 +133,14 @@ def values_at(value: Any, dotted: str, path: str = "") -> Iterator[tuple[str, An
     inner = f"{path}.{key}" if path else key
     if key != step:
         for index, item in enumerate(found if isinstance(found, list) else ()):
-            yield from values_at(item, rest, f"{inner}[{index}]")
+            yield from values_at(item, rest, f"{inner}[{index}]") if rest else [(f"{inner}[{index}]", item)]
     elif rest:
         yield from values_at(found, rest, inner)
     else:
         yield inner, found
+
+
+def value_at(value: Any, dotted: str) -> Any:
+    """Returns a field that no list leads to, or None. As for `values_at`, case does not matter."""
+    ((_, found),) = values_at(value, dotted)
+    return found

@@ -48,6 +48,7 @@ gates:
 plugins:
   agent-identity: {alpha: true, parameters: {additionalSessionHeaders: [string]}}
   burst-prefix-cache-producer:
+    is: [prefix-producer]
     alpha: true
     parameters:
       balanceBy: requests|tokens
@@ -65,6 +66,7 @@ plugins:
       inFlightLoadProducerName: string
       maxConcurrency: int >0
       maxTokenConcurrency: int >0
+    names: {inFlightLoadProducerName: load-producer}
   dcgm-data-source:
     is: [source]
     alpha: true
@@ -88,31 +90,43 @@ plugins:
       prefillProfile: string
       profiles: {decode: string, encode: string, prefill: string}
       stageOrder: string
+    names:
+      deciderPluginName: decider
+      prefillDeciderPluginName: decider
+      encodeDeciderPluginName: decider
+      deciders.prefill: decider
+      deciders.encode: decider
   disaggregatedset-rollout-screener:
     alpha: true
     parameters:
-      headerSelectors: [{headerName: string, labelKey: string, mode: string, name: string}]
+      headerSelectors: [{headerName: string, labelKey: string, mode: strict|prefer, name: string}]
       revisionGating:
-        mode: string
+        mode: sum|max-role|disabled
         requireRoles: {values: [string]}
         revisionLabelKey: string
         roleLabelKey: string
       scope: {labelSelector: string}
-    required: [scope.labelSelector]
+    required: [scope.labelSelector, revisionGating.mode]
   endpoint-attribute-filter:
     is: [filter]
     alpha: true
     parameters:
-      algorithm: {threshold: {operator: string, value: float}, type: string}
+      algorithm:
+        threshold:
+          operator: LessThan|LessThanOrEqual|GreaterThan|GreaterThanOrEqual|Equal|NotEqual
+          value: float
+        type: threshold|
       attribute: string
       fallbackOnEmpty: bool
-      onMissing: string
-    required: [attribute, algorithm.type]
+      onMissing: Pass|Fail
+    required: [attribute, algorithm.type, algorithm.threshold.operator]
   endpoint-attribute-scorer:
     is: [scorer]
     alpha: true
     parameters:
-      algorithm: {normalization: {adaptiveRange: {}, fixedRange: {max: float, min: float}}, type: string}
+      algorithm:
+        normalization: {adaptiveRange: {}, fixedRange: {max: float, min: float}}
+        type: linear_lower_is_better|linear_higher_is_better
       attributeKey: string
     required: [attributeKey, algorithm.type]
   header-label-affinity-scorer:
@@ -125,6 +139,8 @@ plugins:
     alpha: true
     parameters: {defaultProfile: string, headerName: string}
   inflight-load-producer:
+    is: [load-producer]
+    implicit: true
     parameters:
       addEstimatedOutputTokens: bool
       maxEstimatedOutputTokens: int >=0
@@ -154,6 +170,7 @@ plugins:
       path: string
       scheme: http|https
   multicluster-approx-prefix-cache-producer:
+    is: [prefix-producer]
     alpha: true
     parameters:
       autoTune: bool
@@ -167,7 +184,7 @@ plugins:
     alpha: true
     parameters: {path: string, watchFile: bool}
     required: [path]
-  multicluster-kv-cache-utilization-scorer: {is: [scorer], alpha: true}
+  multicluster-kv-cache-utilization-scorer: {is: [scorer], alpha: true, needs: multicluster-metrics-extractor}
   multicluster-metrics-data-source:
     is: [source]
     alpha: true
@@ -190,7 +207,8 @@ plugins:
       matchLengthScaleTokens: int
       matchLengthWeight: float >=0 <=1
       prefixMatchInfoProducerName: string
-  multicluster-queue-scorer: {is: [scorer], alpha: true}
+    names: {prefixMatchInfoProducerName: prefix-producer}
+  multicluster-queue-scorer: {is: [scorer], alpha: true, needs: multicluster-metrics-extractor}
   multicluster-session-affinity-filter:
     is: [filter]
     alpha: true
@@ -201,11 +219,13 @@ plugins:
         evictionSweepSeconds: float
         evictionTtlSeconds: float
         sources: [{attribute: string, header: string}]
-      strategy: string
+      strategy: encoded_endpoint_header|session_id
   p2p-source-producer:
     alpha: true
     parameters: {minCachedTokenDelta: int >0, prefillProfileName: string, prefixMatchInfoProducerName: string}
+    names: {prefixMatchInfoProducerName: prefix-producer}
   precise-prefix-cache-producer:
+    is: [prefix-producer]
     parameters:
       indexerConfig:
         KVBlockScorerConfig: {ScoringStrategy: string, backendConfigs: [{name: string, weight: float}]}
@@ -235,7 +255,7 @@ plugins:
       speculativeTTL: string
       tokenProcessorConfig: {blockSize: int, blockSizeTokens: int, hashSeed: string}
   precise-prefix-cache-scorer:
-    is: [scorer]
+    is: [scorer, prefix-producer]
     parameters:
       indexerConfig:
         KVBlockScorerConfig: {ScoringStrategy: string, backendConfigs: [{name: string, weight: float}]}
@@ -265,6 +285,8 @@ plugins:
       speculativeTTL: string
       tokenProcessorConfig: {blockSize: int, blockSizeTokens: int, hashSeed: string}
   predicted-latency-producer:
+    is: [latency-producer]
+    implicit: true
     parameters:
       contextTTL: int
       encoderCacheMatchInfoProducerName: string
@@ -277,6 +299,7 @@ plugins:
       sloBufferFactor: float >0
       streamingMode: bool
       useEncoderCacheFeatures: bool
+    names: {prefixMatchInfoProducerName: prefix-producer, inFlightLoadProducerName: load-producer}
   prefix-based-pd-decider: {is: [decider], parameters: {nonCachedTokens: int >=0, promptTokens: int >=0}}
   prefix-cache-scorer:
     is: [scorer]
@@ -284,10 +307,12 @@ plugins:
       matchLengthScaleTokens: int
       matchLengthWeight: float >=0 <=1
       prefixMatchInfoProducerName: string
+    names: {prefixMatchInfoProducerName: prefix-producer}
   priority-holdback-policy:
     is: [limit]
     alpha: true
-    parameters: {domain: string, maxCeiling: float >0 <=1, minCeiling: float >=0 <1, shape: string}
+    parameters: {domain: rank|value, maxCeiling: float >0 <=1, minCeiling: float >=0 <1, shape: linear|}
+    required: [minCeiling]
   priority-then-time-eviction-order-policy: {alpha: true}
   session-affinity-filter:
     is: [filter]
@@ -299,7 +324,7 @@ plugins:
         evictionSweepSeconds: float
         evictionTtlSeconds: float
         sources: [{attribute: string, header: string}]
-      strategy: string
+      strategy: encoded_endpoint_header|session_id
   session-affinity-scorer:
     is: [scorer]
     alpha: true
@@ -310,9 +335,14 @@ plugins:
         evictionSweepSeconds: float
         evictionTtlSeconds: float
         sources: [{attribute: string, header: string}]
-      strategy: string
+      strategy: encoded_endpoint_header|session_id
   sheddable-eviction-filter: {alpha: true}
   soft-reflective-ceiling-policy: {is: [limit], alpha: true, parameters: {}}
+  token-load-scorer:
+    is: [scorer]
+    needs: inflight-load-producer
+    parameters: {inFlightLoadProducerName: string, queueThresholdTokens: int}
+    names: {inFlightLoadProducerName: load-producer}
   token-producer:
     parameters:
       estimate:
@@ -360,7 +390,7 @@ plugins:
   topology-affinity-filter:
     is: [filter]
     alpha: true
-    parameters: {minAffinity: string, topologyProducerName: string}
+    parameters: {minAffinity: host|rack|zone|region, topologyProducerName: string}
   topology-affinity-scorer: {is: [scorer], alpha: true, parameters: {topologyProducerName: string}}
   topology-extractor:
     alpha: true
@@ -369,10 +399,12 @@ plugins:
     is: [filter]
     alpha: true
     parameters:
-      conditions: [{maxValue: float >=0, metric: string}]
+      conditions:
+        - maxValue: float >=0
+          metric: active-requests|running-requests|waiting-queue|kv-cache-utilization
       fallbackOnEmpty: bool
       inFlightLoadProducerName: string
-    required: [conditions, "conditions[].metric"]
+    required: [conditions, "conditions[].metric", "conditions[].maxValue"]
 
 # https://github.com/llm-d/llm-d-router/tree/v0.10.0/pkg/epp/server/options.go
 flags:
@@ -381,7 +413,7 @@ flags:
   emit-endpoint-scores: bool
   metrics-cert-dir: string
   metrics-client-ca-file: string
-  tls-cipher-suites: string
+  tls-cipher-suites: ciphers
   tls-min-version: VersionTLS10|VersionTLS11|VersionTLS12|VersionTLS13
   model-server-metrics-https-insecure-skip-verify: null
   model-server-metrics-path: null

@@ -61,6 +61,12 @@ plugins:
       prefillDeciderPluginName: string
       prefillProfile: string
       profiles: {decode: string, encode: string, prefill: string}
+    names:
+      deciderPluginName: decider
+      prefillDeciderPluginName: decider
+      encodeDeciderPluginName: decider
+      deciders.prefill: decider
+      deciders.encode: decider
   edf-ordering-policy: {is: [ordering]}
   encode-filter: {is: [filter]}
   fcfs-ordering-policy: {is: [ordering], implicit: true}
@@ -104,6 +110,7 @@ plugins:
       prefixPluginName: string
       prefixPluginType: string
       primaryPort: int >=0 <=65535
+    names: {deciderPluginName: decider}
   precise-prefix-cache-scorer:
     is: [scorer]
     parameters:
@@ -162,6 +169,11 @@ plugins:
     required: [modelName]
   weighted-random-picker: {is: [picker], parameters: {maxNumOfEndpoints: int}}
 
+# https://github.com/kubernetes-sigs/gateway-api-inference-extension/tree/v1.4.0/pkg/epp/framework/plugins/datalayer/extractor/metrics/factories.go
+engines:
+  vllm: true
+  sglang: true
+
 # https://github.com/kubernetes-sigs/gateway-api-inference-extension/tree/v1.4.0/pkg/epp/server/options.go
 flags:
   cert-path: string
@@ -183,7 +195,7 @@ flags:
   model-server-metrics-path: string
   model-server-metrics-port: int
   model-server-metrics-scheme: http|https
-  pool-group: string
+  pool-group: inference.networking.k8s.io|inference.networking.x-k8s.io
   pool-name: string
   pool-namespace: string
   refresh-metrics-interval: duration

@@ -151,6 +151,15 @@ plugins:
   vllmgrpc-parser: {is: [parser]}
   model-server-protocol-metrics: null
 
+# https://github.com/kubernetes-sigs/gateway-api-inference-extension/tree/v1.5.0/pkg/epp/framework/plugins/datalayer/extractor/metrics/factories.go
+engines:
+  trtllm-serve: true
+  triton-tensorrt-llm: true
+
+# https://github.com/kubernetes-sigs/gateway-api-inference-extension/tree/v1.5.0/pkg/epp/server/options.go
+flags:
+  pool-group: string
+
 # https://github.com/llm-d/llm-d-router/tree/v0.8.0/pkg/sidecar/proxy/options.go
 sidecarFlags:
   max-idle-conns-per-host: int

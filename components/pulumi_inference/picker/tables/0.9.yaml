@@ -50,8 +50,19 @@ plugins:
       inFlightLoadProducerName: string
       maxBusyScore: float
       requestTimeout: string
+    names: {inFlightLoadProducerName: load-producer}
   agent-identity: {parameters: {additionalSessionHeaders: [string]}}
   anthropic-parser: {is: [parser], implicit: true}
+  approx-prefix-cache-producer:
+    is: [prefix-producer]
+    implicit: true
+    parameters:
+      autoTune: bool
+      blockSize: int
+      blockSizeTokens: int
+      lruCapacityPerServer: int
+      maxPrefixBlocksToMatch: int
+      maxPrefixTokensToMatch: int >=0
   concurrency-detector:
     is: [detector, filter]
     parameters:
@@ -60,6 +71,7 @@ plugins:
       inFlightLoadProducerName: string
       maxConcurrency: int >0
       maxTokenConcurrency: int >0
+    names: {inFlightLoadProducerName: load-producer}
   core-metrics-extractor:
     implicit: true
     parameters:
@@ -79,7 +91,10 @@ plugins:
       engineLabelKey: string
     required: ["engineConfigs[].name"]
   file-discovery: {is: [discovery], parameters: {path: string, watchFile: bool}, required: [path]}
-  inflight-load-producer: {parameters: {addEstimatedOutputTokens: bool, prefixMatchInfoProducerName: string}}
+  inflight-load-producer:
+    is: [load-producer]
+    implicit: true
+    parameters: {addEstimatedOutputTokens: bool, prefixMatchInfoProducerName: string}
   label-selector-filter:
     is: [filter]
     parameters:
@@ -97,9 +112,18 @@ plugins:
       prefixMatchInfoProducerName: string
       tpotWeight: float
       ttftWeight: float
-  latency-slo-admitter: {parameters: {latencyPredictionInfoProducerName: string}}
-  mm-embeddings-cache-producer: {parameters: {cacheSizeInMBPerServer: int}}
-  mm-embeddings-cache-scorer: {is: [scorer], parameters: {producerName: string}}
+    names: {prefixMatchInfoProducerName: prefix-producer, latencyPredictionInfoProducerName: latency-producer}
+  latency-slo-admitter:
+    parameters: {latencyPredictionInfoProducerName: string}
+    names: {latencyPredictionInfoProducerName: latency-producer}
+  mm-embeddings-cache-producer:
+    is: [embeddings-producer]
+    implicit: true
+    parameters: {cacheSizeInMBPerServer: int}
+  mm-embeddings-cache-scorer:
+    is: [scorer]
+    parameters: {producerName: string}
+    names: {producerName: embeddings-producer}
   models-data-extractor: {}
   no-hit-lru-scorer:
     is: [scorer]
@@ -108,6 +132,7 @@ plugins:
       prefixMatchInfoProducerName: string
       prefixPluginName: string
       prefixPluginType: string
+    names: {prefixMatchInfoProducerName: prefix-producer}
   passthrough-parser: {is: [parser], implicit: true}
   pd-profile-handler:
     is: [handler]
@@ -119,7 +144,9 @@ plugins:
       prefixPluginName: string
       prefixPluginType: string
       primaryPort: int >=0 <=65535
+    names: {deciderPluginName: decider, prefixMatchInfoProducerName: prefix-producer}
   precise-prefix-cache-producer:
+    is: [prefix-producer]
     parameters:
       indexerConfig:
         KVBlockScorerConfig: {ScoringStrategy: string, backendConfigs: [{name: string, weight: float}]}
@@ -146,7 +173,7 @@ plugins:
       speculativeTTL: string
       tokenProcessorConfig: {blockSize: int, blockSizeTokens: int, hashSeed: string}
   precise-prefix-cache-scorer:
-    is: [scorer]
+    is: [scorer, prefix-producer]
     parameters:
       indexerConfig:
         KVBlockScorerConfig: {ScoringStrategy: string, backendConfigs: [{name: string, weight: float}]}
@@ -173,6 +200,8 @@ plugins:
       speculativeTTL: string
       tokenProcessorConfig: {blockSize: int, blockSizeTokens: int, hashSeed: string}
   predicted-latency-producer:
+    is: [latency-producer]
+    implicit: true
     parameters:
       contextTTL: int
       endpointRoleLabel: string
@@ -182,6 +211,7 @@ plugins:
       samplingMean: float >0
       sloBufferFactor: float >0
       streamingMode: bool
+    names: {prefixMatchInfoProducerName: prefix-producer}
   prefix-cache-affinity-filter:
     is: [filter]
     parameters:
@@ -192,8 +222,12 @@ plugins:
       maxTTFTPenaltyMs: float >=0
       peakPrefillThroughput: float >=0
       prefixMatchInfoProducerName: string
-      ttftSource: string
-  prefix-cache-scorer: {is: [scorer], parameters: {prefixMatchInfoProducerName: string}}
+      ttftSource: latencyPredictor|prefillThroughput
+    names: {prefixMatchInfoProducerName: prefix-producer}
+  prefix-cache-scorer:
+    is: [scorer]
+    parameters: {prefixMatchInfoProducerName: string}
+    names: {prefixMatchInfoProducerName: prefix-producer}
   probabilistic-admitter:
     parameters: {k: float >0, kvCacheUtilThreshold: float >0, power: float >0, queueDepthThreshold: int >0}
   program-aware-fairness:
@@ -205,14 +239,18 @@ plugins:
       lasHalfLifeSeconds: float >=0
       lasWeightHeadWait: float >=0
       lasWeightService: float >=0
-      strategy: string
+      strategy: las|
   session-affinity-filter: {is: [filter], parameters: {headerName: string, profileName: string}}
   session-affinity-scorer: {is: [scorer], parameters: {headerName: string, profileName: string}}
   session-id-producer: {parameters: {cookieName: string, headerName: string}}
   slo-headroom-tier-filter:
     is: [filter]
     parameters: {epsilonExploreNeg: float >=0 <=1, latencyPredictionInfoProducerName: string}
-  token-load-scorer: {is: [scorer], parameters: {inFlightLoadProducerName: string, queueThresholdTokens: int}}
+    names: {latencyPredictionInfoProducerName: latency-producer}
+  token-load-scorer:
+    is: [scorer]
+    parameters: {inFlightLoadProducerName: string, queueThresholdTokens: int}
+    names: {inFlightLoadProducerName: load-producer}
   token-producer:
     parameters:
       estimate:
@@ -240,6 +278,10 @@ plugins:
   vllmhttp-parser: {is: [parser], implicit: true}
   model-server-protocol-models: null
   predicted-latency-scorer: null
+
+# https://github.com/llm-d/llm-d-router/tree/v0.9.0/pkg/epp/framework/plugins/datalayer/extractor/metrics/factories.go
+engines:
+  triton: true
 
 # https://github.com/llm-d/llm-d-router/tree/v0.9.0/pkg/epp/server/options.go
 flags:
