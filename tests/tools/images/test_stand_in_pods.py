@@ -111,11 +111,11 @@ def test_a_request_without_a_hand_over_says_that_it_had_none(stand_ins):
     assert answer["sandbox"]["prefill_pod"] is None
 
 
-def test_on_sigterm_a_stream_finishes_and_new_requests_are_refused(stand_ins):
+def test_on_sigterm_a_stream_finishes_after_the_port_has_closed(stand_ins):
     pod = stand_ins.start("--shutdown-timeout=60", STAND_IN_TOKEN_SECONDS="0.05").ready()
     with pod.stream(max_tokens=40) as stream:
         pod.process.terminate()
-        wait_until(lambda: pod.complete(max_tokens=1)[0] == 503)
+        wait_until(lambda: not is_open(pod.port))
         assert events(stream)[-1] == "[DONE]"
     assert pod.exit_status() == 0
 
@@ -131,3 +131,9 @@ def test_on_sigterm_a_stream_is_cut_where_vllm_cuts_it(stand_ins, flags):
         pod.process.terminate()
         assert pod.exit_status() == 0
         assert events(stream) == []
+
+
+def test_one_api_server_does_not_make_a_data_parallel_group_drain(stand_ins):
+    leader_flags, _ = data_parallel(5555)
+    flags = [*leader_flags, "--api-server-count=1", "--shutdown-timeout=40"]
+    assert options.parse(["serve", str(stand_ins.folder), *flags]).drain_seconds == 0

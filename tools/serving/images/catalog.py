@@ -27,6 +27,10 @@ CPU_VLLM_ENV = {
     # Several pods share a few cores.
     "OMP_NUM_THREADS": "1",
     "VLLM_CPU_OMP_THREADS_BIND": "nobind",
+    # Each of these saves a process that would import all of vLLM again. With the first, an engine runs
+    # its only worker itself, as it does on a GPU. With the second, pods share what one learns of a model.
+    "VLLM_ENABLE_V1_MULTIPROCESSING": "0",
+    "VLLM_CACHE_ROOT": f"{PYTHON_IN_POD}/vllm-cache",
     "GLOO_SOCKET_IFNAME": "eth0",
     "VLLM_NO_USAGE_STATS": "1",
 }
@@ -61,9 +65,7 @@ def _vllm_openai() -> Image:
 
 def _llm_d_cuda() -> Image:
     # https://github.com/llm-d/llm-d/blob/main/docker/Dockerfile.cuda
-    image = _vllm_openai()
-    # The real image names its user in /etc/passwd, and torch asks for that name.
-    return replace(image, user=2000, env={**image.env, "USER": "vllm"})
+    return replace(_vllm_openai(), user=2000)
 
 
 def _stand_in() -> Image:

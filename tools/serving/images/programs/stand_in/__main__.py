@@ -7,7 +7,7 @@ import socket
 import ssl
 import sys
 from collections.abc import Coroutine
-from contextlib import AsyncExitStack
+from contextlib import aclosing
 from typing import Any
 
 from aiohttp import web
@@ -31,24 +31,40 @@ def _tls(options: Options) -> ssl.SSLContext | None:
     return context
 
 
-async def _listen(
-    servers: AsyncExitStack, app: web.Application, host: str, port: int, tls: ssl.SSLContext | None = None
-) -> None:
-    # As in vLLM, a request ends when its client goes away.
-    runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=SECONDS_FOR_LAST_BYTES)
-    await runner.setup()
-    servers.push_async_callback(runner.cleanup)
-    await web.TCPSite(runner, host, port, ssl_context=tls).start()
+class Servers:
+    """The HTTP servers of one pod."""
+
+    def __init__(self) -> None:
+        self._runners: list[web.AppRunner] = []
+
+    async def listen(
+        self, app: web.Application, host: str, port: int, tls: ssl.SSLContext | None = None
+    ) -> None:
+        # As in vLLM, a request ends when its client goes away.
+        runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=SECONDS_FOR_LAST_BYTES)
+        self._runners.append(runner)
+        await runner.setup()
+        await web.TCPSite(runner, host, port, ssl_context=tls).start()
+
+    async def close_ports(self) -> None:
+        """Takes no more connections. Requests in flight go on."""
+        for runner in self._runners:
+            for site in runner.sites:
+                await site.stop()
+
+    async def aclose(self) -> None:
+        for runner in self._runners:
+            await runner.cleanup()
 
 
-async def _serve(pod: Pod, engines: dict[int, Engine], servers: AsyncExitStack) -> None:
+async def _serve(pod: Pod, engines: dict[int, Engine], servers: Servers) -> None:
     """Starts to serve, and returns when the group breaks. As in vLLM, no port opens before the load ends."""
     await pod.group.form()
     await asyncio.sleep(float(os.environ.get("STAND_IN_LOAD_SECONDS", "0")))
     if pod.options.uses_nixl:
-        await _listen(servers, pod.side_channel.application(), pod.side_channel.host, pod.side_channel.port)
+        await servers.listen(pod.side_channel.application(), pod.side_channel.host, pod.side_channel.port)
     for port, engine in engines.items():
-        await _listen(servers, api.application(pod, engine), pod.options.host, port, _tls(pod.options))
+        await servers.listen(api.application(pod, engine), pod.options.host, port, _tls(pod.options))
     print(f"The stand-in for vLLM is ready. Ports: {list(engines)}. Group: {pod.group.pods}")
     await pod.group.broken.wait()
 
@@ -75,11 +91,11 @@ async def _run(options: Options) -> str | None:
     terminated = asyncio.Event()
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, terminated.set)
 
-    async with AsyncExitStack() as servers:
+    async with aclosing(Servers()) as servers:
         await _first_of(_serve(pod, engines, servers), terminated.wait())
         if not terminated.is_set():
             return "A pod of the group is gone"
-        pod.is_draining = True
+        await servers.close_ports()
         print(f"Draining for up to {options.drain_seconds:g} s")
         waits = [pod.group.broken.wait(), asyncio.sleep(options.drain_seconds)]
         # A headless worker cannot see the requests, so it stays for as long as its leader does.

@@ -104,13 +104,16 @@ def _ports(flags: argparse.Namespace) -> list[int]:
 
 
 def _drain_seconds(flags: argparse.Namespace) -> float:
-    """With several API servers vLLM stops them before its engines, so nothing drains.
+    """vLLM keeps to --shutdown-timeout only with one API server whose engines are all in its own pod.
 
+    Several API servers stop before their engines, and one stops as soon as its own pod's engines are idle:
     https://github.com/vllm-project/vllm/blob/v0.23.0/vllm/entrypoints/cli/serve.py
     """
-    has_one_by_default = flags.headless or flags.data_parallel_multi_port_external_lb
-    api_servers = flags.api_server_count or (1 if has_one_by_default else flags.data_parallel_size)
-    return float(flags.shutdown_timeout) if api_servers == 1 else 0
+    if flags.headless or flags.data_parallel_multi_port_external_lb:
+        return float(flags.shutdown_timeout)
+    api_servers = flags.api_server_count or flags.data_parallel_size
+    has_remote_ranks = _local_ranks(flags) < flags.data_parallel_size
+    return 0 if api_servers > 1 or has_remote_ranks else float(flags.shutdown_timeout)
 
 
 def parse(words: list[str]) -> Options:

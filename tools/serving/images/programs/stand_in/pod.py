@@ -22,13 +22,12 @@ class RefusalError(Exception):
         self.status = status
 
 
-@dataclass
+@dataclass(frozen=True)
 class Pod:
     name: str
     options: Options
     group: Group
     side_channel: SideChannel
-    is_draining: bool = False
 
     def signed(self, answer: Json, prefill_pod: str | None = None) -> Json:
         """The answer, with the pods that took part in it."""
@@ -36,8 +35,6 @@ class Pod:
 
     async def accept(self, request: web.Request) -> Json:
         """Returns the body of a request for tokens, with its model filled in, or refuses it."""
-        if self.is_draining:
-            raise RefusalError(503, "The engine is shutting down.")
         try:
             body = await request.json()
         except ValueError as error:
