@@ -1,4 +1,10 @@
 import gc
 
+from tests.fired_checks import FiredChecks
+
 # Manifests are many small objects without cycles. Looking for cycles less often is quicker.
 gc.set_threshold(100_000)
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(FiredChecks(config))

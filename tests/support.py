@@ -18,6 +18,9 @@ needs_samples = pytest.mark.skipif(
     not (SHARED / "samples").is_dir(), reason="upstream's samples are not beside the checkout"
 )
 
+FIRED = set()
+"""The checks that the running test asked for, and that gave a finding."""
+
 NEWEST = {"defaults": 2}
 ROUTER = {"route": {}, "scheduler": {}}
 PROMETHEUS = {"prometheus": {"url": "http://prometheus:9090"}}
@@ -160,7 +163,10 @@ def problems(*items, **options):
 
 
 def findings(id, *items, **options):
-    return [finding for finding in plan(*items, **options).findings if finding.id == id]
+    matching = [finding for finding in plan(*items, **options).findings if finding.id == id]
+    if matching:
+        FIRED.add(id)
+    return matching
 
 
 def finding(id, *items, **options):

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from pulumi_inference.checks.architecture import Architecture
-from pulumi_inference.checks.registry import CHECKS
 from pulumi_inference.spec.settings import ModelFacts
 from tests.support import (
     NEWEST,
@@ -438,9 +437,15 @@ def test_a_finding_names_the_field_and_what_would_happen(id, severity, path, wor
     assert (*found[:2], words in found[2]) == (severity, path, True), found[2]
 
 
-def test_every_check_is_shown_to_fire_somewhere():
-    tests = "".join(file.read_text() for file in (ROOT / "tests" / "checks").glob("*.py"))
-    assert [id for id in CHECKS if f'"{id}",' not in tests] == []
+def test_pipeline_stages_share_the_weights():
+    """Qwen3-32B takes 61 GiB, so it fits two accelerators of 48 and not one."""
+
+    def stages(count):
+        return service(parallelism={"pipeline": count}, template=pod(count, args=["--max-model-len=4096"]))
+
+    assert "needs 61.0 GiB of weights" in finding("model-memory", stages(1), settings=facts(QWEN, "48Gi"))[2]
+    assert findings("model-memory", stages(2), settings=facts(QWEN, "48Gi")) == []
+    assert "needs 30.5 GiB of weights" in finding("model-memory", stages(2), settings=facts(QWEN, "24Gi"))[2]
 
 
 @pytest.mark.parametrize(

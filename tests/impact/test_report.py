@@ -106,6 +106,31 @@ def test_an_outage_stands_at_the_top_and_can_fail_the_command(impact, document, 
     assert words in text.split("\n\n")[1]
 
 
+@pytest.mark.parametrize("kind", ["Service", "InferencePool", "HTTPRoute"])
+def test_a_replaced_way_in_is_an_outage(impact, kind):
+    documents = [service(replicas=2, router=ROUTER)]
+    status, text = impact(preview(documents, documents, replaced=[kind]), "--fail-on-outage")
+    assert status == 1
+    assert f"the {kind} is replaced" in text
+
+
+@pytest.mark.parametrize(
+    ("after", "row"),
+    [
+        ({"replicas": 3, "labels": {"a": "b"}}, "| 6 | 3 → 2 → 3 |"),
+        ({"replicas": 1}, "| 4 | 3 → 1 → 1 |"),
+    ],
+)
+def test_every_pod_of_a_group_counts_as_a_restart(impact, after, row):
+    _, text = impact(preview([service(**TWO_PODS, replicas=3)], [service(**TWO_PODS, **after)]))
+    assert row in text
+
+
+def test_every_pod_of_a_removed_group_counts(impact):
+    _, text = impact(preview([service(**TWO_PODS, replicas=3)], []))
+    assert "Pods that restart or stop: 6." in text
+
+
 def test_counts_are_the_live_ones_within_the_new_bounds(impact):
     text = impact(preview([sized(8, scaling=hpa(1, 9))], [sized(8, scaling=hpa(1, 4))], live=7))[1]
     assert "| main | **scaled** | `replicas 7 -> 4` | 3 | 7 → 4 → 4 | 56 → 56 → 32 |" in text

@@ -57,6 +57,9 @@ def test_no_urn_and_no_manifest_changes_by_accident(stack):
             "urn": found.urn,
             "ignoreChanges": found.ignore_changes,
             "replaceOnChanges": found.replace_on_changes,
+            "deleteBeforeReplace": found.delete_before_replace,
+            "dependsOn": found.depends_on,
+            "timeouts": found.timeouts,
             "inputs": found.manifest,
         }
         for found in run_stack(stack).resources

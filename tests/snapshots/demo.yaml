@@ -1,4 +1,6 @@
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -6,8 +8,12 @@ inputs:
   metadata:
     name: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -34,8 +40,12 @@ inputs:
       pulumi-inference/side: main
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$kubernetes:core/v1:Service::inference/smol-kserve-workload-svc
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -62,8 +72,16 @@ inputs:
       pulumi-inference/side: main
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$kubernetes:core/v1:Service::inference/split-kserve-workload-svc
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
+- urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference/smol-epp-sa
+- urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference/smol-epp-auth-rb
+- urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/smol-epp-role
+- urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/smol-epp-rb
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -199,8 +217,16 @@ inputs:
         serviceAccountName: smol-epp-sa
         terminationGracePeriodSeconds: 60
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference/smol-kserve-router-scheduler
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
+- urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference/split-epp-sa
+- urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference/split-epp-auth-rb
+- urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/split-epp-role
+- urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/split-epp-rb
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -350,8 +376,12 @@ inputs:
         serviceAccountName: split-epp-sa
         terminationGracePeriodSeconds: 60
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference/split-kserve-router-scheduler
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -389,8 +419,12 @@ inputs:
       pulumi-inference/side: picker
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:Service::inference/smol-epp-service
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -428,8 +462,12 @@ inputs:
       pulumi-inference/side: picker
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:Service::inference/split-epp-service
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -442,8 +480,12 @@ inputs:
     name: smol-epp-sa
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference/smol-epp-sa
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -456,8 +498,12 @@ inputs:
     name: split-epp-sa
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference/split-epp-sa
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: gateway.networking.k8s.io/v1
@@ -786,8 +832,12 @@ inputs:
         backendRequest: 0s
         request: 0s
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:gateway.networking.k8s.io/v1:HTTPRoute::inference/smol-kserve-route
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: gateway.networking.k8s.io/v1
@@ -1116,8 +1166,12 @@ inputs:
         backendRequest: 0s
         request: 0s
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:gateway.networking.k8s.io/v1:HTTPRoute::inference/split-kserve-route
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: inference.networking.k8s.io/v1
@@ -1144,8 +1198,12 @@ inputs:
     targetPorts:
     - number: 8000
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:inference.networking.k8s.io/v1:InferencePool::inference/smol-inference-pool
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: inference.networking.k8s.io/v1
@@ -1172,8 +1230,12 @@ inputs:
     targetPorts:
     - number: 8000
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:inference.networking.k8s.io/v1:InferencePool::inference/split-inference-pool
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1193,8 +1255,12 @@ inputs:
     name: smol-epp-sa
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference/smol-epp-auth-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1214,8 +1280,12 @@ inputs:
     name: split-epp-sa
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference/split-epp-auth-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1293,8 +1363,12 @@ inputs:
     - create
     - patch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/smol-epp-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1372,8 +1446,12 @@ inputs:
     - create
     - patch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/split-epp-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1394,8 +1472,12 @@ inputs:
     name: smol-epp-sa
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/smol-epp-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1416,18 +1498,28 @@ inputs:
     name: split-epp-sa
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/split-epp-rb
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router::inference/smol-router
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router::inference/split-router
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -1642,8 +1734,18 @@ inputs:
         - emptyDir: {}
           name: kserve-provision-location
 replaceOnChanges: []
+timeouts:
+  create: 1800s
+  delete: 660s
+  update: 3600s
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:apps/v1:Deployment::inference/smol-kserve
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
+- urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference/split-kserve
+- urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/split-kserve-role
+- urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/split-kserve-rb
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -1910,8 +2012,15 @@ inputs:
         - emptyDir: {}
           name: kserve-provision-location
 replaceOnChanges: []
+timeouts:
+  create: 1800s
+  delete: 660s
+  update: 3600s
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:apps/v1:Deployment::inference/split-kserve
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -2124,8 +2233,15 @@ inputs:
         - emptyDir: {}
           name: kserve-provision-location
 replaceOnChanges: []
+timeouts:
+  create: 1800s
+  delete: 660s
+  update: 3600s
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:apps/v1:Deployment::inference/split-kserve-prefill
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -2138,8 +2254,12 @@ inputs:
     name: split-kserve
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference/split-kserve
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -2170,8 +2290,12 @@ inputs:
     - list
     - watch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/split-kserve-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -2192,29 +2316,45 @@ inputs:
     name: split-kserve
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/split-kserve-rb
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference/smol-main
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference/split-main
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference/split-prefill
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService::inference/smol
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService::inference/split

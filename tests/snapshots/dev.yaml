@@ -1,4 +1,6 @@
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -6,8 +8,12 @@ inputs:
   metadata:
     name: inference-dev
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::kubernetes:core/v1:NamespacePatch::inference-dev
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:dev::inference::kubernetes:core/v1:NamespacePatch::inference-dev
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -34,8 +40,16 @@ inputs:
       pulumi-inference/side: main
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$kubernetes:core/v1:Service::inference-dev/chat-kserve-workload-svc
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:dev::inference::kubernetes:core/v1:NamespacePatch::inference-dev
+- urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference-dev/chat-epp-sa
+- urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-dev/chat-epp-auth-rb
+- urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-dev/chat-epp-role
+- urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-dev/chat-epp-rb
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -167,8 +181,12 @@ inputs:
         serviceAccountName: chat-epp-sa
         terminationGracePeriodSeconds: 60
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference-dev/chat-kserve-router-scheduler
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:dev::inference::kubernetes:core/v1:NamespacePatch::inference-dev
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -206,8 +224,12 @@ inputs:
       pulumi-inference/side: picker
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:Service::inference-dev/chat-epp-service
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:dev::inference::kubernetes:core/v1:NamespacePatch::inference-dev
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -220,8 +242,12 @@ inputs:
     name: chat-epp-sa
     namespace: inference-dev
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference-dev/chat-epp-sa
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:dev::inference::kubernetes:core/v1:NamespacePatch::inference-dev
 ignoreChanges: []
 inputs:
   apiVersion: gateway.networking.k8s.io/v1
@@ -550,8 +576,12 @@ inputs:
         backendRequest: 0s
         request: 0s
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:gateway.networking.k8s.io/v1:HTTPRoute::inference-dev/chat-kserve-route
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:dev::inference::kubernetes:core/v1:NamespacePatch::inference-dev
 ignoreChanges: []
 inputs:
   apiVersion: inference.networking.k8s.io/v1
@@ -578,8 +608,12 @@ inputs:
     targetPorts:
     - number: 8000
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:inference.networking.k8s.io/v1:InferencePool::inference-dev/chat-inference-pool
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:dev::inference::kubernetes:core/v1:NamespacePatch::inference-dev
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -599,8 +633,12 @@ inputs:
     name: chat-epp-sa
     namespace: inference-dev
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-dev/chat-epp-auth-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:dev::inference::kubernetes:core/v1:NamespacePatch::inference-dev
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -678,8 +716,12 @@ inputs:
     - create
     - patch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-dev/chat-epp-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:dev::inference::kubernetes:core/v1:NamespacePatch::inference-dev
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -700,13 +742,20 @@ inputs:
     name: chat-epp-sa
     namespace: inference-dev
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-dev/chat-epp-rb
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router::inference-dev/chat-router
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:dev::inference::kubernetes:core/v1:NamespacePatch::inference-dev
 ignoreChanges: []
 inputs:
   apiVersion: apps/v1
@@ -921,14 +970,24 @@ inputs:
         - emptyDir: {}
           name: kserve-provision-location
 replaceOnChanges: []
+timeouts:
+  create: 1800s
+  delete: 660s
+  update: 1800s
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:apps/v1:Deployment::inference-dev/chat-kserve
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference-dev/chat-main
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService::inference-dev/chat

@@ -1,4 +1,6 @@
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -6,8 +8,11 @@ inputs:
   metadata:
     name: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -15,8 +20,12 @@ inputs:
   metadata:
     name: motor
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -25,8 +34,13 @@ inputs:
     name: motor-config
     namespace: motor
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::motor/motor-config
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::motor/motor-config
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -190,8 +204,12 @@ inputs:
     name: motor-config
     namespace: motor
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::motor/motor-config
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -200,8 +218,16 @@ inputs:
     name: mindie-motor-controller
     namespace: motor
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::motor/motor-controller
 ---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::motor/motor-config
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::motor/motor-controller
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::motor/motor-controller
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::motor/motor-controller
 ignoreChanges: []
 inputs:
   apiVersion: mindcluster.huawei.com/v1
@@ -1273,8 +1299,14 @@ replaceOnChanges:
 - spec.template.roles[*].services
 - spec.template.roles[*].metadata
 - metadata.annotations["pulumi-inference/boot-digest"]
+timeouts:
+  create: 3600s
+  update: 3600s
 urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::motor/motor
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1307,8 +1339,12 @@ inputs:
     - list
     - watch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::motor/motor-controller
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1324,13 +1360,20 @@ inputs:
     name: mindie-motor-controller
     namespace: motor
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::motor/motor-controller
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet::motor/motor
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -1357,8 +1400,12 @@ inputs:
       pulumi-inference/side: main
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$kubernetes:core/v1:Service::inference/chat-kserve-workload-svc
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -1385,8 +1432,16 @@ inputs:
       pulumi-inference/side: main
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$kubernetes:core/v1:Service::inference/deepseek-kserve-workload-svc
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
+- urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference/chat-epp-sa
+- urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference/chat-epp-auth-rb
+- urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/chat-epp-role
+- urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/chat-epp-rb
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -1518,8 +1573,16 @@ inputs:
         serviceAccountName: chat-epp-sa
         terminationGracePeriodSeconds: 60
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference/chat-kserve-router-scheduler
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
+- urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference/deepseek-epp-sa
+- urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference/deepseek-epp-auth-rb
+- urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/deepseek-epp-role
+- urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/deepseek-epp-rb
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -1664,8 +1727,12 @@ inputs:
         serviceAccountName: deepseek-epp-sa
         terminationGracePeriodSeconds: 60
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference/deepseek-kserve-router-scheduler
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -1703,8 +1770,12 @@ inputs:
       pulumi-inference/side: picker
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:Service::inference/chat-epp-service
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -1742,8 +1813,12 @@ inputs:
       pulumi-inference/side: picker
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:Service::inference/deepseek-epp-service
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -1756,8 +1831,12 @@ inputs:
     name: chat-epp-sa
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference/chat-epp-sa
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -1770,8 +1849,12 @@ inputs:
     name: deepseek-epp-sa
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference/deepseek-epp-sa
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: gateway.networking.k8s.io/v1
@@ -2100,8 +2183,12 @@ inputs:
         backendRequest: 0s
         request: 0s
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:gateway.networking.k8s.io/v1:HTTPRoute::inference/chat-kserve-route
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: gateway.networking.k8s.io/v1
@@ -2430,8 +2517,12 @@ inputs:
         backendRequest: 0s
         request: 0s
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:gateway.networking.k8s.io/v1:HTTPRoute::inference/deepseek-kserve-route
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: inference.networking.k8s.io/v1
@@ -2458,8 +2549,12 @@ inputs:
     targetPorts:
     - number: 8000
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:inference.networking.k8s.io/v1:InferencePool::inference/chat-inference-pool
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: inference.networking.k8s.io/v1
@@ -2486,8 +2581,12 @@ inputs:
     targetPorts:
     - number: 8000
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:inference.networking.k8s.io/v1:InferencePool::inference/deepseek-inference-pool
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -2507,8 +2606,12 @@ inputs:
     name: chat-epp-sa
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference/chat-epp-auth-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -2528,8 +2631,12 @@ inputs:
     name: deepseek-epp-sa
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference/deepseek-epp-auth-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -2607,8 +2714,12 @@ inputs:
     - create
     - patch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/chat-epp-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -2686,8 +2797,12 @@ inputs:
     - create
     - patch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/deepseek-epp-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -2708,8 +2823,12 @@ inputs:
     name: chat-epp-sa
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/chat-epp-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -2730,18 +2849,28 @@ inputs:
     name: deepseek-epp-sa
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/deepseek-epp-rb
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router::inference/chat-router
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router::inference/deepseek-router
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: apps/v1
@@ -2956,8 +3085,15 @@ inputs:
         - emptyDir: {}
           name: kserve-provision-location
 replaceOnChanges: []
+timeouts:
+  create: 1800s
+  delete: 660s
+  update: 3600s
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:apps/v1:Deployment::inference/chat-kserve
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -2969,8 +3105,12 @@ inputs:
     name: deepseek-kserve-mn
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference/deepseek-kserve-mn
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -2982,8 +3122,15 @@ inputs:
     name: deepseek-kserve-mn-prefill
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference/deepseek-kserve-mn-prefill
 ---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
+- urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference/deepseek-kserve-mn
+- urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/deepseek-kserve-mn-role
+- urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/deepseek-kserve-mn-rb
 ignoreChanges: []
 inputs:
   apiVersion: leaderworkerset.x-k8s.io/v1
@@ -3508,8 +3655,16 @@ inputs:
     startupPolicy: LeaderCreated
 replaceOnChanges:
 - spec.leaderWorkerTemplate.subGroupPolicy
+timeouts:
+  create: 5060s
+  delete: 660s
+  update: 5060s
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:leaderworkerset.x-k8s.io/v1:LeaderWorkerSet::inference/deepseek-kserve-mn
 ---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
+- urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference/deepseek-kserve-mn-prefill
 ignoreChanges: []
 inputs:
   apiVersion: leaderworkerset.x-k8s.io/v1
@@ -3981,8 +4136,15 @@ inputs:
     startupPolicy: LeaderCreated
 replaceOnChanges:
 - spec.leaderWorkerTemplate.subGroupPolicy
+timeouts:
+  create: 5060s
+  delete: 660s
+  update: 5060s
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:leaderworkerset.x-k8s.io/v1:LeaderWorkerSet::inference/deepseek-kserve-mn-prefill
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -4012,8 +4174,12 @@ inputs:
     - list
     - watch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/deepseek-kserve-mn-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -4033,29 +4199,45 @@ inputs:
     name: deepseek-kserve-mn
     namespace: inference
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/deepseek-kserve-mn-rb
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference/chat-main
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference/deepseek-main
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference/deepseek-prefill
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService::inference/chat
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService::inference/deepseek

@@ -1,4 +1,6 @@
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -6,8 +8,12 @@ inputs:
   metadata:
     name: inference-npu
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -16,8 +22,13 @@ inputs:
     name: motor-config
     namespace: inference-npu
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::inference-npu/chat-config
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::inference-npu/chat-config
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -183,8 +194,12 @@ inputs:
     name: motor-config
     namespace: inference-npu
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::inference-npu/chat-config
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -193,8 +208,16 @@ inputs:
     name: mindie-motor-controller
     namespace: inference-npu
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::inference-npu/chat-controller
 ---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::inference-npu/chat-config
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::inference-npu/chat-controller
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::inference-npu/chat-controller
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-npu/chat-controller
 ignoreChanges: []
 inputs:
   apiVersion: mindcluster.huawei.com/v1
@@ -1362,8 +1385,14 @@ replaceOnChanges:
 - spec.template.roles[*].services
 - spec.template.roles[*].metadata
 - metadata.annotations["pulumi-inference/boot-digest"]
+timeouts:
+  create: 3600s
+  update: 3600s
 urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::inference-npu/chat
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1396,8 +1425,12 @@ inputs:
     - list
     - watch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::inference-npu/chat-controller
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1413,14 +1446,21 @@ inputs:
     name: mindie-motor-controller
     namespace: inference-npu
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-npu/chat-controller
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet::inference-npu/chat-set
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService::inference-npu/chat

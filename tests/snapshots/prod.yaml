@@ -1,4 +1,6 @@
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -6,8 +8,12 @@ inputs:
   metadata:
     name: inference-prod
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -34,8 +40,12 @@ inputs:
       pulumi-inference/side: main
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$kubernetes:core/v1:Service::inference-prod/chat-kserve-workload-svc
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -62,8 +72,12 @@ inputs:
       pulumi-inference/side: main
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$kubernetes:core/v1:Service::inference-prod/deepseek-kserve-workload-svc
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: keda.sh/v1alpha1
@@ -92,8 +106,12 @@ inputs:
       name: queue-depth
       type: prometheus
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:keda.sh/v1alpha1:ScaledObject::inference-prod/chat-kserve-keda
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: keda.sh/v1alpha1
@@ -122,8 +140,12 @@ inputs:
       name: kv-cache-usage
       type: prometheus
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:keda.sh/v1alpha1:ScaledObject::inference-prod/deepseek-kserve-keda
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: keda.sh/v1alpha1
@@ -152,8 +174,12 @@ inputs:
       name: queue-depth
       type: prometheus
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:keda.sh/v1alpha1:ScaledObject::inference-prod/deepseek-kserve-prefill-keda
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: monitoring.coreos.com/v1
@@ -176,8 +202,12 @@ inputs:
         pulumi-inference/service: chat
         pulumi-inference/side: main
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-prod/chat-kserve-metrics
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: monitoring.coreos.com/v1
@@ -200,8 +230,12 @@ inputs:
         pulumi-inference/service: deepseek
         pulumi-inference/side: main
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-prod/deepseek-kserve-metrics
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: monitoring.coreos.com/v1
@@ -224,23 +258,40 @@ inputs:
         pulumi-inference/service: deepseek
         pulumi-inference/side: prefill
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-prod/deepseek-kserve-prefill-metrics
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler::inference-prod/chat-main
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler::inference-prod/deepseek-main
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler::inference-prod/deepseek-prefill
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+- urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference-prod/chat-epp-sa
+- urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-prod/chat-epp-auth-rb
+- urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-prod/chat-epp-role
+- urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-prod/chat-epp-rb
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -372,8 +423,16 @@ inputs:
         serviceAccountName: chat-epp-sa
         terminationGracePeriodSeconds: 60
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference-prod/chat-kserve-router-scheduler
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+- urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference-prod/deepseek-epp-sa
+- urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-prod/deepseek-epp-auth-rb
+- urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-prod/deepseek-epp-role
+- urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-prod/deepseek-epp-rb
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -518,8 +577,12 @@ inputs:
         serviceAccountName: deepseek-epp-sa
         terminationGracePeriodSeconds: 60
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference-prod/deepseek-kserve-router-scheduler
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -557,8 +620,12 @@ inputs:
       pulumi-inference/side: picker
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:Service::inference-prod/chat-epp-service
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -596,8 +663,12 @@ inputs:
       pulumi-inference/side: picker
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:Service::inference-prod/deepseek-epp-service
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -610,8 +681,12 @@ inputs:
     name: chat-epp-sa
     namespace: inference-prod
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference-prod/chat-epp-sa
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -624,8 +699,12 @@ inputs:
     name: deepseek-epp-sa
     namespace: inference-prod
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference-prod/deepseek-epp-sa
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: gateway.networking.k8s.io/v1
@@ -954,8 +1033,12 @@ inputs:
         backendRequest: 0s
         request: 0s
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:gateway.networking.k8s.io/v1:HTTPRoute::inference-prod/chat-kserve-route
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: gateway.networking.k8s.io/v1
@@ -1284,8 +1367,12 @@ inputs:
         backendRequest: 0s
         request: 0s
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:gateway.networking.k8s.io/v1:HTTPRoute::inference-prod/deepseek-kserve-route
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: inference.networking.k8s.io/v1
@@ -1312,8 +1399,12 @@ inputs:
     targetPorts:
     - number: 8000
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:inference.networking.k8s.io/v1:InferencePool::inference-prod/chat-inference-pool
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: inference.networking.k8s.io/v1
@@ -1340,8 +1431,12 @@ inputs:
     targetPorts:
     - number: 8000
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:inference.networking.k8s.io/v1:InferencePool::inference-prod/deepseek-inference-pool
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1361,8 +1456,12 @@ inputs:
     name: chat-epp-sa
     namespace: inference-prod
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-prod/chat-epp-auth-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1382,8 +1481,12 @@ inputs:
     name: deepseek-epp-sa
     namespace: inference-prod
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-prod/deepseek-epp-auth-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1461,8 +1564,12 @@ inputs:
     - create
     - patch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-prod/chat-epp-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1540,8 +1647,12 @@ inputs:
     - create
     - patch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-prod/deepseek-epp-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1562,8 +1673,12 @@ inputs:
     name: chat-epp-sa
     namespace: inference-prod
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-prod/chat-epp-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1584,18 +1699,28 @@ inputs:
     name: deepseek-epp-sa
     namespace: inference-prod
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-prod/deepseek-epp-rb
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router::inference-prod/chat-router
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router::inference-prod/deepseek-router
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -1812,8 +1937,15 @@ inputs:
         - emptyDir: {}
           name: kserve-provision-location
 replaceOnChanges: []
+timeouts:
+  create: 1800s
+  delete: 660s
+  update: 3600s
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:apps/v1:Deployment::inference-prod/chat-kserve
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -1825,8 +1957,12 @@ inputs:
     name: deepseek-kserve-mn
     namespace: inference-prod
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference-prod/deepseek-kserve-mn
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -1838,8 +1974,15 @@ inputs:
     name: deepseek-kserve-mn-prefill
     namespace: inference-prod
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference-prod/deepseek-kserve-mn-prefill
 ---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+- urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference-prod/deepseek-kserve-mn
+- urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-prod/deepseek-kserve-mn-role
+- urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-prod/deepseek-kserve-mn-rb
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -2368,8 +2511,16 @@ inputs:
     startupPolicy: LeaderCreated
 replaceOnChanges:
 - spec.leaderWorkerTemplate.subGroupPolicy
+timeouts:
+  create: 5060s
+  delete: 660s
+  update: 25300s
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:leaderworkerset.x-k8s.io/v1:LeaderWorkerSet::inference-prod/deepseek-kserve-mn
 ---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+- urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference-prod/deepseek-kserve-mn-prefill
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -2845,8 +2996,15 @@ inputs:
     startupPolicy: LeaderCreated
 replaceOnChanges:
 - spec.leaderWorkerTemplate.subGroupPolicy
+timeouts:
+  create: 5060s
+  delete: 660s
+  update: 15180s
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:leaderworkerset.x-k8s.io/v1:LeaderWorkerSet::inference-prod/deepseek-kserve-mn-prefill
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -2876,8 +3034,12 @@ inputs:
     - list
     - watch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-prod/deepseek-kserve-mn-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -2897,29 +3059,45 @@ inputs:
     name: deepseek-kserve-mn
     namespace: inference-prod
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-prod/deepseek-kserve-mn-rb
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference-prod/chat-main
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference-prod/deepseek-main
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference-prod/deepseek-prefill
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService::inference-prod/chat
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService::inference-prod/deepseek

@@ -1,4 +1,6 @@
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -6,8 +8,12 @@ inputs:
   metadata:
     name: inference-staging
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -34,8 +40,12 @@ inputs:
       pulumi-inference/side: main
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$kubernetes:core/v1:Service::inference-staging/chat-kserve-workload-svc
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -62,8 +72,12 @@ inputs:
       pulumi-inference/side: main
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$kubernetes:core/v1:Service::inference-staging/deepseek-kserve-workload-svc
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: keda.sh/v1alpha1
@@ -102,8 +116,12 @@ inputs:
       name: any-request
       type: prometheus
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:keda.sh/v1alpha1:ScaledObject::inference-staging/chat-kserve-keda
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: keda.sh/v1alpha1
@@ -132,8 +150,12 @@ inputs:
       name: kv-cache-usage
       type: prometheus
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:keda.sh/v1alpha1:ScaledObject::inference-staging/deepseek-kserve-keda
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: monitoring.coreos.com/v1
@@ -156,8 +178,12 @@ inputs:
         pulumi-inference/service: chat
         pulumi-inference/side: main
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-staging/chat-kserve-metrics
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: monitoring.coreos.com/v1
@@ -180,18 +206,32 @@ inputs:
         pulumi-inference/service: deepseek
         pulumi-inference/side: main
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-staging/deepseek-kserve-metrics
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler::inference-staging/chat-main
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler::inference-staging/deepseek-main
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
+- urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference-staging/chat-epp-sa
+- urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-staging/chat-epp-auth-rb
+- urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-staging/chat-epp-role
+- urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-staging/chat-epp-rb
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -328,8 +368,16 @@ inputs:
         serviceAccountName: chat-epp-sa
         terminationGracePeriodSeconds: 60
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference-staging/chat-kserve-router-scheduler
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
+- urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference-staging/deepseek-epp-sa
+- urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-staging/deepseek-epp-auth-rb
+- urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-staging/deepseek-epp-role
+- urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-staging/deepseek-epp-rb
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -474,8 +522,12 @@ inputs:
         serviceAccountName: deepseek-epp-sa
         terminationGracePeriodSeconds: 60
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference-staging/deepseek-kserve-router-scheduler
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -513,8 +565,12 @@ inputs:
       pulumi-inference/side: picker
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:Service::inference-staging/chat-epp-service
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -552,8 +608,12 @@ inputs:
       pulumi-inference/side: picker
     type: ClusterIP
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:Service::inference-staging/deepseek-epp-service
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -566,8 +626,12 @@ inputs:
     name: chat-epp-sa
     namespace: inference-staging
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference-staging/chat-epp-sa
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -580,8 +644,12 @@ inputs:
     name: deepseek-epp-sa
     namespace: inference-staging
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:core/v1:ServiceAccount::inference-staging/deepseek-epp-sa
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: gateway.networking.k8s.io/v1
@@ -910,8 +978,12 @@ inputs:
         backendRequest: 0s
         request: 0s
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:gateway.networking.k8s.io/v1:HTTPRoute::inference-staging/chat-kserve-route
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: gateway.networking.k8s.io/v1
@@ -1240,8 +1312,12 @@ inputs:
         backendRequest: 0s
         request: 0s
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:gateway.networking.k8s.io/v1:HTTPRoute::inference-staging/deepseek-kserve-route
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: inference.networking.k8s.io/v1
@@ -1268,8 +1344,12 @@ inputs:
     targetPorts:
     - number: 8000
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:inference.networking.k8s.io/v1:InferencePool::inference-staging/chat-inference-pool
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: inference.networking.k8s.io/v1
@@ -1296,8 +1376,12 @@ inputs:
     targetPorts:
     - number: 8000
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:inference.networking.k8s.io/v1:InferencePool::inference-staging/deepseek-inference-pool
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: monitoring.coreos.com/v1
@@ -1320,8 +1404,12 @@ inputs:
         pulumi-inference/service: chat
         pulumi-inference/side: picker
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-staging/chat-epp-metrics
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1341,8 +1429,12 @@ inputs:
     name: chat-epp-sa
     namespace: inference-staging
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-staging/chat-epp-auth-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1362,8 +1454,12 @@ inputs:
     name: deepseek-epp-sa
     namespace: inference-staging
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-staging/deepseek-epp-auth-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1441,8 +1537,12 @@ inputs:
     - create
     - patch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-staging/chat-epp-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1520,8 +1620,12 @@ inputs:
     - create
     - patch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-staging/deepseek-epp-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1542,8 +1646,12 @@ inputs:
     name: chat-epp-sa
     namespace: inference-staging
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-staging/chat-epp-rb
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -1564,18 +1672,28 @@ inputs:
     name: deepseek-epp-sa
     namespace: inference-staging
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-staging/deepseek-epp-rb
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router::inference-staging/chat-router
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router::inference-staging/deepseek-router
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -1792,8 +1910,15 @@ inputs:
         - emptyDir: {}
           name: kserve-provision-location
 replaceOnChanges: []
+timeouts:
+  create: 1800s
+  delete: 660s
+  update: 3600s
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:apps/v1:Deployment::inference-staging/chat-kserve
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -1805,8 +1930,12 @@ inputs:
     name: deepseek-kserve-mn
     namespace: inference-staging
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference-staging/deepseek-kserve-mn
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -1818,8 +1947,15 @@ inputs:
     name: deepseek-kserve-mn-prefill
     namespace: inference-staging
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference-staging/deepseek-kserve-mn-prefill
 ---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
+- urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference-staging/deepseek-kserve-mn
+- urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-staging/deepseek-kserve-mn-role
+- urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-staging/deepseek-kserve-mn-rb
 ignoreChanges:
 - spec.replicas
 inputs:
@@ -2348,8 +2484,16 @@ inputs:
     startupPolicy: LeaderCreated
 replaceOnChanges:
 - spec.leaderWorkerTemplate.subGroupPolicy
+timeouts:
+  create: 5060s
+  delete: 660s
+  update: 10120s
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:leaderworkerset.x-k8s.io/v1:LeaderWorkerSet::inference-staging/deepseek-kserve-mn
 ---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
+- urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference-staging/deepseek-kserve-mn-prefill
 ignoreChanges: []
 inputs:
   apiVersion: leaderworkerset.x-k8s.io/v1
@@ -2824,8 +2968,15 @@ inputs:
     startupPolicy: LeaderCreated
 replaceOnChanges:
 - spec.leaderWorkerTemplate.subGroupPolicy
+timeouts:
+  create: 5060s
+  delete: 660s
+  update: 5060s
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:leaderworkerset.x-k8s.io/v1:LeaderWorkerSet::inference-staging/deepseek-kserve-mn-prefill
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -2855,8 +3006,12 @@ inputs:
     - list
     - watch
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-staging/deepseek-kserve-mn-role
 ---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges: []
 inputs:
   apiVersion: rbac.authorization.k8s.io/v1
@@ -2876,29 +3031,45 @@ inputs:
     name: deepseek-kserve-mn
     namespace: inference-staging
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-staging/deepseek-kserve-mn-rb
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference-staging/chat-main
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference-staging/deepseek-main
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload::inference-staging/deepseek-prefill
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService::inference-staging/chat
 ---
+deleteBeforeReplace: false
+dependsOn: []
 ignoreChanges: []
 inputs: {}
 replaceOnChanges: []
+timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService::inference-staging/deepseek
