@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from pulumi_inference import deploy, testing
-from pulumi_inference.engine import command_line
+from pulumi_inference.engines.vllm.engine import VLLM
 from pulumi_inference.facts import workloads
+from pulumi_inference.loading.inputs import Inputs, from_argument, load
 from pulumi_inference.plan import make_plan
-from pulumi_inference.spec.load import Inputs, given, load
-from pulumi_inference.spec.merge import merge
-from pulumi_inference.spec.problems import InvalidInputError
+from pulumi_inference.reading.errors import InvalidInputError
+from pulumi_inference.reading.merge import merge
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -100,8 +100,12 @@ HYBRID = motor(
 
 
 def plan(*items, settings=None, namespace="demo"):
-    written = [given({"file": str(item)} if isinstance(item, Path) else item, "input") for item in items]
-    return make_plan(load(Inputs(written, given(namespace, "namespace"), given(settings, "settings"))))
+    written = [
+        from_argument({"file": str(item)} if isinstance(item, Path) else item, "input") for item in items
+    ]
+    return make_plan(
+        load(Inputs(written, from_argument(namespace, "namespace"), from_argument(settings, "settings")))
+    )
 
 
 class Objects(list):
@@ -131,7 +135,7 @@ class Objects(list):
     def flags(self, name="llm-kserve", index=0):
         return {
             key: " ".join(flag.values)
-            for key, flag in command_line.read(self.container(name, index=index)).flags.items()
+            for key, flag in VLLM.read(self.container(name, index=index)).line.flags.items()
         }
 
     def roles(self):

@@ -1,5 +1,6 @@
 import ast
 import inspect
+import re
 
 import pytest
 
@@ -11,9 +12,10 @@ from tools import generate
 PACKAGE = ROOT / "components" / "pulumi_inference"
 LAYERS = [
     "facts",
+    "reading",
     "spec",
-    "engine",
-    "routing",
+    "engines",
+    "loading",
     "picker",
     "render",
     "checks",
@@ -25,29 +27,78 @@ LAYERS = [
     "testing",
     "__init__",
 ]
+SOURCES = {str(file.relative_to(PACKAGE)): ast.parse(file.read_text()) for file in PACKAGE.rglob("*.py")}
 
 
-def imports(file):
-    for node in ast.walk(ast.parse(file.read_text())):
+def layer_of(path):
+    """An engine's own rules stand in its folder, and are checks."""
+    is_engine_rule = path[0] == "engines" and "rules" in path
+    return LAYERS.index("checks" if is_engine_rule else path[0])
+
+
+def imports(tree):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield from ([*node.module.split("."), alias.name] for alias in node.names)
 
 
+def files_with(is_wanted):
+    return sorted(name for name, tree in SOURCES.items() if any(map(is_wanted, ast.walk(tree))))
+
+
+def texts_in_code(tree):
+    """Every string but the docstrings."""
+    docstrings = [node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)]
+    strings = (
+        node for node in ast.walk(tree) if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    )
+    return [node.value for node in strings if node not in docstrings]
+
+
 def test_imports_point_one_way_and_pulumi_stays_in_its_layers():
     wrong = []
-    for file in PACKAGE.rglob("*.py"):
-        layer = LAYERS.index(file.relative_to(PACKAGE).parts[0].removesuffix(".py"))
-        for top, *rest in imports(file):
-            is_upward = top == "pulumi_inference" and LAYERS.index(rest[0]) > layer
-            if (
-                is_upward
-                or top in ("tools", "tests")
-                or (top in ("pulumi", "pulumi_kubernetes") and layer < LAYERS.index("args"))
-            ):
-                wrong.append(f"{file.name} imports {'.'.join((top, *rest))}")
+    for name, tree in SOURCES.items():
+        layer = layer_of(name.removesuffix(".py").split("/"))
+        for top, *rest in imports(tree):
+            is_upward = top == "pulumi_inference" and layer_of(rest) > layer
+            is_early_pulumi = top in ("pulumi", "pulumi_kubernetes") and layer < LAYERS.index("args")
+            if is_upward or is_early_pulumi or top in ("tools", "tests"):
+                wrong.append(f"{name} imports {'.'.join((top, *rest))}")
     assert wrong == []
+
+
+def test_vllms_flags_variables_and_metrics_are_named_only_in_its_folder():
+    names = re.compile(
+        r"vllm:|VLLM_|tensor.parallel.size|max-model-len|ssl-certfile|kv-transfer-config|eplb|-lb\b"
+    )
+    naming = [name for name, tree in SOURCES.items() if any(map(names.search, texts_in_code(tree)))]
+    assert "engines/vllm/view.py" in naming
+    assert [name for name in naming if not name.startswith("engines/vllm/")] == []
+
+
+def test_each_programs_versions_are_compared_in_one_file():
+    def compares_version(node):
+        is_ordering = isinstance(node, ast.Compare) and isinstance(
+            node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE
+        )
+        return is_ordering and "version" in ast.unparse(node)
+
+    assert files_with(compares_version) == [
+        "engines/vllm/releases.py",
+        "facts/sidecar.py",
+        "picker/capabilities.py",
+    ]
+
+
+def test_only_the_checks_about_ascend_know_a_motor_service():
+    def names_motor(node):
+        return isinstance(node, ast.Name) and node.id in ("MotorService", "AscendService", "KServeService")
+
+    assert [name for name in files_with(names_motor) if name.startswith(("checks/", "impact/"))] == [
+        "checks/ascend.py"
+    ]
 
 
 @pytest.mark.parametrize("module", [pulumi_inference, testing])
@@ -56,6 +107,5 @@ def test_every_public_name_exists_and_is_documented(module):
 
 
 def test_generated_files_are_current():
-    assert [file.name for file, text in generate.generated().items() if file.read_text() != text] == [], (
-        "run make generate"
-    )
+    stale = [file.name for file, text in generate.generated().items() if file.read_text() != text]
+    assert stale == [], "run make generate"

@@ -10,12 +10,12 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 
 import pulumi_inference.checks.run  # noqa: F401  Registers the checks.
-from pulumi_inference.checks.registry import CHECKS
+from pulumi_inference.checks.api import CHECKS
 from pulumi_inference.facts.generations import Change
-from pulumi_inference.spec.ascend import MotorOptions
+from pulumi_inference.reading.placeholders import passes_through
+from pulumi_inference.spec.ascend.options import MotorOptions
+from pulumi_inference.spec.base import Shape, model_in
 from pulumi_inference.spec.descriptions import descriptions
-from pulumi_inference.spec.model import Shape, model_in
-from pulumi_inference.spec.placeholders import passes_through
 from pulumi_inference.spec.service import Metadata, Spec, Workload
 from pulumi_inference.spec.settings import Settings
 from tools.sandbox import ROOT

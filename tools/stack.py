@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pulumi_inference import cli
-from pulumi_inference.spec.problems import Problem
-from pulumi_inference.spec.stack_file import read_config, stack_path
+from pulumi_inference.loading.stack_file import read_config, stack_path
+from pulumi_inference.reading.errors import LocatedError
 from tools import toolchain
 from tools.installs import ToolError, conda, say
 from tools.sandbox import ROOT, Sandbox
@@ -41,7 +41,7 @@ def _is_for_sandbox(stack: str) -> bool:
 
 
 def _in_sandbox(stack: str) -> Target:
-    problems: list[Problem] = []
+    problems: list[LocatedError] = []
     config = read_config(stack_path(ROOT / "stacks", stack), problems).value
     if problems:
         raise ToolError("\n".join(map(str, problems)))

@@ -4,22 +4,37 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pulumi_inference.resources.components import InferServiceSet, LLMInferenceService, deploy
+    from pulumi_inference.picker.discovery import RoleDiscovery, discover_roles
+    from pulumi_inference.resources.infer_service_set import InferServiceSet
+    from pulumi_inference.resources.objects import KubernetesObject
+    from pulumi_inference.resources.parts import Autoscaler, Router, Workload
+    from pulumi_inference.resources.service import LLMInferenceService
+    from pulumi_inference.resources.several import deploy
     from pulumi_inference.resources.stack import deploy_stack
-    from pulumi_inference.routing.discovery import RoleDiscovery, discover_roles
 
 __all__ = [
+    "Autoscaler",
     "InferServiceSet",
+    "KubernetesObject",
     "LLMInferenceService",
     "RoleDiscovery",
+    "Router",
+    "Workload",
     "deploy",
     "deploy_stack",
     "discover_roles",
 ]
 _MODULES = {
-    **dict.fromkeys(("InferServiceSet", "LLMInferenceService", "deploy"), "resources.components"),
-    **dict.fromkeys(("RoleDiscovery", "discover_roles"), "routing.discovery"),
+    "Autoscaler": "resources.parts",
+    "InferServiceSet": "resources.infer_service_set",
+    "KubernetesObject": "resources.objects",
+    "LLMInferenceService": "resources.service",
+    "RoleDiscovery": "picker.discovery",
+    "Router": "resources.parts",
+    "Workload": "resources.parts",
+    "deploy": "resources.several",
     "deploy_stack": "resources.stack",
+    "discover_roles": "picker.discovery",
 }
 
 if not TYPE_CHECKING:

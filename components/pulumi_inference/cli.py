@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from pulumi_inference.spec.problems import InvalidInputError, Problem
+from pulumi_inference.reading.errors import InvalidInputError, LocatedError
 
 if TYPE_CHECKING:
-    from pulumi_inference.spec.loaded import Loaded
+    from pulumi_inference.loading.services import Loaded
 
 FINE, FOUND_ERROR, BAD_INPUT = 0, 1, 2
 
@@ -19,9 +19,9 @@ FINE, FOUND_ERROR, BAD_INPUT = 0, 1, 2
 
 
 def _load(options: argparse.Namespace) -> "Loaded":
-    from pulumi_inference.spec.load import Inputs, given, load
-    from pulumi_inference.spec.sources import read_mapping
-    from pulumi_inference.spec.stack_file import read_stack
+    from pulumi_inference.loading.inputs import Inputs, from_argument, load
+    from pulumi_inference.loading.stack_file import read_stack
+    from pulumi_inference.reading.files import read_mapping
 
     if options.stack:
         if options.files or options.namespace or options.settings:
@@ -29,11 +29,15 @@ def _load(options: argparse.Namespace) -> "Loaded":
         return load(read_stack(Path("stacks"), options.stack))
     if not options.files:
         options.parser.error("give files, or --stack")
-    problems: list[Problem] = []
-    settings = read_mapping(options.settings, problems) if options.settings else given(None, "--settings")
-    files = [given({"file": file}, file) for file in options.files]
+    problems: list[LocatedError] = []
+    settings = (
+        read_mapping(options.settings, problems) if options.settings else from_argument(None, "--settings")
+    )
+    files = [from_argument({"file": file}, file) for file in options.files]
     beside = options.settings.parent if options.settings else Path()
-    return load(Inputs(files, given(options.namespace, "--namespace"), settings, Path(), beside, problems))
+    return load(
+        Inputs(files, from_argument(options.namespace, "--namespace"), settings, Path(), beside, problems)
+    )
 
 
 def _render(options: argparse.Namespace) -> int:

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from pulumi_inference.checks.registry import CHECKS
+from pulumi_inference.checks.api import CHECKS
 from pulumi_inference.checks.run import Finding, run_checks
 from pulumi_inference.facts.generations import NEWER_DEFAULTS_EXIST
+from pulumi_inference.loading.services import Loaded
+from pulumi_inference.picker.discovery import RoleDiscovery, discover_roles
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.render.service import render_all
-from pulumi_inference.routing.discovery import RoleDiscovery, discover_roles
-from pulumi_inference.spec.loaded import Loaded
 
 
 @dataclass(frozen=True)
@@ -43,5 +43,6 @@ def make_plan(loaded: Loaded, checks: Collection[str] = CHECKS) -> Plan:
 def detected_roles(rendered: Rendered) -> dict[str, str]:
     """By workload name: the role that a reader of the picker's config would give it."""
     config = rendered.picker.config if rendered.picker else None
-    found = RoleDiscovery() if config is None else discover_roles(config=config)
-    return {w.manifest["metadata"]["name"]: found.role_of(w.manifest) for w in rendered.workloads}
+    discovery = RoleDiscovery() if config is None else discover_roles(config=config)
+    workloads = [server.manifest for server in rendered.servers if "kind" in server.manifest]
+    return {workload["metadata"]["name"]: discovery.role_of(workload) for workload in workloads}

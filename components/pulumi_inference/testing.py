@@ -19,9 +19,10 @@ from os import PathLike, fspath
 from typing import Any
 
 import pulumi
-from pulumi.runtime import mocks, rpc, settings
+from pulumi.runtime import mocks, rpc
 
 from pulumi_inference.facts import tokens
+from pulumi_inference.resources import lookups, sdk
 
 __all__ = ["UNKNOWN", "Resource", "Result", "Secret", "run"]
 UNKNOWN = "<unknown>"
@@ -98,7 +99,7 @@ class Result:
 def _plain(value: Any) -> Any:
     if hasattr(value, "keys"):
         fields = {key: _plain(item) for key, item in sorted(value.items())}
-        is_secret = fields.get(rpc._special_sig_key) == rpc._special_secret_sig
+        is_secret = sdk.is_serialized_secret(fields)
         return Secret(fields["value"]) if is_secret else fields
     if isinstance(value, float):
         return int(value) if value.is_integer() else value
@@ -220,9 +221,8 @@ def run(
     exported: dict[str, Any] = {}
 
     async def work() -> None:
-        settings.SETTINGS.rpc_manager.clear()
-        settings.SETTINGS.outputs.clear()
-        settings.set_root_resource(None)  # type: ignore[arg-type]
+        sdk.forget_last_program()
+        lookups.SETTLE_SECONDS.set(0)
         pulumi.runtime.set_mocks(fake, project, stack, preview, log, recorder)
         pulumi.runtime.set_all_config(
             {k: v if isinstance(v, str) else json.dumps(v) for k, v in (config or {}).items()}
@@ -232,11 +232,9 @@ def run(
                 program()
             else:
                 runpy.run_path(fspath(program), run_name="__main__")
-            outputs = getattr(settings.get_root_resource(), "outputs", {})
-            exported.update(_plain(await rpc.serialize_properties(outputs, {})))
+            exported.update(_plain(await sdk.serialized_exports()))
         finally:
-            await pulumi.runtime.stack.wait_for_rpcs()
-            await settings._shutdown_callbacks()  # type: ignore[no-untyped-call]
+            await sdk.end_program()
 
     try:
         _run_apart(work())

@@ -504,3 +504,12 @@ def test_the_emergency_switch_and_a_stop():
         == "warning"
     )
     assert plan(service(annotations={"serving.kserve.io/stop": "true"}, **TOO_FEW)).findings == []
+
+
+@pytest.mark.parametrize(("generation", "severity"), [(1, "warning"), (2, "error")])
+def test_the_checks_of_pods_reach_motors_roles(generation, severity):
+    mounts = {"roles": {"decode": {"volumeMounts": [{"name": "absent", "mountPath": "/certs"}]}}}
+    reported = finding(
+        "unresolved-reference", motor(pulumi_inference=mounts), settings={"defaults": generation}
+    )
+    assert reported[:2] == (severity, "pulumi_inference.roles.decode.volumeMounts")

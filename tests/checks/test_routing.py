@@ -1,8 +1,8 @@
 import pytest
 import yaml
 
-from pulumi_inference.routing.stages import stages_of
-from pulumi_inference.routing.startup import refusals
+from pulumi_inference.picker.stages import stages_of
+from pulumi_inference.picker.validate import refusals
 from tests.support import ROUTER, TWO_PODS, adapters, errors, finding, findings, plan, pod, service
 
 ROLE = "llm-d.ai/role"

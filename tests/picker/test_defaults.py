@@ -4,8 +4,8 @@ import pytest
 
 from pulumi_inference.facts.images import parse_image
 from pulumi_inference.picker import flags, loader
+from pulumi_inference.picker.config import parse
 from pulumi_inference.picker.releases import release_of
-from pulumi_inference.routing.source import parse
 from tests import samples
 from tests.picker.support import IMAGE, config, plugin
 from tests.support import NEWEST, PROMETHEUS, ROUTER, adapters, direct, needs_samples, plan, service
@@ -74,7 +74,7 @@ def test_the_picker_accepts_the_config_that_we_complete_for_a_server(kind, gener
 @pytest.mark.parametrize("shape", ["prefill and decode", "TLS", "tracing"])
 def test_the_sidecar_accepts_its_flags(shape, stack):
     spec, settings = SHAPES[shape]
-    sidecar = rendered(spec, settings | stack).workloads[0].pods[0].sidecar
+    sidecar = rendered(spec, settings | stack).main.leader.sidecar
     line = flags.read(words_of(sidecar), release_of(parse_image(sidecar["image"]).version).sidecar_flags)
     assert line.unknown == []
     assert line.objections == []

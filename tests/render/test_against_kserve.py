@@ -10,10 +10,10 @@ import pytest
 import yaml
 
 from pulumi_inference.facts import workloads
-from pulumi_inference.routing.source import flags_of
-from pulumi_inference.spec.merge import MERGE_KEYS
+from pulumi_inference.picker.config import flags_of
+from pulumi_inference.reading.merge import MERGE_KEYS
 from tests import samples
-from tests.engine.stand_in import as_flags, kubelet_expand, start
+from tests.engines.vllm.stand_in import as_flags, kubelet_expand, start
 from tests.support import ROOT, SHARED, errors, needs_samples, problems, render
 
 # What the API server and LeaderWorkerSet's webhook fill in, since the samples were read back.

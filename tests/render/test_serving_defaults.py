@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from pulumi_inference.routing.source import flags_of
+from pulumi_inference.picker.config import flags_of
 from tests.support import (
     NEWEST,
     PROMETHEUS,

@@ -4,8 +4,8 @@ from typing import Literal, get_args, get_origin
 
 import pytest
 
-from pulumi_inference.spec.model import keys_of, model_in
-from pulumi_inference.spec.problems import InvalidInputError, dotted
+from pulumi_inference.reading.errors import InvalidInputError, dotted
+from pulumi_inference.spec.base import keys_of, model_in
 from pulumi_inference.spec.service import Document
 from tests import examples
 from tests.examples import places, replaced

@@ -5,9 +5,9 @@ import os
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from pulumi_inference.reading import parsing
+from pulumi_inference.reading.errors import InvalidInputError
 from pulumi_inference.render.stream import yaml_stream
-from pulumi_inference.spec import parsing
-from pulumi_inference.spec.problems import InvalidInputError
 from tests import examples
 from tests.examples import places, replaced
 from tests.support import plan

@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
+from pulumi_inference.loading.inputs import Inputs, from_argument, load
 from pulumi_inference.plan import make_plan
-from pulumi_inference.spec.load import Inputs, given, load
 from tools import toolchain
 from tools.bench import fleet
 from tools.bench.timing import Command, compare, row
@@ -23,7 +23,11 @@ def measure(folder: Path) -> None:
     check = {
         count: Command([program, "check", path, "--settings", settings]) for count, path in services.items()
     }
-    one = Inputs([given({"file": str(services[1])}, "")], given(None, ""), given(fleet.settings(), ""))
+    one = Inputs(
+        [from_argument({"file": str(services[1])}, "")],
+        from_argument(None, ""),
+        from_argument(fleet.settings(), ""),
+    )
     chart = fleet.write_chart(
         folder / "chart", [child.manifest for child in make_plan(load(one)).services[0].children]
     )

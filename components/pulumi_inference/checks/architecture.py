@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from pulumi_inference.facts import quantities
-from pulumi_inference.routing.source import mapping, texts
+from pulumi_inference.facts.untyped import mapping, texts
 from pulumi_inference.spec.settings import ModelFacts
 
 _KV_HEADS = (

@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.model import architecture_of
-from pulumi_inference.checks.registry import Hit, check
 from pulumi_inference.checks.stack import Stack, pods_of
-from pulumi_inference.engine import offloading
 from pulumi_inference.facts import defaults, quantities
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.quantities import GIB
-from pulumi_inference.render.downloader import HIGH_PERFORMANCE
-from pulumi_inference.render.kv_cache import HASH_SEED
+from pulumi_inference.render.pods.downloader import HIGH_PERFORMANCE
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.layout import container_named
 
@@ -27,10 +25,11 @@ def _memory_limit(container: Manifest) -> str | None:
 
 
 @check("offload-memory", "error", errors_need=Change.NEW_ERRORS)
-def offload_memory(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def offload_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The offloaded KV cache does not fit /dev/shm, or the engine's memory limit."""
     for _, pod in pods_of(rendered):
-        if not (in_memory := offloading.host_memory_bytes(pod.engine)):
+        in_memory, shared = pod.view.offloaded_cache
+        if not in_memory:
             continue
         limit, shared_limit = _memory_limit(pod.main), pod.shared_memory.get("emptyDir", {}).get("sizeLimit")
         if limit and quantities.parse(limit) <= in_memory:
@@ -38,28 +37,16 @@ def offload_memory(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 f"the pod's offloaded cache takes {in_memory / GIB:.1f} GiB and its memory limit is {limit}, "
                 "so it is killed at start. Raise the limit, or offload less"
             )
-            yield Hit(pod.at("resources", "limits", "memory"), message, doubt=not pod.engine.complete)
-        shared = offloading.shared_memory_bytes(pod.engine)
+            yield Violation(
+                pod.at("resources", "limits", "memory"), message, uncertain=not pod.view.line.is_complete
+            )
         if shared_limit and 0 < quantities.parse(shared_limit) <= shared:
             message = (
                 f"the pod's offloaded cache takes {shared / GIB:.1f} GiB of /dev/shm, "
-                f"which has {shared_limit}, so vLLM crashes at start. "
+                f"which has {shared_limit}, so {pod.engine.name} crashes at start. "
                 f"Raise the sizeLimit of {pod.shared_memory['name']}"
             )
-            yield Hit((*pod.path, "volumes"), message, doubt=not pod.engine.complete)
-
-
-@check("offload-not-shared", "warning")
-def offload_not_shared(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
-    """Pods offload to one claim, and none can find the blocks of another."""
-    for workload, pod in pods_of(rendered):
-        tiers = workload.spec.kv_cache_offloading
-        if tiers and tiers.has_shared_claim and pod.variable(HASH_SEED) is None:
-            message = (
-                "each engine hashes blocks with a seed of its own, so nothing on the claim is used twice. "
-                f'Set {HASH_SEED} to "0"'
-            )
-            yield Hit(pod.at("env"), message)
+            yield Violation((*pod.path, "volumes"), message, uncertain=not pod.view.line.is_complete)
 
 
 def _download_bytes(rendered: Rendered, stack: Stack, uri: str) -> float:
@@ -70,7 +57,7 @@ def _download_bytes(rendered: Rendered, stack: Stack, uri: str) -> float:
 
 
 @check("downloader-memory", "warning")
-def downloader_memory(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def downloader_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The downloader's buffer outgrows its memory limit on a large model."""
     for _, pod in pods_of(rendered):
         downloader = container_named(pod.spec, defaults.DOWNLOADER, "initContainers")
@@ -85,4 +72,4 @@ def downloader_memory(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 f"with {HIGH_PERFORMANCE} the downloader buffers up to 16 GB within a limit of {limit}, "
                 "so it may be killed on a model of this size. `defaults: 2` leaves that variable out"
             )
-            yield Hit(("spec", "model", "uri"), message)
+            yield Violation(("spec", "model", "uri"), message)

@@ -1,6 +1,7 @@
 """Pods against the node pools that the settings state."""
 
 from fractions import Fraction
+from typing import NamedTuple
 
 from pulumi_inference.facts import accelerators, quantities
 from pulumi_inference.facts.kinds import Manifest
@@ -24,13 +25,22 @@ def selected_pools(pod: Manifest, pools: list[NodePool]) -> list[NodePool]:
     return [pool for pool in pools if selector.items() <= pool.labels.items()]
 
 
-def pods_per_node(pod: Manifest, pool: NodePool, accelerator: str) -> tuple[int, str]:
-    """How many such pods one node holds, and the resource that limits them."""
+class Fit(NamedTuple):
+    """How a pod fits the nodes of one pool."""
+
+    pool: NodePool
+    pods_per_node: int
+    scarcest: str
+    """The resource that runs out first."""
+
+
+def fit(pod: Manifest, pool: NodePool, accelerator: str) -> Fit:
     offered = {accelerator: "0"} | pool.allocatable
     wanted = requests_of(pod)
-    return min(
+    counts = (
         (int(quantities.parse(offered[name]) / wanted[name]), name) for name in offered if wanted.get(name)
     )
+    return Fit(pool, *min(counts))
 
 
 def accelerator_in(pod: Manifest, settings: Settings) -> str:

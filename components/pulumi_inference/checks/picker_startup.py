@@ -4,45 +4,46 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from pulumi_inference.checks.registry import Hit, check
+from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack
-from pulumi_inference.facts import picker
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import Version, format_version
-from pulumi_inference.picker import flags, loader
+from pulumi_inference.picker import flags, loader, vocabulary
+from pulumi_inference.picker.config import parse
 from pulumi_inference.picker.objection import Objection
 from pulumi_inference.picker.releases import Release, release_of
+from pulumi_inference.picker.validate import refusals
+from pulumi_inference.reading.errors import FieldPath
 from pulumi_inference.render.rendered import Picker, Rendered
-from pulumi_inference.routing.source import parse
-from pulumi_inference.routing.startup import refusals
 from pulumi_inference.spec.layout import container_named
-from pulumi_inference.spec.problems import FieldPath
 from pulumi_inference.spec.router import SCHEDULER
 
 _PROGRAM = "epp"
 
 
-def _written_key(found: Picker) -> str | None:
+def _written_key(picker: Picker) -> str | None:
     """Returns `args` or `command`, whichever the user wrote for the picker."""
-    written = container_named(found.pod.written, found.pod.main["name"])
+    written = container_named(picker.pod.user_spec, picker.pod.main["name"])
     return next((key for key in ("args", "command") if written.get(key)), None)
 
 
-def _command_line(found: Picker, release: Release) -> flags.CommandLine | None:
+def _command_line(picker: Picker, release: Release) -> flags.CommandLine | None:
     """Returns None where another program, such as a shell, gets the words."""
-    program, *words = [*found.pod.main["command"], *found.pod.main.get("args", ())] or [""]
+    program, *words = [*picker.pod.main["command"], *picker.pod.main.get("args", ())] or [""]
     return flags.read(words, release.flags) if PurePosixPath(program).name == _PROGRAM else None
 
 
-def _hits(
-    objections: Iterable[Objection], field: FieldPath, found: Picker, release: Release
-) -> Iterator[Hit]:
-    who = f"picker {format_version(found.version)}"
-    if not found.version_is_known:
+def _violations(
+    objections: Iterable[Objection], field: FieldPath, picker: Picker, release: Release
+) -> Iterator[Violation]:
+    who = f"picker {format_version(picker.version)}"
+    if not picker.version_is_known:
         who = f"the picker, judged as release {release.name},"
     for reason, is_fatal in objections:
         outcome = "does not start" if is_fatal else "ignores part of what is written"
-        yield Hit(field, f"{who} {outcome}: {reason}", doubt=not (is_fatal and found.version_is_known))
+        yield Violation(
+            field, f"{who} {outcome}: {reason}", uncertain=not (is_fatal and picker.version_is_known)
+        )
 
 
 @lru_cache(maxsize=64)
@@ -54,26 +55,26 @@ def _config_objections(text: str, version: Version, release: Release, allows_alp
 
 
 @check("picker-config", "error", errors_need=Change.NEW_ERRORS)
-def picker_config(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def picker_config(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The picker's release would refuse a key, parameter, value or reference of its config."""
-    found = rendered.picker
+    picker = rendered.picker
     # Tests hold our own default configs against the tables, which spares most users their loading.
-    if not found or found.config is None or found.config_path == SCHEDULER:
+    if not picker or picker.config is None or picker.config_path == SCHEDULER:
         return
-    if release := release_of(found.version):
-        line = _command_line(found, release)
+    if release := release_of(picker.version):
+        line = _command_line(picker, release)
         allows_alpha = line is None or line.is_on(loader.ALPHA_FLAG)
-        objections = _config_objections(found.config_text, found.version, release, allows_alpha)
-        yield from _hits(objections, found.config_path, found, release)
+        objections = _config_objections(picker.config_text, picker.version, release, allows_alpha)
+        yield from _violations(objections, picker.config_path, picker, release)
 
 
 @check("picker-flags", "error", errors_need=Change.NEW_ERRORS)
-def picker_flags(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def picker_flags(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The picker's release would refuse a flag, its value, or two flags together."""
-    found = rendered.picker
-    if not (found and (key := _written_key(found)) and (release := release_of(found.version))):
+    picker = rendered.picker
+    if not (picker and (key := _written_key(picker)) and (release := release_of(picker.version))):
         return
-    if line := _command_line(found, release):
+    if line := _command_line(picker, release):
         # The check picker-refuses reports these.
-        line.unknown = [name for name in line.unknown if name not in picker.METRIC_FLAGS]
-        yield from _hits(flags.objections(line, release), found.pod.at(key), found, release)
+        line.unknown = [name for name in line.unknown if name not in vocabulary.METRIC_FLAGS]
+        yield from _violations(flags.objections(line, release), picker.pod.at(key), picker, release)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.model import architecture_of
-from pulumi_inference.checks.registry import Hit, check
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import defaults
 from pulumi_inference.facts.quantities import GIB
-from pulumi_inference.render.rendered import Pod, Rendered
-from pulumi_inference.spec.problems import FieldPath
+from pulumi_inference.reading.errors import FieldPath
+from pulumi_inference.render.model_server import ServerPod
+from pulumi_inference.render.rendered import Rendered
 
 _OUTCOMES = {
     "startupProbe": "the pod restarts for ever",
@@ -19,7 +20,7 @@ _OUTCOMES = {
 _SHORTEST_START_SECONDS = 120
 
 
-def _probes(rendered: Rendered) -> Iterator[tuple[Pod, FieldPath, dict[str, Any], int | None, str]]:
+def _probes(rendered: Rendered) -> Iterator[tuple[ServerPod, FieldPath, dict[str, Any], int | None, str]]:
     """With each probe its port, where it has one that resolves, and what its failure does."""
     for _, pod in pods_of(rendered):
         for container in (pod.main, pod.sidecar):
@@ -34,7 +35,7 @@ def _probes(rendered: Rendered) -> Iterator[tuple[Pod, FieldPath, dict[str, Any]
 
 
 @check("probe-scheme", "error")
-def probe_scheme(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def probe_scheme(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """An HTTPS probe on a port without TLS, or the reverse."""
     for pod, path, probe, port, outcome in _probes(rendered):
         has_tls, scheme = pod.listeners.get(port or 0), probe.get("httpGet", {}).get("scheme", "HTTP")
@@ -43,21 +44,21 @@ def probe_scheme(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
             if has_tls:
                 fix = "Set the scheme to HTTPS"
             elif stack.settings.tls:
-                fix = "Pass --ssl-certfile and --ssl-keyfile in your command"
+                fix = f"Pass {pod.engine.flag_names.tls} in your command"
             else:
                 fix = "Set the scheme to HTTP, or turn `tls` on in the settings"
             message = f"probes with {scheme}, but port {port} serves {served}, so {outcome}. {fix}"
-            yield Hit((*path, "httpGet", "scheme"), message, not pod.engine.complete)
+            yield Violation((*path, "httpGet", "scheme"), message, uncertain=not pod.view.line.is_complete)
 
 
 @check("probe-port", "error")
-def probe_port(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def probe_port(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A probe on a port where nothing listens, such as any port of a headless worker."""
     for pod, path, probe, port, outcome in _probes(rendered):
         if "exec" in probe:
             continue
         if port is None:
-            yield Hit(
+            yield Violation(
                 path, "names no port of its container, so it cannot run. Give it a handler with a port number"
             )
         elif port not in (open_ports := pod.listeners) and pod.ports_are_known:
@@ -67,12 +68,12 @@ def probe_port(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 else "Remove it: a headless worker serves no HTTP"
             )
             # Engines also open ports of their own, which a TCP probe may mean.
-            doubt = not pod.engine.complete or "httpGet" not in probe
-            yield Hit(path, f"nothing listens on port {port}, so {outcome}. {fix}", doubt)
+            uncertain = not pod.view.line.is_complete or "httpGet" not in probe
+            yield Violation(path, f"nothing listens on port {port}, so {outcome}. {fix}", uncertain=uncertain)
 
 
 @check("probe-kills-loading", "warning")
-def probe_kills_loading(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def probe_kills_loading(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The probes allow less time than the model may take to load."""
     model = architecture_of(rendered, stack)
     weights = sum(model.weights()) / GIB if model else 0
@@ -89,4 +90,4 @@ def probe_kills_loading(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                 f"kills the pod after {allowed} s, and loading {size} may take {needed} s. "
                 "Raise startupProbe.failureThreshold, or state the model's `weights` in the settings"
             )
-            yield Hit(pod.at(kind), message)
+            yield Violation(pod.at(kind), message)

@@ -4,19 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from pulumi_inference.checks.registry import Hit, check
+from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import kinds, names
-from pulumi_inference.render.pods import all_containers
+from pulumi_inference.loading.services import Service
+from pulumi_inference.picker.config import MissingKeyError
+from pulumi_inference.reading.errors import FieldPath, did_you_mean
+from pulumi_inference.render.pods.parts import all_containers
 from pulumi_inference.render.rendered import Rendered
-from pulumi_inference.render.route import route_of
-from pulumi_inference.render.service import group_of
-from pulumi_inference.spec.problems import FieldPath, did_you_mean
-from pulumi_inference.spec.router import ROUTE, SCHEDULER
+from pulumi_inference.spec.router import ROUTE, SCHEDULER, Route
 
 _RULES = (*ROUTE, "http", "spec", "rules")
 _SUFFIXES = {kinds.SERVICE.kind: names.WORKLOAD_SERVICE, kinds.POOL.kind: names.POOL}
-_MOST_BACKENDS = 16
+_MAX_BACKENDS = 16
 
 
 def _by_key(stack: Stack) -> dict[str, list[Rendered]]:
@@ -26,14 +26,18 @@ def _by_key(stack: Stack) -> dict[str, list[Rendered]]:
     return dict(services)
 
 
+def _route_of(service: Service) -> Route | None:
+    return service.router.managed_route if service.router else None
+
+
 def _written_rules(rendered: Rendered) -> list[dict[str, Any]]:
-    route = route_of(rendered.service.document) if rendered.service.document else None
+    route = _route_of(rendered.service)
     return list(((route and route.http and route.http.spec) or {}).get("rules", ()))
 
 
 def _named_objects(rendered: Rendered) -> Iterator[tuple[FieldPath, str, str, str]]:
     service = rendered.service
-    router = service.document.spec.router if service.document and not service.motor else None
+    router = service.router
     if router and router.pool_ref:
         yield (*SCHEDULER, "pool", "ref", "name"), service.namespace, kinds.POOL.kind, router.pool_ref.name
     for index, rule in enumerate(_written_rules(rendered)):
@@ -50,7 +54,7 @@ def _named_objects(rendered: Rendered) -> Iterator[tuple[FieldPath, str, str, st
 
 
 @check("unresolved-reference", "error")
-def unresolved_reference(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def unresolved_reference(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A backend, a pool, a volume or a key that should be in the stack, and is not."""
     for path, namespace, kind, name in _named_objects(rendered):
         suffix = _SUFFIXES.get(kind)
@@ -59,20 +63,22 @@ def unresolved_reference(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         parent = name.removesuffix(suffix)
         is_in_stack = f"{namespace}/{parent}" in stack.index(_by_key)
         if is_in_stack and (namespace, kind, real := names.child_name(parent, suffix)) in stack.owners:
-            yield Hit(path, f"no {kind} has this name, so its requests fail. Write {real}")
+            yield Violation(path, f"no {kind} has this name, so its requests fail. Write {real}")
         elif is_in_stack:
-            yield Hit(path, f"{parent} is stopped or has no {kind}, so these requests fail. Name another")
+            yield Violation(
+                path, f"{parent} is stopped or has no {kind}, so these requests fail. Name another"
+            )
         elif name.endswith(suffix):
             known = [found[2] for found in stack.owners if found[:2] == (namespace, kind)]
-            yield Hit(
+            yield Violation(
                 path,
                 "no service of this stack creates this "
                 f"{kind}{did_you_mean(name, known) or '; make sure it exists'}",
-                True,
+                uncertain=True,
             )
     picker = rendered.picker
-    if picker and "has no key" in picker.unreadable:
-        yield Hit(
+    if picker and isinstance(picker.unreadable, MissingKeyError):
+        yield Violation(
             picker.config_path, f"{picker.unreadable}, so the picker cannot start. Name a key that it has"
         )
     for pod in [pod for _, pod in pods_of(rendered)] + ([picker.pod] if picker else []):
@@ -85,15 +91,17 @@ def unresolved_reference(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
                     f"there is no volume {name!r}, so Kubernetes refuses the "
                     f"pod{did_you_mean(name, volumes) or '; add it'}"
                 )
-                yield Hit(pod.at("volumeMounts", container=container["name"]), message)
+                yield Violation(
+                    pod.at("volumeMounts", container=container["name"]), message, errors_need=pod.errors_need
+                )
 
 
 @check("name-clash", "error")
-def name_clash(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def name_clash(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Two services have one name, or would create one object."""
     service = rendered.service
     if len(stack.index(_by_key)[service.key]) > 1:
-        yield Hit(
+        yield Violation(
             ("metadata", "name"),
             f"the namespace {service.namespace} has two services of this name. Rename one",
         )
@@ -103,7 +111,7 @@ def name_clash(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
         owners = stack.owners[manifest["metadata"].get("namespace", ""), kind, name]
         if len(owners) > 1:
             other = owners[owners[0] is rendered].service.name
-            yield Hit(
+            yield Violation(
                 ("metadata", "name"),
                 f"{other} creates the {kind} {name} too, so the update fails. Rename one",
             )
@@ -131,23 +139,25 @@ def _claims(rendered: Rendered) -> Iterator[tuple[str, ...]]:
                     yield (path.get("value", "/"), headers, rest, host, *gateway)
 
 
-def _rivals(stack: Stack) -> dict[int, tuple[Rendered, tuple[str, ...]]]:
+def _rivals(stack: Stack) -> dict[Rendered, tuple[Rendered, tuple[str, ...]]]:
     """For each service an earlier one that answers the same request."""
     first: dict[tuple[str, ...], Rendered] = {}
-    rivals: dict[int, tuple[Rendered, tuple[str, ...]]] = {}
+    rivals: dict[Rendered, tuple[Rendered, tuple[str, ...]]] = {}
     for rendered in stack.services:
-        group = group_of(rendered.service)
+        group = rendered.service.route_group
         for claim in _claims(rendered):
             other = first.setdefault(claim, rendered)
-            if other.service.key != rendered.service.key and not (group and group == group_of(other.service)):
-                rivals.setdefault(id(rendered), (other, claim))
+            if other.service.key != rendered.service.key and not (
+                group and group == other.service.route_group
+            ):
+                rivals.setdefault(rendered, (other, claim))
     return rivals
 
 
 @check("route-clash", "error")
-def route_clash(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def route_clash(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Two services claim one route. Where only their model's name is the same, a warning."""
-    if rival := stack.index(_rivals).get(id(rendered)):
+    if rival := stack.index(_rivals).get(rendered):
         other, (path, headers, *_) = rival
         is_by_model = "publishers/" in path + headers
         message = (
@@ -155,63 +165,63 @@ def route_clash(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
             "and the gateway gives it all to the older route. "
             "Put both in one route.group, or change " + ("model.name" if is_by_model else "the match")
         )
-        yield Hit(ROUTE, message, doubt=is_by_model)
+        yield Violation(ROUTE, message, uncertain=is_by_model)
 
 
-def _groups(stack: Stack) -> dict[tuple[str, ...], list[Rendered]]:
+def _groups(stack: Stack) -> dict[tuple[str, str], list[Rendered]]:
     groups = defaultdict(list)
     for rendered in stack.services:
-        if group := group_of(rendered.service):
-            groups[group[:2]].append(rendered)
+        if group := rendered.service.route_group:
+            groups[group.namespace, group.name].append(rendered)
     return dict(groups)
 
 
 @check("route-group", "error")
-def route_group(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def route_group(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A route group that cannot split traffic as its weights say."""
-    if not (group := group_of(rendered.service)):
+    if not (group := rendered.service.route_group):
         return
-    named = stack.index(_groups)[group[:2]]
-    members = [other.service for other in named if group_of(other.service) == group]
-    routes = [route_of(member.document) for member in members if member.document and not member.stopped]
+    named = stack.index(_groups)[group.namespace, group.name]
+    members = [other.service for other in named if other.service.route_group == group]
+    routes = [_route_of(member) for member in members if not member.stopped]
     if len(members) < len(named):
         message = (
             "its members serve different model or adapter names, and only those with the same share traffic"
         )
-        yield Hit((*ROUTE, "group"), f"{message}. Give them the same", doubt=True)
+        yield Violation((*ROUTE, "group"), f"{message}. Give them the same", uncertain=True)
     elif len(members) == 1:
-        yield Hit(
+        yield Violation(
             (*ROUTE, "group"),
             "has no other member here, so the weight splits nothing. Deploy the members together",
-            True,
+            uncertain=True,
         )
-    if len(members) > _MOST_BACKENDS:
-        yield Hit(
+    if len(members) > _MAX_BACKENDS:
+        yield Violation(
             (*ROUTE, "group"),
-            f"has {len(members)} members, and a route takes {_MOST_BACKENDS}. Split the group",
+            f"has {len(members)} members, and a route takes {_MAX_BACKENDS}. Split the group",
         )
     if not any(route and route.weight for route in routes):
-        yield Hit(
+        yield Violation(
             (*ROUTE, "weight"), "every running member has weight 0, so the shared paths fail. Raise one"
         )
-    sleeps = any(found.spec.scaling and found.spec.scaling.to_zero for found in rendered.workloads)
+    sleeps = any(server.sleeps for server in rendered.servers)
     if len(members) > 1 and (sleeps or not rendered.service.waits):
-        yield Hit(
+        yield Violation(
             (*ROUTE, "weight"),
             "is given while this member still loads, as nothing waits for it. Wait, and keep it above zero",
-            True,
+            uncertain=True,
         )
 
 
 @check("route-timeouts", "error")
-def route_timeouts(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def route_timeouts(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Timeouts on a gateway that refuses them, or none on one that then cuts streams."""
     gateway = stack.settings.gateway
     rules = [rule for route in rendered.of_kind(kinds.HTTP_ROUTE) for rule in route["spec"].get("rules", ())]
     path = _RULES if _written_rules(rendered) else ROUTE
     if gateway.refuses_timeouts and any("timeouts" in rule for rule in rules):
-        yield Hit(path, f"{gateway.class_name} refuses a route with timeouts. Leave them out")
+        yield Violation(path, f"{gateway.class_name} refuses a route with timeouts. Leave them out")
     elif "envoy" in gateway.class_name and not all("timeouts" in rule for rule in rules):
-        yield Hit(
-            path, "without timeouts Envoy cuts streams after 15 s. Set timeouts.request to 0s", doubt=True
+        yield Violation(
+            path, "without timeouts Envoy cuts streams after 15 s. Set timeouts.request to 0s", uncertain=True
         )

@@ -6,21 +6,24 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from pulumi_inference.checks.registry import Hit, check
+from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack, pods_of
-from pulumi_inference.facts import defaults, kinds, labels, picker, workloads
+from pulumi_inference.facts import defaults, kinds, labels, workloads
 from pulumi_inference.facts.generations import Change
-from pulumi_inference.facts.picker import Version
-from pulumi_inference.render.rendered import Picker, Pod, Rendered, RenderedWorkload
-from pulumi_inference.routing.source import UnreadableError, flags_of, parse
-from pulumi_inference.routing.stages import Stages, stages_of
-from pulumi_inference.routing.startup import refusals
+from pulumi_inference.facts.images import Version
+from pulumi_inference.facts.roles import Role
+from pulumi_inference.picker import capabilities, vocabulary
+from pulumi_inference.picker.config import UnreadableError, flags_of, parse
+from pulumi_inference.picker.stages import Stages, stages_of
+from pulumi_inference.picker.validate import refusals
+from pulumi_inference.render.model_server import ModelServer, ServerPod
+from pulumi_inference.render.rendered import Picker, Rendered
 from pulumi_inference.spec.router import SCHEDULER
 
 
 class _Member(NamedTuple):
-    workload: RenderedWorkload
-    pod: Pod
+    server: ModelServer
+    pod: ServerPod
     labels: dict[str, str]
 
 
@@ -41,8 +44,8 @@ class _Pool:
 
 @dataclass
 class _Pools:
-    by_service: dict[int, _Pool] = field(default_factory=dict)
-    by_pod: dict[int, list[tuple[_Pool, _Member]]] = field(default_factory=lambda: defaultdict(list))
+    by_service: dict[Rendered, _Pool] = field(default_factory=dict)
+    by_pod: dict[ServerPod, list[tuple[_Pool, _Member]]] = field(default_factory=lambda: defaultdict(list))
 
 
 @lru_cache(maxsize=64)
@@ -67,9 +70,9 @@ def _pool(rendered: Rendered, found: Picker) -> _Pool:
     selector = spec["selector"]["matchLabels"] if "targetPorts" in spec else spec["selector"]
     reasons, stages = _judged(found.config_text, found.version) if found.config is not None else ((), None)
     if found.config_text and found.unreadable:
-        reasons += (found.unreadable,)
-    if found.version >= (0, 7, 0):
-        gone = picker.METRIC_FLAGS.keys() & flags_of(found.pod.main)
+        reasons += (str(found.unreadable),)
+    if capabilities.REFUSES_METRIC_FLAGS.is_in(found.version):
+        gone = vocabulary.METRIC_FLAGS.keys() & flags_of(found.pod.main)
         reasons += tuple(f"--{flag} is gone since 0.7" for flag in sorted(gone))
     return _Pool(manifest["metadata"]["name"], found, selector, ports, reasons, None if reasons else stages)
 
@@ -80,196 +83,194 @@ def _pools(stack: Stack) -> _Pools:
     by_name = defaultdict(list)
     for rendered in stack.services:
         if rendered.picker:
-            pool = pools.by_service[id(rendered)] = _pool(rendered, rendered.picker)
+            pool = pools.by_service[rendered] = _pool(rendered, rendered.picker)
             by_name[rendered.service.namespace, pool.selector[labels.NAME]].append(pool)
     for rendered in stack.services:
-        for workload, pod in pods_of(rendered):
+        for server, pod in pods_of(rendered):
             member = _Member(
-                workload, pod, workloads.pod_labels(workload.manifest, pod.template, is_worker=pod.is_worker)
+                server, pod, workloads.pod_labels(server.manifest, pod.template, is_worker=pod.is_worker)
             )
-            for pool in by_name.get((rendered.service.namespace, member.labels[labels.NAME]), ()):
+            for pool in by_name.get((rendered.service.namespace, member.labels.get(labels.NAME, "")), ()):
                 if workloads.selects(pool.selector, member.labels):
                     pool.members.append(member)
-                    pools.by_pod[id(pod)].append((pool, member))
+                    pools.by_pod[pod].append((pool, member))
     return pools
 
 
 def _memberships(rendered: Rendered, stack: Stack) -> Iterator[tuple[_Pool, _Member]]:
-    return (found for _, pod in pods_of(rendered) for found in stack.index(_pools).by_pod[id(pod)])
-
-
-def _is_headless(pod: Pod) -> bool:
-    return pod.engine.has("headless")
+    return (found for _, pod in pods_of(rendered) for found in stack.index(_pools).by_pod[pod])
 
 
 @check("picker-refuses", "error")
-def picker_refuses(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def picker_refuses(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The picker would refuse its config at start. For a picker of unknown version, a warning."""
-    if pool := stack.index(_pools).by_service.get(id(rendered)):
+    if pool := stack.index(_pools).by_service.get(rendered):
         version = ".".join(map(str, pool.picker.version))
         for reason in pool.refusals:
-            yield Hit(
+            yield Violation(
                 pool.picker.config_path,
                 f"picker {version} does not start: {reason}",
-                not pool.picker.version_is_known,
+                uncertain=not pool.picker.version_is_known,
             )
 
 
 @check("routing-unknown", "warning")
-def routing_unknown(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def routing_unknown(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Where requests go cannot be told, as the picker's config is out of reach."""
-    pool, document = stack.index(_pools).by_service.get(id(rendered)), rendered.service.document
-    router = document.spec.router if document else None
+    pool, router = stack.index(_pools).by_service.get(rendered), rendered.service.router
     if pool and not pool.stages and not pool.refusals:
-        reason = pool.picker.unreadable or f"with {picker.HEADER_HANDLER} the caller chooses the profile"
-        yield Hit(pool.picker.config_path, f"cannot tell which pods get which requests: {reason}")
-    elif (
-        router and router.pool_ref and len(rendered.workloads) > 1 and not any(_memberships(rendered, stack))
-    ):
+        reason = pool.picker.unreadable or f"with {vocabulary.HEADER_HANDLER} the caller chooses the profile"
+        yield Violation(pool.picker.config_path, f"cannot tell which pods get which requests: {reason}")
+    elif router and router.pool_ref and rendered.prefill and not any(_memberships(rendered, stack)):
         message = "cannot tell whether prefill gets requests: no pool of this stack selects these pods"
-        yield Hit((*SCHEDULER, "pool", "ref"), message)
+        yield Violation((*SCHEDULER, "pool", "ref"), message)
 
 
 @check("prefill-idle", "error")
-def prefill_idle(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def prefill_idle(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Prefill pods would hold their accelerators and get no request."""
-    if len(rendered.workloads) < 2:
+    if not rendered.prefill or rendered.has_coordinator:
         return
-    assert rendered.service.document
-    router, idle = rendered.service.document.spec.router, "prefill pods get no request"
-    pools = [pool for pool, _ in stack.index(_pools).by_pod[id(rendered.workloads[1].pods[0])]]
+    router, idle = rendered.service.router, "prefill pods get no request"
+    pools = [pool for pool, _ in stack.index(_pools).by_pod[rendered.prefill.leader]]
     if not pools and not (router and router.scheduler):
-        yield Hit(
+        yield Violation(
             ("spec", "prefill"),
             f"{idle}, as no picker sends them any. Add router.scheduler: {{}}",
-            doubt=True,
+            uncertain=True,
         )
     for pool in pools:
         path = pool.picker.config_path if pool.picker is rendered.picker else ("spec", "prefill")
-        doubt = not pool.picker.version_is_known
+        uncertain = not pool.picker.version_is_known
         if pool.stages and pool.stages.prefill_idle:
-            yield Hit(path, f"{idle}: {pool.stages.prefill_idle}", doubt)
+            yield Violation(path, f"{idle}: {pool.stages.prefill_idle}", uncertain=uncertain)
         elif pool.stages and not pool.gets("prefill"):
-            yield Hit(
-                path, f"{idle}: the prefill profile lets no pod through, so decode does all the work", doubt
+            yield Violation(
+                path,
+                f"{idle}: the prefill profile lets no pod through, so decode does all the work",
+                uncertain=uncertain,
             )
         elif (decoders := pool.gets("decode")) and not any(
-            m.pod.sidecar_port in pool.ports for m in decoders
+            decoder.pod.sidecar_ports and decoder.pod.sidecar_ports[0] in pool.ports for decoder in decoders
         ):
             fix = f"Let {defaults.SIDECAR} listen there"
-            yield Hit(
+            yield Violation(
                 path,
                 f"{idle}: no decode pod has the routing sidecar on the pool's port {pool.ports[0]}. {fix}",
             )
 
 
 @check("role-mismatch", "error")
-def role_mismatch(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def role_mismatch(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The picker would send a pod other stages than the role that it was deployed for."""
-    own = stack.index(_pools).by_service.get(id(rendered))
+    own = stack.index(_pools).by_service.get(rendered)
     if own and own.stages and own.stages.decode_missing:
         message = (
             f"no profile has the exact name {own.stages.decode_missing!r}, so every request fails. Rename one"
         )
-        yield Hit(own.picker.config_path, message)
-    for workload in rendered.workloads:
-        server = workload.pods[0]
-        if own and all(pool is not own for pool, _ in stack.index(_pools).by_pod[id(server)]):
-            found = server.template["metadata"]["labels"]
+        yield Violation(own.picker.config_path, message)
+    for server in rendered.servers:
+        leader = server.leader
+        if own and all(pool is not own for pool, _ in stack.index(_pools).by_pod[leader]):
+            found = leader.template["metadata"]["labels"]
             missing = ", ".join(
                 f"{key}: {value}" for key, value in own.selector.items() if found.get(key) != value
             )
             message = (
-                f"the {workload.role} pods are outside the pool {own.name}, which sends them nothing. "
+                f"the {server.role} pods are outside the pool {own.name}, which sends them nothing. "
                 f"Set the label {missing}"
             )
-            yield Hit(
-                (*workload.side.path, "labels"),
+            yield Violation(
+                server.at("labels"),
                 message,
-                doubt=bool(own.gets(workload.role.replace("both", "decode"))),
+                uncertain=bool(own.gets("prefill" if server.role is Role.PREFILL else "decode")),
             )
-    for pool, (workload, pod, found) in _memberships(rendered, stack):
-        if not pool.stages or _is_headless(pod):
+    for pool, (server, pod, found) in _memberships(rendered, stack):
+        if not pool.stages or pod.view.is_headless:
             continue
-        stage, other = ("prefill", "decode") if workload.role == "prefill" else ("decode", "prefill")
-        path, passed, doubt = (
-            (*workload.side.path, "labels"),
+        stage, other = ("prefill", "decode") if server.role is Role.PREFILL else ("decode", "prefill")
+        path, passed, uncertain = (
+            server.at("labels"),
             pool.stages.of(found),
             not pool.picker.version_is_known,
         )
         if failed := [test for test in pool.stages.conditions.get(stage, ()) if not test.passes(found)]:
             fix = " and ".join(test.advice(stage) for test in failed)
-            yield Hit(
+            yield Violation(
                 path,
-                f"the {workload.role} pods get no {stage} request from the pool {pool.name}; {fix}",
-                doubt,
+                f"the {server.role} pods get no {stage} request from the pool {pool.name}; {fix}",
+                uncertain=uncertain,
             )
-        elif other in passed and workload.role != "both":
+        elif other in passed and server.role is not Role.BOTH:
             fix = (
                 "Change the label that the filters test"
                 if pool.stages.conditions[other]
                 else f"Add {other}-filter to that profile"
             )
-            yield Hit(
+            yield Violation(
                 path,
-                f"the {workload.role} pods also get {other} requests from the pool {pool.name}. {fix}",
-                doubt,
+                f"the {server.role} pods also get {other} requests from the pool {pool.name}. {fix}",
+                uncertain=uncertain,
             )
 
 
 @check("headless-in-pool", "error")
-def headless_in_pool(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def headless_in_pool(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A pool selects headless workers, which serve no HTTP."""
-    for pool, (workload, pod, _) in _memberships(rendered, stack):
-        if _is_headless(pod):
+    for pool, (server, pod, _) in _memberships(rendered, stack):
+        if pod.view.is_headless:
             message = (
                 f"the pool {pool.name} selects the headless workers, so some connections are refused. Remove "
                 f"{labels.KSERVE_COMPONENT} here, or add {labels.POD}: {labels.SERVER} to the pool's selector"
             )
-            yield Hit((*workload.side.path, "labels"), message)
+            yield Violation(server.at("labels"), message)
 
 
 @check("pool-port", "error")
-def pool_port(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def pool_port(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A pool or the workload Service sends requests to a port on which the pod does not listen."""
     senders = [
         (f"the pool {pool.name}", pool.ports, member.pod) for pool, member in _memberships(rendered, stack)
     ]
-    if rendered.workloads and not senders:
-        senders.append(("the workload Service", [defaults.SERVING_PORT], rendered.workloads[0].pods[0]))
+    if not senders:
+        senders.append(("the workload Service", [defaults.SERVING_PORT], rendered.main.leader))
     for sender, ports, pod in senders:
-        if pod.ports_are_known and not _is_headless(pod) and ports[0] not in (open_ports := pod.listeners):
+        if pod.ports_are_known and not pod.view.is_headless and ports[0] not in (open_ports := pod.listeners):
             message = (
                 f"{sender} connects to port {ports[0]}, but the pod listens on "
                 f"{min(open_ports, default='none')}. Make them the same"
             )
-            yield Hit(pod.at("args") if "args" in pod.main else pod.path, message, not pod.engine.complete)
+            yield Violation(
+                pod.at("args") if "args" in pod.main else pod.path,
+                message,
+                uncertain=not pod.view.line.is_complete,
+            )
 
 
 @check("rank-ports", "error", errors_need=Change.NEW_ERRORS)
-def rank_ports(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def rank_ports(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A pool's port leads past the routing sidecar, or one of its further ports to nothing."""
-    for pool, (workload, pod, _) in _memberships(rendered, stack):
+    for pool, (server, pod, _) in _memberships(rendered, stack):
         annotations = pod.template["metadata"].get("annotations", {})
         narrows_ports = any(key.endswith("/active-ports") for key in annotations)
-        if not pod.ports_are_known or _is_headless(pod) or narrows_ports:
+        if not pod.ports_are_known or pod.view.is_headless or narrows_ports:
             continue
         path = (*SCHEDULER, "pool", "spec", "targetPorts") if pool.picker is rendered.picker else pod.path
         for port in pool.ports[1:]:
-            if pod.sidecar and port in pod.engine_ports:
+            if pod.sidecar and port in pod.view.ports:
                 message = (
-                    f"port {port} of the {workload.role} pods is the engine's, so its requests skip sidecar "
+                    f"port {port} of the {server.role} pods is the engine's, so its requests skip sidecar "
                     f"and prefill. With `defaults: 2` and no --port of your own, the sidecar serves all ports"
                 )
-                yield Hit(path, message, doubt=not pod.engine.complete)
+                yield Violation(path, message, uncertain=not pod.view.line.is_complete)
             elif port not in (pod.listeners if not pod.sidecar else _ports_behind_sidecar(pod)):
                 message = (
-                    f"no engine of the {workload.role} pods answers on port {port}, so its requests fail. "
-                    "Give each local rank a port with --data-parallel-multi-port-external-lb"
+                    f"no engine of the {server.role} pods answers on port {port}, so its requests fail. "
+                    f"Give each local rank a port with {pod.engine.flag_names.port_for_each_rank}"
                 )
-                yield Hit(path, message, doubt=not pod.engine.complete)
+                yield Violation(path, message, uncertain=not pod.view.line.is_complete)
 
 
-def _ports_behind_sidecar(pod: Pod) -> range:
+def _ports_behind_sidecar(pod: ServerPod) -> range:
     """The sidecar's ports that have one of the engine's behind them."""
-    return pod.sidecar_ports[: len(pod.engine_ports)]
+    return pod.sidecar_ports[: len(pod.view.ports)]

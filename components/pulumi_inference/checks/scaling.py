@@ -3,98 +3,106 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pulumi_inference.checks.registry import Hit, check
+from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import labels
 from pulumi_inference.facts.generations import Change
-from pulumi_inference.render.autoscaler import UNKNOWN_ACCELERATOR, accelerator_name
-from pulumi_inference.render.rendered import Rendered, RenderedWorkload
-from pulumi_inference.spec.problems import FieldPath
+from pulumi_inference.reading.errors import FieldPath
+from pulumi_inference.render.autoscaler.scaler import UNKNOWN_ACCELERATOR, accelerator_name
+from pulumi_inference.render.model_server import ModelServer
+from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.scaling import Scaling
 
 # https://keda.sh/docs/2.20/reference/scaledobject-spec/#cooldownperiod
 _KEDA_COOLDOWN_SECONDS = 300
 
 
-def _scaled(rendered: Rendered) -> Iterator[tuple[RenderedWorkload, Scaling, FieldPath]]:
-    for workload in rendered.workloads:
-        if scaling := workload.spec.scaling:
-            yield workload, scaling, (*workload.side.path, "scaling", *scaling.form)
+def _scaled(rendered: Rendered) -> Iterator[tuple[ModelServer, Scaling, FieldPath]]:
+    for server in rendered.servers:
+        if scaling := server.scaling:
+            yield server, scaling, server.at("scaling", *scaling.form)
 
 
-def _needs_a_pod(trigger: dict[str, Any]) -> bool:
+def _needs_a_pod(server: ModelServer, trigger: dict[str, Any]) -> bool:
     query = trigger["metadata"].get("query", "")
-    return trigger["type"] in ("cpu", "memory") or ("vllm:" in query and "inference_" not in query)
+    return trigger["type"] in ("cpu", "memory") or (
+        server.engine.metrics.prefix in query and "inference_" not in query
+    )
 
 
 @check("scale-to-zero", "error")
-def scale_to_zero(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def scale_to_zero(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A workload scales to zero, and no metric that exists without its pods could wake it."""
-    for _, scaling, path in _scaled(rendered):
+    for server, scaling, path in _scaled(rendered):
         keda = scaling.keda
+        triggers = keda.triggers if keda else []
         reads_picker = rendered.picker and (not keda or keda.queue_depth or keda.kv_cache_usage)
-        if scaling.to_zero and not reads_picker and all(map(_needs_a_pod, keda.triggers if keda else ())):
+        if (
+            scaling.to_zero
+            and not reads_picker
+            and all(_needs_a_pod(server, trigger) for trigger in triggers)
+        ):
             message = (
                 "with no pod there is no metric, so the workload never wakes. "
                 "Use queueDepth or wva together with "
                 "router.scheduler, whose picker sees requests, or add a trigger on such a metric"
             )
-            yield Hit((*path, "idleReplicaCount"), message)
+            yield Violation((*path, "idleReplicaCount"), message)
 
 
-def _cooldown_seconds(workload: RenderedWorkload) -> int:
-    keda = workload.spec.scaling.scaled_object if workload.spec.scaling else None
+def _cooldown_seconds(server: ModelServer) -> int:
+    keda = server.scaling.scaled_object if server.scaling else None
     return _KEDA_COOLDOWN_SECONDS if keda is None or keda.cooldown_period is None else keda.cooldown_period
 
 
 @check("decode-asleep", "error", errors_need=Change.NEW_ERRORS)
-def decode_asleep(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def decode_asleep(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Decode is at zero while a prefill pod is up. The picker then refuses requests, and holds none."""
-    if len(rendered.workloads) < 2 or not rendered.picker:
+    decode, prefill = rendered.main, rendered.prefill
+    if not (prefill and rendered.picker):
         return
-    decode, prefill = rendered.workloads
-    if not (decode.sleeps and (scaling := decode.spec.scaling)):
+    if not (decode.sleeps and (scaling := decode.scaling)):
         return
-    path = (*decode.side.path, "scaling", *scaling.form)
+    path = decode.at("scaling", *scaling.form)
     outcome = "the picker answers 429 while only prefill pods are up"
-    prefill_keda = prefill.spec.scaling.keda if prefill.spec.scaling else None
+    prefill_keda = prefill.scaling.keda if prefill.scaling else None
     has_our_trigger = prefill_keda is not None and bool(
         prefill_keda.queue_depth or prefill_keda.kv_cache_usage
     )
     if not prefill.sleeps:
         message = f"decode alone scales to zero, and {outcome}. Scale both sides to zero, or neither"
-        yield Hit((*path, "idleReplicaCount"), message)
+        yield Violation((*path, "idleReplicaCount"), message)
     elif not (has_our_trigger and stack.settings.includes(Change.HELD_REQUESTS_OUTLAST_LOADING)):
         message = (
             f"prefill may wake first, and {outcome}. With `defaults: 2` and queueDepth or kvCacheUsage on "
             "prefill, decode wakes first"
         )
-        yield Hit((*path, "idleReplicaCount"), message, doubt=True)
+        yield Violation((*path, "idleReplicaCount"), message, uncertain=True)
     elif _cooldown_seconds(decode) < _cooldown_seconds(prefill):
         message = f"decode goes to sleep before prefill, and {outcome}. Give it at least prefill's period"
-        yield Hit((*path, "cooldownPeriod"), message, doubt=True)
+        yield Violation((*path, "cooldownPeriod"), message, uncertain=True)
 
 
 @check("scaling-drops-capacity", "warning")
-def scaling_drops_capacity(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def scaling_drops_capacity(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A KEDA setting lowers the count when a metric goes missing, or when the autoscaler is removed."""
     for _, scaling, path in _scaled(rendered):
         for index, trigger in enumerate(scaling.keda.triggers if scaling.keda else ()):
             if trigger["type"] == "prometheus" and "ignoreNullValues" not in trigger["metadata"]:
                 message = 'a missing metric reads as no load and scales down. Set ignoreNullValues: "false"'
-                yield Hit((*path, "triggers", index, "metadata"), message)
+                yield Violation((*path, "triggers", index, "metadata"), message)
         if (keda := scaling.scaled_object) and (keda.advanced or {}).get("restoreToOriginalReplicaCount"):
             message = "removing or switching this autoscaler resets the count, whatever the load. Turn it off"
-            yield Hit((*path, "advanced", "restoreToOriginalReplicaCount"), message)
+            yield Violation((*path, "advanced", "restoreToOriginalReplicaCount"), message)
 
 
 @check("wva-accelerator", "warning")
-def wva_accelerator(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def wva_accelerator(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The variant autoscaler cannot tell which accelerator a workload uses."""
-    for workload, scaling, _ in _scaled(rendered):
-        if scaling.wva and accelerator_name(workload) == UNKNOWN_ACCELERATOR:
+    for server, scaling, _ in _scaled(rendered):
+        if scaling.wva and accelerator_name(server) == UNKNOWN_ACCELERATOR:
             message = (
                 "nothing names the accelerator, so the variant autoscaler may never scale, without an error. "
                 f"Set the label {labels.ACCELERATOR}, or select nodes by GPU product"
             )
-            yield Hit((*workload.side.path, "labels"), message)
+            yield Violation(server.at("labels"), message)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
-from pulumi_inference.render.rendered import Pod, Rendered, RenderedWorkload
+from pulumi_inference.render.model_server import ModelServer, ServerPod
+from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.settings import Settings
 
 T = TypeVar("T")
@@ -14,6 +15,8 @@ T = TypeVar("T")
 
 @dataclass
 class Stack:
+    """The services that are checked together, and their settings."""
+
     settings: Settings
     services: list[Rendered]
     _indexes: dict[Callable[..., Any], Any] = field(default_factory=dict)
@@ -36,5 +39,6 @@ class Stack:
         return dict(owners)
 
 
-def pods_of(rendered: Rendered) -> Iterator[tuple[RenderedWorkload, Pod]]:
-    return ((workload, pod) for workload in rendered.workloads for pod in workload.pods)
+def pods_of(rendered: Rendered) -> Iterator[tuple[ModelServer, ServerPod]]:
+    """Yields every pod template that runs an engine."""
+    return ((server, pod) for server in rendered.servers for pod in server.pods)

@@ -1,77 +1,82 @@
 """Shared memory, weights and claims."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from pulumi_inference.checks.registry import Hit, check
+from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import defaults, quantities, workloads
 from pulumi_inference.facts.kubelet import is_within
-from pulumi_inference.render.context import stated
+from pulumi_inference.reading.errors import FieldPath
+from pulumi_inference.render.context import from_settings
 from pulumi_inference.render.rendered import Rendered
 
 _CONTAINER_DEFAULT_BYTES = 64 * 2**20
 
 
 @check("shared-memory", "error")
-def shared_memory(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def shared_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Several ranks share less than 1 GiB at /dev/shm. At 64 MiB or less, an error."""
     for _, pod in pods_of(rendered):
-        sizes = pod.sizes
+        sizes = pod.view.sizes
         name, limit = pod.shared_memory.get("name"), pod.shared_memory.get("emptyDir", {}).get("sizeLimit")
         if sizes and sizes.total > 1 and limit and 0 < quantities.parse(limit) < quantities.GIB:
             message = (
                 f"{sizes} shares {limit} at /dev/shm, so NCCL fails to start. Give the volume {name} 8Gi"
             )
-            yield Hit((*pod.path, "volumes"), message, quantities.parse(limit) > _CONTAINER_DEFAULT_BYTES)
+            yield Violation(
+                (*pod.path, "volumes"), message, uncertain=quantities.parse(limit) > _CONTAINER_DEFAULT_BYTES
+            )
 
 
 @check("model-not-mounted", "warning")
-def model_not_mounted(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def model_not_mounted(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The engine serves /mnt/models, and `model.uri` does not arrive there."""
     for _, pod in pods_of(rendered):
-        assert rendered.service.document
-        uri = rendered.service.document.spec.model.uri
+        uri = rendered.service.model_uri
         mounts = [m for m in pod.main["volumeMounts"] if is_within(defaults.MODEL_PATH, m["mountPath"])]
-        own = {volume["name"] for volume in pod.written.get("volumes", ())}
-        if pod.engine.launched and not mounts:
+        own = {volume["name"] for volume in pod.user_spec.get("volumes", ())}
+        if pod.view.line.uses_launcher and not mounts:
             message = (
                 f"nothing is mounted at {defaults.MODEL_PATH}, "
                 "so the engine starts only if its image has the weights. Mount them there"
             )
-            yield Hit(("spec", "storageInitializer", "enabled"), message)
+            yield Violation(("spec", "storageInitializer", "enabled"), message)
         elif uri.startswith(("pvc://", "oci")) and any(
             m["name"] in own and m["mountPath"] == defaults.MODEL_PATH for m in mounts
         ):
-            yield Hit(
+            yield Violation(
                 pod.at("volumeMounts"),
                 f"your volume at {defaults.MODEL_PATH} takes the place of {uri}. Keep one of the two",
             )
 
 
 @check("claim-access-mode", "error")
-def claim_access_mode(rendered: Rendered, stack: Stack) -> Iterator[Hit]:
+def claim_access_mode(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Several pods need a claim that only one node can mount. Needs `cluster.claims`."""
-    users: dict[str, int] = {}
-    for workload, pod in pods_of(rendered) if stack.settings.cluster.claims else ():
-        replicas = workload.highest + workloads.rollout_limits(workload.manifest, workload.highest)[1]
+    if not (claims := stack.settings.cluster.claims):
+        return
+    pod_counts: Counter[str] = Counter()
+    paths: dict[str, FieldPath] = {}
+    for server, pod in pods_of(rendered):
+        _, extra = workloads.rollout_limits(server.manifest, server.highest)
         for volume in pod.spec["volumes"]:
             if name := volume.get("persistentVolumeClaim", {}).get("claimName"):
-                users[name] = users.get(name, 0) + replicas * (
-                    workload.layout.size - 1 if pod.is_worker else 1
-                )
-    for name, count in users.items():
-        claim = stated(stack.settings.cluster.claims, rendered.service.namespace, name)
+                pod_counts[name] += (server.highest + extra) * pod.count
+                is_model = rendered.service.model_uri.startswith(f"pvc://{name}")
+                paths.setdefault(name, ("spec", "model", "uri") if is_model else pod.path)
+    for name, count in pod_counts.items():
+        claim = from_settings(claims, rendered.service.namespace, name)
         if claim and count > 1 and not any(mode.endswith("Many") for mode in claim.access_modes):
-            assert rendered.service.document
-            is_model = rendered.service.document.spec.model.uri.startswith(f"pvc://{name}")
             message = (
                 f"up to {count} pods mount the claim {name}, rollouts included, "
                 f"but it is {', '.join(claim.access_modes)}: "
                 "pods on a second node never start. Use ReadOnlyMany or ReadWriteMany"
             )
             # ReadWriteOnce still works while all pods land on one node.
-            yield Hit(
-                ("spec", "model", "uri") if is_model else ("spec", "template"),
+            yield Violation(
+                paths[name],
                 message,
-                "ReadWriteOnce" in claim.access_modes,
+                uncertain="ReadWriteOnce" in claim.access_modes,
+                errors_need=rendered.main.leader.errors_need,
             )

@@ -56,6 +56,19 @@ def requested(container: dict[str, Any], named: Collection[str] = ()) -> tuple[s
     return "", 0
 
 
+def held_by(container: dict[str, Any], named: Collection[str], claim_size: int) -> int | None:
+    """Returns a container's accelerators, whether it requests them or gets them through a claim.
+
+    `claim_size` is the number of devices in the claim that we manage, or 0. The result is None where a
+    claim of the user's own hides the number.
+    """
+    count = requested(container, named)[1]
+    claims = (container.get("resources") or {}).get("claims")
+    if count or not claims:
+        return count
+    return claim_size if claim_size and len(claims) == 1 else None
+
+
 def memory_of_product(product: str) -> int | None:
     """Bytes of memory for a label value such as NVIDIA-A100-SXM4-80GB."""
     product = product.lower()

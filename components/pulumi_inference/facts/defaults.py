@@ -36,6 +36,11 @@ STARTUP_SECONDS_PER_GIB = 6
 _LONGEST_START_SECONDS = 10**8
 
 
+def kv_tier_path(index: int) -> str:
+    """Returns where a secondary tier of the offloaded KV cache is mounted."""
+    return f"/mnt/kv-cache-{index}"
+
+
 def probe_seconds(probe: dict[str, int]) -> int:
     """How long a probe that never passes lets a container run."""
     return probe.get("initialDelaySeconds", 0) + probe.get("periodSeconds", 10) * probe.get(

@@ -1,5 +1,7 @@
 """Label and annotation keys."""
 
+from collections.abc import Mapping
+
 NAME = "app.kubernetes.io/name"
 PART_OF = "app.kubernetes.io/part-of"
 COMPONENT = "app.kubernetes.io/component"
@@ -65,3 +67,8 @@ BOOKKEEPING_PREFIXES = (
     "app.kubernetes.io/managed-by",
     ROUTING_GROUP,
 )
+
+
+def is_stopped(annotations: Mapping[str, object]) -> bool:
+    """Reads KServe's switch that stops a service."""
+    return str(annotations.get(STOP)).lower() == "true"

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from pulumi_inference.facts.roles import Role
+
 
 class Hardware(NamedTuple):
     family: str
@@ -37,6 +39,8 @@ class EngineKeys(NamedTuple):
     section: str
 
 
+ENGINE_ROLES = {"encode": Role.ENCODE, "prefill": Role.PREFILL, "decode": Role.DECODE, "union": Role.BOTH}
+"""Motor's name for each role of a model server."""
 ENGINES = {
     role: EngineKeys(
         f"{word}_instances_num",
@@ -46,8 +50,9 @@ ENGINES = {
     )
     for role, word in (("encode", "e"), ("prefill", "p"), ("decode", "d"), ("union", "hybrid"))
 }
-ROLES = ("controller", "coordinator", *ENGINES, "kv-pool", "kv-conductor")
-MOST_INSTANCES = 16
+CONTROL_ROLES = ("controller", "coordinator")
+ROLES = (*CONTROL_ROLES, *ENGINES, "kv-pool", "kv-conductor")
+MAX_INSTANCES = 16
 # The operator builds the Service name mindie-motor-coordinator-infer-<set>-0-coordinator.
 LONGEST_SET_NAME = 18
 

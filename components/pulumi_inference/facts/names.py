@@ -4,6 +4,8 @@ import hashlib
 import re
 from typing import NamedTuple
 
+from pulumi_inference.facts.roles import Role
+
 LONGEST = 63
 DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 DNS_SUBDOMAIN = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
@@ -20,22 +22,29 @@ PICKER_ACCOUNT = "-epp-sa"
 ACCOUNTS = ("-kserve", "-kserve-prefill", "-kserve-mn", "-kserve-mn-prefill", PICKER_ACCOUNT)
 
 
-class Side(NamedTuple):
-    """Main and prefill differ in these values and nothing else."""
+class WorkloadSlot(NamedTuple):
+    """A place for a workload in a service: `spec` itself, or `spec.prefill`."""
 
     name: str
     path: tuple[str, ...]
     infix: str
+    """What sets the names of its children apart."""
+
+    def role(self, *, has_prefill: bool) -> Role:
+        """Returns the role of its pods, in a service with or without `spec.prefill`."""
+        if self is PREFILL_SLOT:
+            return Role.PREFILL
+        return Role.DECODE if has_prefill else Role.BOTH
 
     def workload_suffix(self, multi_node: bool) -> str:
-        return f"-kserve{'-mn' * multi_node}{self.infix}"
+        return f"-kserve-mn{self.infix}" if multi_node else f"-kserve{self.infix}"
 
     def scaler_suffix(self, what: str) -> str:
         return f"-kserve{self.infix}-{what}"
 
 
-MAIN_SIDE = Side("main", ("spec",), "")
-PREFILL_SIDE = Side("prefill", ("spec", "prefill"), "-prefill")
+MAIN_SLOT = WorkloadSlot("main", ("spec",), "")
+PREFILL_SLOT = WorkloadSlot("prefill", ("spec", "prefill"), "-prefill")
 
 
 def _md5(text: str) -> str:
@@ -49,3 +58,8 @@ def child_name(parent: str, suffix: str) -> str:
     if len(suffix) <= 30:
         return parent[: 31 - len(suffix)] + _md5(parent) + suffix
     return re.sub(r"[^a-zA-Z0-9]+$", "", (parent[:31] + _md5(parent + suffix) + suffix)[:LONGEST])
+
+
+def published_name(namespace: str, model: str) -> str:
+    """Returns the second name under which KServe serves a model, and which the model header carries."""
+    return f"publishers/{namespace}/models/{model}"

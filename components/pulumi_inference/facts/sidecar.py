@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pulumi_inference.facts import defaults
 from pulumi_inference.facts.images import Version, parse_image
 
 GUARD_FLAG = "enable-ssrf-protection"
@@ -45,3 +46,11 @@ class SidecarRelease:
     def has_model_server_port_flag(self) -> bool:
         # https://github.com/llm-d/llm-d-router/blob/v0.10.0/pkg/sidecar/proxy/options.go#L263
         return self.version is not None and not self._is_before((0, 10, 0))
+
+
+def ports_of(flags: dict[str, str]) -> range:
+    """Returns the ports on which a sidecar with these flags listens: one for each data-parallel rank."""
+    port, ranks = flags.get("port", ""), flags.get("data-parallel-size", "")
+    first = int(port) if port.isdecimal() and len(port) < 6 else defaults.SERVING_PORT
+    count = int(ranks) if ranks.isdecimal() and len(ranks) < 4 else 1
+    return range(first, first + count) if first else range(0)

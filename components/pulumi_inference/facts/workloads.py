@@ -50,17 +50,22 @@ def rollout_counts(unavailable: int | str, surge: int | str, replicas: int) -> t
     )
 
 
+def with_default_limits(kind: kinds.Kind, stated: dict[str, Any]) -> dict[str, Any]:
+    """Returns `maxUnavailable` and `maxSurge`, with the kind's default for one that is not stated."""
+    if not (default := kind.default_rollout):
+        return stated
+    return {"maxUnavailable": default.max_unavailable, "maxSurge": default.max_surge} | stated
+
+
 def rollout_limits(workload: Manifest, replicas: int) -> tuple[int, int]:
-    """How many replicas are down, and how many extra, at the worst moment of a rollout."""
-    spec = workload["spec"]
-    limits: dict[str, Any]
-    if workload["kind"] == kinds.LWS.kind:
-        limits = {"maxUnavailable": 1, "maxSurge": 0}
-        limits |= spec.get("rolloutStrategy", {}).get("rollingUpdateConfiguration", {})
-    elif spec.get("strategy", {}).get("type") == "Recreate":
-        return replicas, 0
+    """Returns how many replicas are down, and how many extra, at the worst moment of a rollout."""
+    spec, kind_name = workload["spec"], workload.get("kind")
+    if kind_name == kinds.LWS.kind:
+        stated = spec.get("rolloutStrategy", {}).get("rollingUpdateConfiguration", {})
+        limits = with_default_limits(kinds.LWS, stated)
+    elif kind_name == kinds.DEPLOYMENT.kind and spec.get("strategy", {}).get("type") != "Recreate":
+        limits = with_default_limits(kinds.DEPLOYMENT, spec.get("strategy", {}).get("rollingUpdate", {}))
     else:
-        limits = {"maxUnavailable": "25%", "maxSurge": "25%"}
-        limits |= spec.get("strategy", {}).get("rollingUpdate", {})
+        return replicas, 0
     down, extra = rollout_counts(limits["maxUnavailable"], limits["maxSurge"], replicas)
     return min(down if down or extra else 1, replicas), min(extra, replicas)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pulumi_inference.facts import kinds, workloads
+from pulumi_inference.facts.kinds import Trait
+from pulumi_inference.facts.untyped import mapping
 from pulumi_inference.impact import causes
 from pulumi_inference.impact.preview import SECRET, Preview, Step
 from pulumi_inference.impact.units import State, Unit, units_of
-from pulumi_inference.routing.source import mapping
 
 _ROLLING_PATHS = re.compile(r"spec\.(template|leaderWorkerTemplate|networkConfig)\b")
-_ENTRANCES = (kinds.HTTP_ROUTE.kind, kinds.POOL.kind, kinds.SERVICE.kind)
 
 
 class Accelerators(NamedTuple):
@@ -56,7 +56,11 @@ class ServiceImpact:
             return ["the service is stopped or removed"] * any(role.restarts for role in serving)
         if any(s.kind == kinds.INFER_SERVICE_SET.kind and s.operation == "replace" for s in self.steps):
             return ["the whole set is deleted, then made anew"]
-        lost = [s for s in self.steps if s.kind in _ENTRANCES and s.operation == "replace"]
+        lost = [
+            s
+            for s in self.steps
+            if kinds.has_trait(s.kind, Trait.CARRIES_REQUESTS) and s.operation == "replace"
+        ]
         routes = [step for step in self.steps if step.kind == kinds.HTTP_ROUTE.kind]
         return [
             *(f"{role.unit.role} {role.outage}" for role in self.roles if role.outage),

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from pulumi_inference.engine import command_line, launcher
+from pulumi_inference.engines import launcher
+from pulumi_inference.engines.registry import DEFAULT_ENGINE
 from pulumi_inference.facts import motor
+from pulumi_inference.facts.untyped import mapping
 from pulumi_inference.impact.preview import SECRET, UNKNOWN
+from pulumi_inference.reading.merge import MERGE_KEYS
 from pulumi_inference.render.ascend.config_map import CONFIG_KEY, HOOKS_KEY, without_live_keys
-from pulumi_inference.routing.source import mapping
-from pulumi_inference.spec.merge import MERGE_KEYS
 
 _LONGEST_VALUE = 48
 _SENSITIVE = re.compile(r"(key|token|secret|passw\w*|credentials?)$", re.I)
@@ -40,7 +41,10 @@ def change(name: str, old: Any, new: Any) -> str:
 def _flag_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
     try:
         before, after = (
-            {name: " ".join(flag.values) or "on" for name, flag in command_line.read(container).flags.items()}
+            {
+                name: " ".join(flag.values) or "on"
+                for name, flag in DEFAULT_ENGINE.read(container).line.flags.items()
+            }
             for container in (old, new)
         )
     except (TypeError, LookupError, AttributeError):
@@ -55,7 +59,7 @@ def _without_flags(container: dict[str, Any]) -> dict[str, Any]:
     return container | {
         "command": command[:4] if launcher.flags_in(command) is not None else None,
         "args": None,
-        "env": [variable for variable in env if variable["name"] != command_line.EXTRA_VARIABLE],
+        "env": [variable for variable in env if variable["name"] != DEFAULT_ENGINE.syntax.extra_variable],
     }
 
 

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pulumi_inference.facts import tokens
+from pulumi_inference.facts import tags, tokens
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.routing.source import mapping, mappings
-from pulumi_inference.spec.problems import InvalidInputError, Problem
-from pulumi_inference.spec.sources import decoded
+from pulumi_inference.facts.untyped import mapping, mappings
+from pulumi_inference.reading.errors import InvalidInputError, LocatedError
 
 SECRET, UNKNOWN = "[secret]", "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
 _SIGNATURE = "4dabf18193072939515e22adb298388d"
@@ -124,7 +123,7 @@ def _read(document: dict[str, Any]) -> Preview:
         message = message.removeprefix("error: ").removeprefix("warning: ")
         if diagnostic.get("severity") == "error":
             preview.errors.append(message)
-        elif diagnostic.get("severity") == "warning" and message.startswith("["):
+        elif diagnostic.get("severity") == "warning" and tags.id_in(message):
             preview.warnings.append(message)
     return preview
 
@@ -132,11 +131,11 @@ def _read(document: dict[str, Any]) -> Preview:
 def read_preview(file: str) -> Preview:
     name = "standard input" if file == "-" else file
     try:
-        document = json.loads(decoded(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()))
+        document = json.loads(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes())
         if document.keys() & {"steps", "diagnostics", "changeSummary"}:
             return _read(document)
     except OSError as error:
-        raise InvalidInputError([Problem(name, "", f"cannot be read: {error.strerror}")]) from None
+        raise InvalidInputError([LocatedError(name, "", f"cannot be read: {error.strerror}")]) from None
     except (ValueError, AttributeError, LookupError, TypeError, RecursionError):
         pass
-    raise InvalidInputError([Problem(name, "", f"is not the output of `{_COMMAND}`")])
+    raise InvalidInputError([LocatedError(name, "", f"is not the output of `{_COMMAND}`")])

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from pulumi_inference.facts import kinds
+from pulumi_inference.facts.kinds import Trait
 from pulumi_inference.impact.assess import Impact, RoleImpact, ServiceImpact
 from pulumi_inference.impact.picture import picture
-from pulumi_inference.spec.problems import printable
+from pulumi_inference.reading.errors import printable
 
-_MOST_ITEMS, _MOST_CAUSES, _TAIL_BYTES = 15, 4, 200
-_RUNS_PODS = (kinds.DEPLOYMENT.kind, kinds.LWS.kind, kinds.INFER_SERVICE_SET.kind)
+_MAX_ITEMS, _MAX_CAUSES, _TAIL_BYTES = 15, 4, 200
 _PAST = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
 
 
@@ -26,17 +26,17 @@ def _plural(count: int, word: str) -> str:
 
 def _listed(items: Iterable[str], prefix: str = "") -> list[str]:
     items = list(dict.fromkeys(items))
-    more = [f"and {len(items) - _MOST_ITEMS} more"] * (len(items) > _MOST_ITEMS)
-    return [f"{prefix}- {item}" for item in (*items[:_MOST_ITEMS], *more)]
+    more = [f"and {len(items) - _MAX_ITEMS} more"] * (len(items) > _MAX_ITEMS)
+    return [f"{prefix}- {item}" for item in (*items[:_MAX_ITEMS], *more)]
 
 
 def _row(role: RoleImpact) -> str:
     before, after = role.replicas
-    more = [f"{len(role.causes) - _MOST_CAUSES} more"] * (len(role.causes) > _MOST_CAUSES)
+    more = [f"{len(role.causes) - _MAX_CAUSES} more"] * (len(role.causes) > _MAX_CAUSES)
     cells = (
         role.unit.role if re.fullmatch(r"[a-z -]+", role.unit.role) else code(role.unit.role),
         role.change if role.change == "untouched" else f"**{role.change}**",
-        ", ".join([*map(code, role.causes[:_MOST_CAUSES]), *more]),
+        ", ".join([*map(code, role.causes[:_MAX_CAUSES]), *more]),
         str(role.restarts),
         f"{before} → {role.least} → {after}",
         " → ".join(map(str, role.accelerators)) if role.accelerators else "hidden by a secret",
@@ -58,7 +58,7 @@ def _section(service: ServiceImpact) -> str:
     others = Counter(
         (step.kind, _PAST[step.operation])
         for step in service.steps
-        if step.operation != "same" and not (is_told and step.kind in _RUNS_PODS)
+        if step.operation != "same" and not (is_told and kinds.has_trait(step.kind, Trait.RUNS_PODS))
     )
     if others:
         listed = ", ".join(

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pulumi_inference.facts import kinds, labels, workloads
-from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.facts.kinds import Manifest, Trait
+from pulumi_inference.facts.untyped import dig, mapping, mappings
 from pulumi_inference.impact.preview import Step
-from pulumi_inference.routing.source import mapping, mappings
 
 
 @dataclass(frozen=True)
@@ -51,20 +51,14 @@ class Unit:
     notes: list[str] = field(default_factory=list)
 
 
-def _at(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = mapping(value).get(key)
-    return value
-
-
 def _count(*candidates: Any) -> int:
     return next((int(value) for value in candidates if isinstance(value, int | float)), 1)
 
 
 def _scalers(steps: list[Step], workload: str) -> list[Step]:
-    found = (step for step in steps if step.kind in (kinds.HPA.kind, kinds.SCALED_OBJECT.kind))
+    found = (step for step in steps if kinds.has_trait(step.kind, Trait.SCALES_WORKLOAD))
     return [
-        s for s in found if workload in (_at(m, "spec", "scaleTargetRef", "name") for m in (s.old, s.new))
+        s for s in found if workload in (dig(m, "spec", "scaleTargetRef", "name") for m in (s.old, s.new))
     ]
 
 
@@ -77,27 +71,27 @@ def _within_bounds(count: int, scalers: list[Step]) -> int:
 
 
 def _role_of(step: Step, has_prefill: bool) -> str:
-    side = str(_at(step.manifest, "metadata", "labels", labels.SIDE) or step.name)
+    side = str(dig(step.manifest, "metadata", "labels", labels.SIDE) or step.name)
     return "decode" if side == "main" and has_prefill else side
 
 
 def _workload_units(steps: list[Step]) -> list[Unit]:
-    owners = [step for step in steps if step.kind in (kinds.DEPLOYMENT.kind, kinds.LWS.kind)]
+    owners = [step for step in steps if step.kind in (kind.kind for kind in kinds.WORKLOADS)]
     has_prefill = any(_role_of(step, False) == "prefill" for step in owners)
     units: dict[str, Unit] = {}
     for step in owners:
         role = _role_of(step, has_prefill)
         unit = units.setdefault(role, Unit(role, serves=role not in ("picker", "tokenizer")))
         live = _count(
-            _at(step.live, "spec", "replicas"),
-            _at(step.live, "status", "replicas"),
-            _at(step.old, "spec", "replicas"),
+            dig(step.live, "spec", "replicas"),
+            dig(step.live, "status", "replicas"),
+            dig(step.old, "spec", "replicas"),
         )
         if step.old is not None:
             unit.before, unit.step = State(step.old, live), unit.step or step
         if step.new is not None:
             scalers = _scalers(steps, step.name)
-            declared = _count(_at(step.new, "spec", "replicas"), live)
+            declared = _count(dig(step.new, "spec", "replicas"), live)
             keeps = step.operation == "same" or (step.keeps_count and step.operation == "update")
             unit.after, unit.step = (
                 State(step.new, _within_bounds(live if keeps else declared, scalers)),
@@ -113,7 +107,7 @@ def _workload_units(steps: list[Step]) -> list[Unit]:
 
 def _set_units(step: Step) -> Iterator[Unit]:
     before, after = (
-        {str(r.get("name")): r for r in mappings(_at(m, "spec", "template", "roles"))}
+        {str(r.get("name")): r for r in mappings(dig(m, "spec", "template", "roles"))}
         for m in (step.old, step.new)
     )
     if not (before or after):
@@ -132,7 +126,7 @@ def _set_units(step: Step) -> Iterator[Unit]:
                 old,
                 new,
                 step,
-                _at(role, "workload", "kind") == "StatefulSet",
+                dig(role, "workload", "kind") == "StatefulSet",
                 "scalingPolicy" not in before.get(name, ()),
             )
 

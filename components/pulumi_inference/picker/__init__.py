@@ -1,1 +1,1 @@
-"""What each release of the endpoint picker accepts, and what makes it refuse to start."""
+"""The endpoint picker: reading, writing and judging its config, by release."""

@@ -14,8 +14,8 @@ from pulumi_inference.facts import quantities
 from pulumi_inference.picker import go_values
 from pulumi_inference.picker.objection import Objection
 from pulumi_inference.picker.releases import Release, all_releases
-from pulumi_inference.spec.placeholders import is_pending
-from pulumi_inference.spec.problems import did_you_mean, not_one_of, shown
+from pulumi_inference.reading.errors import did_you_mean, not_one_of, shown
+from pulumi_inference.reading.placeholders import is_pending
 
 # The only flag that can also be written with one dash.
 _VERBOSITY = "v"

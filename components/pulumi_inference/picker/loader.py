@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pulumi_inference.facts import picker
-from pulumi_inference.picker import go_values, parameters
+from pulumi_inference.facts.untyped import mapping, mappings, texts
+from pulumi_inference.picker import go_values, parameters, vocabulary
+from pulumi_inference.picker.config import Config, plugin_name, plugins_of
 from pulumi_inference.picker.objection import Objection
 from pulumi_inference.picker.releases import PluginType, Release, all_releases
 from pulumi_inference.picker.shapes import UnknownKey, misfits, value_at, values_at
-from pulumi_inference.routing.source import Config, mapping, mappings, plugin_name, plugins_of, texts
-from pulumi_inference.spec.placeholders import is_pending
-from pulumi_inference.spec.problems import did_you_mean
+from pulumi_inference.reading.errors import did_you_mean
+from pulumi_inference.reading.placeholders import is_pending
 
 ALPHA_FLAG = "allow-experimental-plugins"
 PRECISE_PRODUCER = "precise-prefix-cache-producer"
@@ -45,9 +45,9 @@ _REFERENCES = (
     _Reference("dataLayer.sources[].extractors[].pluginRef", None),
     _Reference("dataLayer.discovery.pluginRef", "discovery"),
     _Reference("dataLayer.crossReplicaSyncerPluginRef", "syncer"),
-    _Reference("flowControl.usageLimitPolicyPluginRef", "limit", picker.FLOW_CONTROL),
+    _Reference("flowControl.usageLimitPolicyPluginRef", "limit", vocabulary.FLOW_CONTROL),
     *(
-        _Reference(f"flowControl.{band}.{role}PolicyRef", role, picker.FLOW_CONTROL)
+        _Reference(f"flowControl.{band}.{role}PolicyRef", role, vocabulary.FLOW_CONTROL)
         for band in _BANDS
         for role in ("ordering", "fairness")
     ),
@@ -120,7 +120,7 @@ def _plugin_objections(
     if (needed := release.plugins[kind].needs) and not plugins_of(config, needed):
         yield Objection(f"the plugin type {kind} needs the data of {needed}. Declare that under plugins")
     # This scorer then leaves the work to the producer, and does not read its own parameters.
-    if kind == picker.PRECISE_SCORER and plugins_of(config, PRECISE_PRODUCER):
+    if kind == vocabulary.PRECISE_SCORER and plugins_of(config, PRECISE_PRODUCER):
         return
     for reason, is_fatal in parameters.objections(kind, plugin.get("parameters"), release):
         yield Objection(f"in the plugin {plugin_name(plugin)}, {reason}", is_fatal)
@@ -203,6 +203,6 @@ def objections(config: Config, release: Release, *, allows_alpha: bool = False) 
     declared = {plugin_name(plugin): release.plugins[plugin["type"]] for plugin in plugins}
     found += _picker_objections(config, declared)
     found += _reference_objections(config, release, declared)
-    if picker.FLOW_CONTROL in _gates_on(config):
+    if vocabulary.FLOW_CONTROL in _gates_on(config):
         found += _flow_control_objections(config)
     return found

@@ -7,7 +7,7 @@ from pulumi_inference.picker.objection import Objection
 from pulumi_inference.picker.plugin_rules import RULES
 from pulumi_inference.picker.releases import Release, all_releases
 from pulumi_inference.picker.shapes import UnknownKey, misfits, values_at
-from pulumi_inference.spec.problems import nearest
+from pulumi_inference.reading.errors import nearest
 
 # Stricter than for a refusal: where a key is only passed over, it takes a near miss to be worth a warning.
 _NEAR_MISS = 0.8

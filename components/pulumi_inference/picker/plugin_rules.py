@@ -8,9 +8,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from pulumi_inference.engines.vllm.metrics import METRICS
 from pulumi_inference.picker.releases import Release
 from pulumi_inference.picker.shapes import value_at, values_at
-from pulumi_inference.spec.problems import not_one_of
+from pulumi_inference.reading.errors import not_one_of
 
 Rule = Callable[[Any, Release], Iterator[str]]
 # A metric's name, and perhaps its labels in braces.
@@ -37,7 +38,7 @@ def _metrics_extractor(parameters: Any, release: Release) -> Iterator[str]:
     for key in _METRIC_KEYS:
         for path, metric in values_at(parameters, f"engineConfigs[].{key}", "parameters"):
             if metric and release.has_strict_parameters and not _METRIC.fullmatch(metric):
-                yield f"{path} must name a metric, such as vllm:num_requests_waiting"
+                yield f"{path} must name a metric, such as {METRICS.waiting_requests}"
 
 
 def _attribute_reporter(parameters: Any, release: Release) -> Iterator[str]:

@@ -16,8 +16,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pulumi_inference.facts.images import Version
+from pulumi_inference.picker.capabilities import Capability
 from pulumi_inference.picker.shapes import Shape
-from pulumi_inference.spec import parsing
+from pulumi_inference.reading import parsing
 
 KNOWN = ((0, 7), (0, 8), (0, 9), (0, 10))
 _TABLES = Path(__file__).with_name("tables")
@@ -100,7 +101,7 @@ def _release(index: int) -> Release:
 
 def release_of(version: Version) -> Release | None:
     """Returns the facts of a version: the newest for a later one, and None for one before all tables."""
-    reached = [index for index, known in enumerate(KNOWN) if known <= version[:2]]
+    reached = [index for index, known in enumerate(KNOWN) if Capability((*known, 0)).is_in(version)]
     return _release(reached[-1]) if reached else None
 
 

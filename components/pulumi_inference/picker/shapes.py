@@ -14,8 +14,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from pulumi_inference.facts import quantities
 from pulumi_inference.picker import go_values
-from pulumi_inference.spec.placeholders import is_pending
-from pulumi_inference.spec.problems import not_one_of, shown, wrong_type
+from pulumi_inference.reading.errors import not_one_of, shown, wrong_type
+from pulumi_inference.reading.placeholders import is_pending
 
 Shape: TypeAlias = "str | list[Shape] | dict[str, Shape]"
 ANY_KEY = "*"

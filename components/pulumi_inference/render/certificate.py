@@ -1,7 +1,7 @@
 """The Secret that holds a service's certificate. The key is the component's to make: it is random."""
 
 from pulumi_inference.facts import kinds, names, workloads
-from pulumi_inference.render.context import Context
+from pulumi_inference.render.context import KServeContext
 from pulumi_inference.render.rendered import OWN, Rendered
 
 
@@ -16,12 +16,12 @@ def dns_names(rendered: Rendered) -> list[str]:
     return sorted(["localhost", *hosts])
 
 
-def add_certificate(ctx: Context) -> None:
+def add_certificate(ctx: KServeContext) -> None:
     """Only where a pod mounts it, which with TLS on every pod does."""
     name, tls = ctx.child(names.CERTIFICATE), ctx.settings.tls
     mounted = (
         volume.get("secret", {}).get("secretName")
-        for workload in ctx.rendered.of_kind(kinds.DEPLOYMENT, kinds.LWS)
+        for workload in ctx.rendered.of_kind(*kinds.WORKLOADS)
         for template, _ in workloads.pod_templates(workload)
         for volume in template["spec"].get("volumes", ())
     )
@@ -32,7 +32,7 @@ def add_certificate(ctx: Context) -> None:
             "secretName": name,
             "dnsNames": dns_names(ctx.rendered),
             "ipAddresses": ["127.0.0.1"],
-            "issuerRef": tls.issuer_ref.written("name", "kind", "group"),
+            "issuerRef": tls.issuer_ref.dump_fields("name", "kind", "group"),
         }
         ctx.add(OWN, kinds.CERTIFICATE, names.CERTIFICATE, ctx.base_labels("workload"), {"spec": spec})
     else:

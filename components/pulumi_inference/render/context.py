@@ -3,31 +3,28 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+from pulumi_inference.engines.registry import engine_of
 from pulumi_inference.facts import kinds, labels, names
 from pulumi_inference.facts.kinds import Kind, Manifest
-from pulumi_inference.render.rendered import Child, Lookup, Part, Rendered
-from pulumi_inference.spec.loaded import Service
-from pulumi_inference.spec.problems import FieldPath, Remark
-from pulumi_inference.spec.service import Document
+from pulumi_inference.loading.services import KServeService, Service
+from pulumi_inference.reading.errors import FieldError, FieldPath
+from pulumi_inference.render.rendered import Child, Lookup, ParentComponent, Rendered
 from pulumi_inference.spec.settings import Account, Settings
 
 T = TypeVar("T")
 
 
-def stated(facts: Mapping[str, T], namespace: str, name: str) -> T | None:
+def from_settings(facts: Mapping[str, T], namespace: str, name: str) -> T | None:
     return facts.get(f"{namespace}/{name}", facts.get(name))
 
 
 class Context:
+    """Names and collects the children of one service, and answers what they need from the cluster."""
+
     def __init__(self, service: Service, settings: Settings) -> None:
         self.name, self.namespace, self.settings = service.name, service.namespace, settings
         self.tls = settings.tls is not None
         self.rendered = Rendered(service)
-
-    @property
-    def document(self) -> Document:
-        assert self.rendered.service.document
-        return self.rendered.service.document
 
     def child(self, suffix: str) -> str:
         return names.child_name(self.name, suffix)
@@ -44,10 +41,10 @@ class Context:
 
     def add(
         self,
-        part: Part,
+        parent: ParentComponent,
         kind: Kind,
         suffix: str,
-        found: dict[str, str],
+        child_labels: dict[str, str],
         body: dict[str, Any],
         *,
         name: str = "",
@@ -56,19 +53,24 @@ class Context:
         metadata = {
             "name": name or self.child(suffix),
             "namespace": self.namespace if kind.namespaced else None,
-            "labels": found,
+            "labels": child_labels,
             "annotations": annotations,
         }
-        manifest = {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": filled(metadata), **body}
-        self.rendered.children.append(Child(part, suffix, manifest))
+        manifest = {
+            "apiVersion": kind.api_version,
+            "kind": kind.kind,
+            "metadata": drop_empty(metadata),
+            **body,
+        }
+        self.rendered.children.append(Child(parent, suffix, manifest))
         return manifest
 
     def note(self, path: FieldPath, message: str) -> None:
-        if (remark := Remark(path, message)) not in self.rendered.notes:
-            self.rendered.notes.append(remark)
+        if (field_error := FieldError(path, message)) not in self.rendered.notes:
+            self.rendered.notes.append(field_error)
 
     def _fact(self, kind: Kind, facts: Mapping[str, T], name: str) -> T | None:
-        found, lookup = stated(facts, self.namespace, name), Lookup(kind, self.namespace, name)
+        found, lookup = from_settings(facts, self.namespace, name), Lookup(kind, self.namespace, name)
         if found is None and lookup not in self.rendered.lookups:
             self.rendered.lookups.append(lookup)
         return found
@@ -83,9 +85,18 @@ class Context:
         return self._fact(kinds.CONFIG_MAP, self.settings.cluster.config_maps, name)
 
 
+class KServeContext(Context):
+    """The context of a service that has an `LLMInferenceService` document."""
+
+    def __init__(self, service: KServeService, settings: Settings) -> None:
+        super().__init__(service, settings)
+        self.document = service.document
+        self.engine = engine_of(service.document)
+
+
 _NO_ACCOUNT = Account.model_construct()
 
 
-def filled(fields: dict[str, Any]) -> dict[str, Any]:
+def drop_empty(fields: dict[str, Any]) -> dict[str, Any]:
     """Without what is absent or empty: the API server drops that, and the gap would show as a diff."""
     return {key: value for key, value in fields.items() if value or type(value) in (int, bool, float)}

@@ -4,8 +4,8 @@ from typing import Any
 
 from pulumi_inference.facts import kinds, names
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.render.context import Context, filled
-from pulumi_inference.render.rendered import Part
+from pulumi_inference.render.context import Context, drop_empty
+from pulumi_inference.render.rendered import ParentComponent
 
 READ = ("get", "list", "watch")
 
@@ -21,13 +21,15 @@ def account_named_in(pod: dict[str, Any] | None) -> str:
 def running_as(pod: dict[str, Any], account: str) -> dict[str, Any]:
     """Without the field's deprecated twin, which could name another."""
     rest = {key: value for key, value in pod.items() if key != "serviceAccount"}
-    return rest | filled({"serviceAccountName": account})
+    return rest | drop_empty({"serviceAccountName": account})
 
 
-def add_account(ctx: Context, part: Part, suffix: str, labels: dict[str, str], like: str = "default") -> str:
+def add_account(
+    ctx: Context, part: ParentComponent, suffix: str, labels: dict[str, str], like: str = "default"
+) -> str:
     """A new account with the pull secrets and Secrets of another."""
     model = ctx.account(like)
-    body = filled(model.written("image_pull_secrets", "secrets"))
+    body = drop_empty(model.dump_fields("image_pull_secrets", "secrets"))
     # An IAM role is copied from an account that the user named, never from the namespace's default.
     annotations = {} if like in ("default", *map(ctx.child, names.ACCOUNTS)) else model.annotations
     ctx.add(part, kinds.SERVICE_ACCOUNT, suffix, labels, body, annotations=annotations)
@@ -42,7 +44,12 @@ def binding(ctx: Context, kind: kinds.Kind, role: str, account: str) -> Manifest
 
 
 def grant(
-    ctx: Context, part: Part, stem: str, labels: dict[str, str], account: str, rules: list[dict[str, Any]]
+    ctx: Context,
+    part: ParentComponent,
+    stem: str,
+    labels: dict[str, str],
+    account: str,
+    rules: list[dict[str, Any]],
 ) -> None:
     role = ctx.add(part, kinds.ROLE, f"{stem}-role", labels, {"rules": rules})["metadata"]["name"]
     ctx.add(part, kinds.ROLE_BINDING, f"{stem}-rb", labels, binding(ctx, kinds.ROLE, role, account))

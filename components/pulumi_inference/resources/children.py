@@ -9,23 +9,18 @@ from typing import Any
 import pulumi
 
 from pulumi_inference.facts import kinds, labels, tokens
-from pulumi_inference.facts.kinds import Kind, Manifest
-from pulumi_inference.plan import detected_roles
+from pulumi_inference.facts.kinds import Kind, Manifest, Trait
 from pulumi_inference.render.ascend.config_map import escaped
 from pulumi_inference.render.ascend.infer_service_set import boot_digest
 from pulumi_inference.render.certificate import dns_names
-from pulumi_inference.render.rendered import OWN, SET, Child, Part, Rendered
-from pulumi_inference.resources.behaviour import behaviour_of
+from pulumi_inference.render.rendered import OWN, SET, Child, ParentComponent, Rendered
+from pulumi_inference.resources.lifecycle import lifecycle_of
 from pulumi_inference.resources.objects import KubernetesObject
-from pulumi_inference.resources.pending import Pending
+from pulumi_inference.resources.parts import Parent, Registered, SetChildren, add_child, new_part
+from pulumi_inference.resources.placeholders import OutputPlaceholders
 
-POD_OWNERS = (kinds.DEPLOYMENT, kinds.LWS, kinds.INFER_SERVICE_SET)
-# What pods need before they can start.
-_PREREQUISITES = (
-    *(kinds.SERVICE_ACCOUNT, kinds.ROLE, kinds.ROLE_BINDING, kinds.CLUSTER_ROLE, kinds.CLUSTER_ROLE_BINDING),
-    *(kinds.SECRET, kinds.CERTIFICATE, kinds.CONFIG_MAP, kinds.CLAIM_TEMPLATE),
-)
-_MAY_BE_LOOKED_UP = {kinds.SERVICE_ACCOUNT: ("imagePullSecrets", "secrets")}
+POD_OWNERS = kinds.with_trait(Trait.RUNS_PODS)
+_KEYS_FROM_LOOKUPS = {kinds.SERVICE_ACCOUNT: ("imagePullSecrets", "secrets")}
 
 
 def _identity(child: Child) -> tuple[Kind, str]:
@@ -39,115 +34,113 @@ def _certificate_data(hosts: list[str]) -> dict[str, str]:
     return {"ca.crt": certificate, "tls.crt": certificate, "tls.key": key}
 
 
-class Children:
+class ChildRegistrar:
+    """Hands one service's manifests to Pulumi, each under its parent and after what it needs."""
+
     def __init__(
         self,
-        owner: pulumi.ComponentResource,
+        owner: Parent,
         name: str,
         rendered: Rendered,
-        after: list[Any],
-        pending: Pending,
-        final: Awaitable[Rendered] | None,
+        depends_on: list[Any],
+        placeholders: OutputPlaceholders,
+        after_lookups: Awaitable[Rendered] | None,
     ) -> None:
-        """`final` is the service as rendered again after live look-ups, where there are any."""
+        """`after_lookups` is the service as rendered again with what the cluster said, if it is asked."""
         self.owner, self.name, self.rendered = owner, name, rendered
+        self.placeholders, self.after_lookups = placeholders, after_lookups
         self.registered: list[tuple[Child, KubernetesObject]] = []
-        self._after, self._pending, self._final = after, pending, final
-        self._parents: dict[Part, pulumi.Resource] = {OWN: owner} | (
-            {} if rendered.service.document else {SET: owner}
-        )
+        self._depends_on = depends_on
+        self.parents: dict[ParentComponent, Parent] = {OWN: owner}
+        if isinstance(owner, SetChildren):
+            self.parents[SET] = owner
+        for parent in (child.parent for child in rendered.children):
+            if parent not in self.parents:
+                self.parents[parent] = new_part(parent.component, name + parent.suffix, owner)
 
     def of_kind(self, *wanted: Kind) -> list[KubernetesObject]:
         return [resource for child, resource in self.registered if kinds.kind_of(child.manifest) in wanted]
 
-    @property
-    def looks_up_config(self) -> bool:
-        return any(lookup.kind is kinds.CONFIG_MAP for lookup in self.rendered.lookups)
-
-    async def final_roles(self) -> dict[str, str]:
-        return detected_roles(await self._final if self._final else self.rendered)
-
     def register(self, children: Iterable[Child], after: Iterable[pulumi.Resource] = ()) -> None:
+        """Registers those that run pods last, since they depend on the others."""
         for child in sorted(children, key=lambda child: kinds.kind_of(child.manifest) in POD_OWNERS):
             self._register(child, [*after])
 
     def register_additions(self, final: Rendered) -> None:
-        """Children that only a looked-up config asks for."""
+        """Registers the children that only a looked-up config asks for."""
         known = {_identity(child) for child in self.rendered.children}
         self.register(child for child in final.children if _identity(child) not in known)
 
-    def _parent(self, part: Part) -> pulumi.Resource:
-        if part not in self._parents:
-            opts = pulumi.ResourceOptions(parent=self.owner)
-            self._parents[part] = pulumi.ComponentResource(
-                tokens.PREFIX + part.component, self.name + part.suffix, None, opts
-            )
-        return self._parents[part]
+    def complete_parts(self) -> None:
+        for part in self.parents.values():
+            if part is not self.owner:
+                part.register_outputs({})
 
     def _properties(self, manifest: Manifest, rendered: Rendered, annotations: dict[str, Any]) -> Manifest:
-        kind, pending, metadata = kinds.kind_of(manifest), self._pending, manifest["metadata"]
-        if kind is kinds.INFER_SERVICE_SET and isinstance(
-            state := pending.text(rendered.boot_state), pulumi.Output
-        ):
-            annotations = annotations | {labels.BOOT_DIGEST: state.apply(boot_digest)}
+        """Returns a manifest with Pulumi's annotations, and with Outputs in place of their placeholders."""
+        kind, placeholders, properties = kinds.kind_of(manifest), self.placeholders, dict(manifest)
+        if kind is kinds.INFER_SERVICE_SET:
+            boot_state = placeholders.text(rendered.boot_state)
+            if isinstance(boot_state, pulumi.Output):
+                annotations = annotations | {labels.BOOT_DIGEST: boot_state.apply(boot_digest)}
         if annotations:
-            manifest = manifest | {
-                "metadata": metadata | {"annotations": metadata.get("annotations", {}) | annotations}
-            }
+            metadata = manifest["metadata"]
+            properties["metadata"] = metadata | {"annotations": metadata.get("annotations", {}) | annotations}
         if kind is kinds.CONFIG_MAP:
-            manifest = manifest | {
-                "data": {
-                    key: pending.text(text, partial(escaped, key)) for key, text in manifest["data"].items()
-                }
-            }
+            data = manifest["data"]
+            properties["data"] = {key: placeholders.text(data[key], partial(escaped, key)) for key in data}
         if kind is kinds.SECRET:
-            hosts = pulumi.Output.from_input(pending.resolve(dns_names(rendered)))
-            data: Any = hosts.apply(_certificate_data)
-            manifest = manifest | {"data": pulumi.Output.secret(data)}
-        return dict(pending.resolve(manifest))
+            hosts = pulumi.Output.from_input(placeholders.resolve(dns_names(rendered)))
+            certificate: Any = hosts.apply(_certificate_data)
+            properties["data"] = pulumi.Output.secret(certificate)
+        return dict(placeholders.resolve(properties))
 
     def _inputs(self, child: Child, annotations: dict[str, str]) -> Manifest:
-        """Registered at once, so that whoever depends on the service knows every child; filled in later."""
-        if (final := self._final) is None:
+        """Returns the properties, or promises of them while look-ups are open.
+
+        The child is registered at once either way, so that whoever depends on the service waits for it.
+        """
+        if (after_lookups := self.after_lookups) is None:
             return self._properties(child.manifest, self.rendered, annotations)
 
-        async def properties() -> Manifest:
-            rendered = await final
-            found = next(
-                (other for other in rendered.children if _identity(other) == _identity(child)), child
-            )
-            return self._properties(found.manifest, rendered, annotations)
+        async def final_properties() -> Manifest:
+            rendered = await after_lookups
+            twins = (other for other in rendered.children if _identity(other) == _identity(child))
+            return self._properties(next(twins, child).manifest, rendered, annotations)
 
-        async def value(key: str) -> Any:
-            return (await later).get(key)
+        async def final_value(key: str) -> Any:
+            return (await properties).get(key)
 
-        later = asyncio.ensure_future(properties())
-        keys = (*child.manifest, *_MAY_BE_LOOKED_UP.get(kinds.kind_of(child.manifest), ()))
+        properties = asyncio.ensure_future(final_properties())
+        keys = dict.fromkeys((*child.manifest, *_KEYS_FROM_LOOKUPS.get(kinds.kind_of(child.manifest), ())))
         return {
-            key: child.manifest[key] if key in ("apiVersion", "kind") else asyncio.ensure_future(value(key))
-            for key in dict.fromkeys(keys)
+            key: child.manifest[key]
+            if key in ("apiVersion", "kind")
+            else asyncio.ensure_future(final_value(key))
+            for key in keys
         }
 
+    def _needed_by_pods(self, owner: Child) -> list[KubernetesObject]:
+        return [
+            resource
+            for child, resource in self.registered
+            if child.parent in (owner.parent, OWN)
+            and Trait.NEEDED_BY_PODS in kinds.kind_of(child.manifest).traits
+        ]
+
     def _register(self, child: Child, after: list[pulumi.Resource]) -> None:
-        kind, behaviour = kinds.kind_of(child.manifest), behaviour_of(child.manifest, self.rendered)
+        kind, lifecycle = kinds.kind_of(child.manifest), lifecycle_of(child.manifest, self.rendered)
+        token, name, parent = tokens.token_of(kind), self.name + child.suffix, self.parents[child.parent]
+        inputs = self._inputs(child, lifecycle.annotations)
+        options = partial(pulumi.ResourceOptions, parent=parent, **lifecycle.options)
         if kind in POD_OWNERS:
-            after += (
-                resource
-                for other, resource in self.registered
-                if other.part in (child.part, OWN) and kinds.kind_of(other.manifest) in _PREREQUISITES
-            )
-        token, name, inputs = (
-            tokens.token_of(kind),
-            self.name + child.suffix,
-            self._inputs(child, behaviour.annotations),
-        )
-        options = partial(pulumi.ResourceOptions, parent=self._parent(child.part), **behaviour.options)
+            after += self._needed_by_pods(child)
         if kind is kinds.CONFIG_MAP:
             # The provider replaces a ConfigMap whose data changes, but updates a patch in place.
             empty = {key: value for key, value in inputs.items() if key != "data"}
-            after.append(KubernetesObject(token, name, empty, options(depends_on=[*self._after])))
+            after.append(KubernetesObject(token, name, empty, options(depends_on=[*self._depends_on])))
             token += tokens.PATCH
         # A component's own depends_on does not reach its children.
-        self.registered.append(
-            (child, KubernetesObject(token, name, inputs, options(depends_on=[*self._after, *after])))
-        )
+        resource = KubernetesObject(token, name, inputs, options(depends_on=[*self._depends_on, *after]))
+        self.registered.append((child, resource))
+        add_child(parent, Registered(kind, child.suffix, resource))

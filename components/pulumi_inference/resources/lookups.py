@@ -1,36 +1,37 @@
-"""The one door to the live cluster. What the settings state is not looked up."""
+"""Reads ServiceAccounts and ConfigMaps from the cluster, unless the settings state them."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
 import pulumi
-from pulumi.runtime import mocks, settings
 
 from pulumi_inference.facts import kinds, tokens
+from pulumi_inference.loading.services import Loaded
 from pulumi_inference.plan import Plan, make_plan
 from pulumi_inference.render.rendered import Lookup
+from pulumi_inference.resources import sdk
 from pulumi_inference.resources.objects import KubernetesObject
-from pulumi_inference.resources.pending import Pending
-from pulumi_inference.spec.loaded import Loaded
-from pulumi_inference.spec.model import Reference
+from pulumi_inference.resources.placeholders import OutputPlaceholders
+from pulumi_inference.spec.base import Reference
 from pulumi_inference.spec.settings import Account
 
 _KEYS = {kinds.SERVICE_ACCOUNT: ("metadata", "imagePullSecrets", "secrets"), kinds.CONFIG_MAP: ("data",)}
-# Kubernetes makes a new namespace's default account a moment later, and a read cannot retry.
-_SETTLE_SECONDS = 1
+SETTLE_SECONDS = ContextVar("settle_seconds", default=1)
+"""The pause before a read. Kubernetes makes a new namespace's account a moment later, and no read retries."""
 
 
 def _with_children(resources: Iterable[pulumi.Resource]) -> Iterator[pulumi.Resource]:
     for resource in resources:
         yield resource
         if isinstance(resource, pulumi.ComponentResource):
-            yield from _with_children(list(resource._childResources))
+            yield from _with_children(sdk.children_of(resource))
 
 
 async def look_up(
-    lookup: Lookup, name: str, parent: pulumi.Resource, depends_on: list[Any], pending: Pending
+    lookup: Lookup, name: str, parent: pulumi.Resource, depends_on: list[Any], pending: OutputPlaceholders
 ) -> dict[str, Any] | None:
     """None in a preview where the object may not exist yet: reading a missing one fails the run."""
     listed = [await item.future() if isinstance(item, pulumi.Output) else item for item in depends_on]
@@ -43,9 +44,8 @@ async def look_up(
     resolved = pulumi.Output.all(pending.text(place), *made).apply(lambda values: values[0])
     if not await resolved.is_known():
         return None
-    is_real = not (pulumi.runtime.is_dry_run() or isinstance(settings.get_monitor(), mocks.MockMonitor))
-    if (made or after) and is_real:
-        await asyncio.sleep(_SETTLE_SECONDS)
+    if (made or after) and not pulumi.runtime.is_dry_run():
+        await asyncio.sleep(SETTLE_SECONDS.get())
     keys = _KEYS[lookup.kind]
     opts = pulumi.ResourceOptions(id=await resolved.future(), parent=parent, depends_on=after, protect=False)
     found = KubernetesObject(tokens.token_of(lookup.kind), name, dict.fromkeys(keys), opts)

@@ -13,7 +13,13 @@ def _provider_version() -> str:
 
 
 class KubernetesObject(pulumi.CustomResource):
-    """Sends a manifest unchanged. The typed classes take twice as long, and rename keys."""
+    """One Kubernetes object. Its manifest is sent unchanged.
+
+    The provider's own classes take twice as long, and rename keys.
+    """
+
+    metadata: pulumi.Output[dict[str, Any]]
+    """As the cluster holds it, with Kubernetes' own keys."""
 
     def __init__(
         self, token: str, name: str, properties: dict[str, Any], opts: pulumi.ResourceOptions
@@ -22,5 +28,11 @@ class KubernetesObject(pulumi.CustomResource):
         super().__init__(token, name, properties, opts)
 
     def output(self, key: str) -> pulumi.Output[Any]:
-        found: pulumi.Output[Any] = self.__dict__[key]
-        return found
+        """Returns a top-level field of the manifest, such as `spec`, as the cluster holds it."""
+        value: pulumi.Output[Any] = getattr(self, key)
+        return value
+
+    @property
+    def name(self) -> pulumi.Output[str]:
+        """Its name in the cluster."""
+        return self.metadata.apply(lambda metadata: str(metadata["name"]))

@@ -1,6 +1,5 @@
 """The Pulumi program: a stack's three keys become components, and their outputs the stack's."""
 
-import gc
 import json
 import os
 import re
@@ -9,10 +8,13 @@ from typing import Any
 
 import pulumi
 
-from pulumi_inference.resources.components import File, InferServiceSet, LLMInferenceService, deploy_inputs
-from pulumi_inference.spec.problems import Problem
-from pulumi_inference.spec.sources import Source, Written, shown_name
-from pulumi_inference.spec.stack_file import PROJECT, is_secure, read_config, stack_inputs, stack_path
+from pulumi_inference.loading.stack_file import PROJECT, is_secure, read_config, stack_inputs, stack_path
+from pulumi_inference.reading.errors import LocatedError
+from pulumi_inference.reading.files import Source, Sourced, shown_name
+from pulumi_inference.resources.component import File, outputs_of
+from pulumi_inference.resources.infer_service_set import InferServiceSet
+from pulumi_inference.resources.service import LLMInferenceService
+from pulumi_inference.resources.several import deploy_inputs
 
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT")
 
@@ -39,7 +41,7 @@ def _actual(key: str, written: Any) -> Any:
         return text
 
 
-def _cluster_problems(config: Written) -> list[Problem]:
+def _cluster_problems(config: Sourced) -> list[LocatedError]:
     provider = pulumi.Config("kubernetes")
     if "true" in (
         provider.get("upsertExistingObjects"),
@@ -65,22 +67,10 @@ def deploy_stack(folder: File = "stacks") -> dict[str, LLMInferenceService | Inf
 
     :param folder: Holds the stack files, and is what their paths are relative to.
     """
-    # Every manifest lives until the program ends, so most searches for cycles would find nothing.
-    gc.set_threshold(200_000)
     file = stack_path(Path(folder), pulumi.get_stack())
-    problems: list[Problem] = []
-    config = read_config(file, problems) if file.exists() else Written({}, Source(shown_name(file)))
+    problems: list[LocatedError] = []
+    config = read_config(file, problems) if file.exists() else Sourced({}, Source(shown_name(file)))
     problems += _cluster_problems(config)
     components = deploy_inputs(stack_inputs(config, Path(folder), problems, _actual))
-    outputs = {
-        name: {
-            "endpoint": component.endpoint,
-            "urlPath": component.url_path,
-            "modelNames": component.model_names,
-            "childNames": component.child_names,
-            "roles": component.roles,
-        }
-        for name, component in components.items()
-    }
-    pulumi.export("services", outputs)
+    pulumi.export("services", {name: outputs_of(component) for name, component in components.items()})
     return components

@@ -1,1 +1,1 @@
-"""What people write: loading, merging and validation. It ends in frozen models."""
+"""The models of what people write, and the rules between their fields."""

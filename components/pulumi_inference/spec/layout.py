@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pulumi_inference.facts import accelerators, defaults, labels
-from pulumi_inference.spec.problems import FieldPath, Remark
+from pulumi_inference.reading.errors import FieldError, FieldPath
 from pulumi_inference.spec.service import Document, Parallelism, Workload
 
 
@@ -61,21 +61,25 @@ class Layout:
 _ONE_RANK = Parallelism.model_construct()
 
 
-def layout_rules(layout: Layout, side: FieldPath) -> Iterator[Remark]:
-    sizes, path = layout.parallelism, (*side, "parallelism")
+def layout_rules(layout: Layout, slot: FieldPath) -> Iterator[FieldError]:
+    sizes, path = layout.parallelism, (*slot, "parallelism")
     if layout.multi_node and not (sizes.data or sizes.data_local or sizes.pipeline or sizes.tensor):
-        yield Remark((*side, "worker"), "needs parallelism: tensor, pipeline, or data with dataLocal", path)
+        yield FieldError(
+            (*slot, "worker"), "needs parallelism: tensor, pipeline, or data with dataLocal", path
+        )
     if sizes.pipeline and (sizes.data or sizes.data_local):
-        yield Remark(path, "pipeline cannot be combined with data or dataLocal")
+        yield FieldError(path, "pipeline cannot be combined with data or dataLocal")
     if sizes.data_local and not sizes.data:
-        yield Remark((*path, "data"), "is required with dataLocal")
+        yield FieldError((*path, "data"), "is required with dataLocal")
     if sizes.data and not sizes.data_local and layout.multi_node:
-        yield Remark((*path, "dataLocal"), "is required with data and worker: the ranks in each pod")
+        yield FieldError((*path, "dataLocal"), "is required with data and worker: the ranks in each pod")
     if sizes.data and sizes.data_local and sizes.data % sizes.data_local:
-        yield Remark((*path, "data"), f"{sizes.data} is not divisible by dataLocal ({sizes.data_local})")
+        yield FieldError((*path, "data"), f"{sizes.data} is not divisible by dataLocal ({sizes.data_local})")
     if layout.tensor_spans_pods:
         pod = f"the {layout.accelerators} accelerators of a pod"
         if layout.ranks % layout.accelerators or (sizes.data and (sizes.tensor or 1) % layout.accelerators):
-            yield Remark((*path, "tensor"), f"{sizes.tensor} spans pods, so it must be a multiple of {pod}")
+            yield FieldError(
+                (*path, "tensor"), f"{sizes.tensor} spans pods, so it must be a multiple of {pod}"
+            )
         if (sizes.data_local or 1) > 1:
-            yield Remark((*path, "dataLocal"), f"must be 1, because one rank needs more than {pod}")
+            yield FieldError((*path, "dataLocal"), f"must be 1, because one rank needs more than {pod}")

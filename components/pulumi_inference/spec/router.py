@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pulumi_inference.spec.model import (
+from pulumi_inference.reading.errors import FieldError
+from pulumi_inference.spec.base import (
     Annotations,
     DnsLabel,
     Labels,
@@ -16,12 +17,11 @@ from pulumi_inference.spec.model import (
     Reference,
     Shape,
 )
-from pulumi_inference.spec.problems import Remark
 
 ROUTER = ("spec", "router")
 ROUTE = (*ROUTER, "route")
 SCHEDULER = (*ROUTER, "scheduler")
-MOST_RULES, MOST_MATCHES_PER_RULE, MOST_MATCHES = 16, 64, 128
+MAX_RULES, MAX_MATCHES_PER_RULE, MAX_MATCHES = 16, 64, 128
 
 
 class Http(Model):
@@ -124,39 +124,41 @@ class Router(Model):
         return None if self.route and self.route.http and self.route.http.refs else self.route
 
 
-def router_rules(router: Router) -> Iterator[Remark]:
+def router_rules(router: Router) -> Iterator[FieldError]:
     if route := router.route:
         yield from _http_rules(route.http or Http(), router.gateway)
         if (route.group is None) != (route.weight is None):
             missing = "group" if route.group is None else "weight"
-            yield Remark((*ROUTE, missing), "is required: group and weight go together")
+            yield FieldError((*ROUTE, missing), "is required: group and weight go together")
         if (route.group or route.weight is not None) and router.ingress:
-            yield Remark((*ROUTE, "group"), "cannot be used with ingress")
+            yield FieldError((*ROUTE, "group"), "cannot be used with ingress")
         if route.group and not router.managed_route:
-            yield Remark((*ROUTE, "group"), "cannot be used with http.refs, as we would not own the route")
+            yield FieldError(
+                (*ROUTE, "group"), "cannot be used with http.refs, as we would not own the route"
+            )
     if router.scheduler and (config := router.scheduler.config):
         if (config.inline is None) == (config.ref is None):
-            yield Remark((*SCHEDULER, "config"), "set exactly one of inline and ref")
+            yield FieldError((*SCHEDULER, "config"), "set exactly one of inline and ref")
         if config.inline == {}:
-            yield Remark((*SCHEDULER, "config", "inline"), "must not be empty")
+            yield FieldError((*SCHEDULER, "config", "inline"), "must not be empty")
 
 
-def _http_rules(http: Http, gateway: Gateway | None) -> Iterator[Remark]:
+def _http_rules(http: Http, gateway: Gateway | None) -> Iterator[FieldError]:
     path, spec = (*ROUTE, "http"), http.spec or {}
     if http.refs and http.spec is not None:
-        yield Remark(path, "set refs or spec, not both")
+        yield FieldError(path, "set refs or spec, not both")
     if http.refs and gateway and not gateway.refs:
         message = "routes of your own name their Gateway; remove `gateway` or give it refs"
-        yield Remark((*path, "refs"), message, (*ROUTER, "gateway"))
+        yield FieldError((*path, "refs"), message, (*ROUTER, "gateway"))
     if gateway and gateway.refs and spec.get("parentRefs"):
         written = {(p["name"], p.get("namespace"), p.get("sectionName")) for p in spec["parentRefs"]}
         if written != {(ref.name, ref.namespace, ref.section_name) for ref in gateway.refs}:
-            yield Remark((*path, "spec"), "parentRefs and gateway.refs name different Gateways")
+            yield FieldError((*path, "spec"), "parentRefs and gateway.refs name different Gateways")
     matches = [len(rule.get("matches", ())) for rule in spec.get("rules", ())]
     if (
-        len(matches) > MOST_RULES
-        or sum(matches) > MOST_MATCHES
-        or max(matches, default=0) > MOST_MATCHES_PER_RULE
+        len(matches) > MAX_RULES
+        or sum(matches) > MAX_MATCHES
+        or max(matches, default=0) > MAX_MATCHES_PER_RULE
     ):
-        limits = f"{MOST_RULES} rules, {MOST_MATCHES_PER_RULE} matches in a rule and {MOST_MATCHES} in all"
-        yield Remark((*path, "spec", "rules"), f"an HTTPRoute holds at most {limits}")
+        limits = f"{MAX_RULES} rules, {MAX_MATCHES_PER_RULE} matches in a rule and {MAX_MATCHES} in all"
+        yield FieldError((*path, "spec", "rules"), f"an HTTPRoute holds at most {limits}")

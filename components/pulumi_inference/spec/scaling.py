@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from pulumi_inference.spec.model import Count, Model, Positive, Shape, matching
-from pulumi_inference.spec.problems import FieldPath, Remark
+from pulumi_inference.reading.errors import FieldError, FieldPath
+from pulumi_inference.spec.base import Count, Model, Positive, Shape, matching
 
 
 class Fallback(Model):
@@ -90,40 +90,42 @@ class Scaling(Model):
         return self.scaled_object is not None and self.scaled_object.idle_replica_count == 0
 
 
-def scaling_rules(scaling: Scaling, path: FieldPath) -> Iterator[Remark]:
+def scaling_rules(scaling: Scaling, path: FieldPath) -> Iterator[FieldError]:
     minimum = (*path, "minReplicas")
     if scaling.max_replicas is None:
-        yield Remark((*path, "maxReplicas"), "is required")
+        yield FieldError((*path, "maxReplicas"), "is required")
     elif scaling.lowest > scaling.max_replicas:
-        yield Remark(minimum, f"{scaling.lowest} is above maxReplicas ({scaling.max_replicas})")
+        yield FieldError(minimum, f"{scaling.lowest} is above maxReplicas ({scaling.max_replicas})")
     if scaling.min_replicas == 0:
-        yield Remark(minimum, "must be at least 1; to scale to zero, set KEDA's idleReplicaCount to 0")
+        yield FieldError(minimum, "must be at least 1; to scale to zero, set KEDA's idleReplicaCount to 0")
     if bool(scaling.wva) == bool(scaling.keda):
-        yield Remark((*path, "wva"), "set exactly one of scaling.wva and scaling.keda", (*path, "keda"))
+        yield FieldError((*path, "wva"), "set exactly one of scaling.wva and scaling.keda", (*path, "keda"))
     if scaling.wva and bool(scaling.wva.hpa) == bool(scaling.wva.keda):
-        yield Remark((*path, "wva"), "set exactly one of hpa and keda; `hpa: {}` is enough")
+        yield FieldError((*path, "wva"), "set exactly one of hpa and keda; `hpa: {}` is enough")
     if (direct := scaling.keda) and not (direct.triggers or direct.queue_depth or direct.kv_cache_usage):
-        yield Remark(
+        yield FieldError(
             (*path, "keda", "triggers"), "give a trigger, queueDepth or kvCacheUsage", (*path, "keda")
         )
     if keda := scaling.scaled_object:
         yield from _keda_rules(scaling, keda, path)
 
 
-def _keda_rules(scaling: Scaling, keda: Keda, path: FieldPath) -> Iterator[Remark]:
+def _keda_rules(scaling: Scaling, keda: Keda, path: FieldPath) -> Iterator[FieldError]:
     block, advanced = (*path, *scaling.form), keda.advanced or {}
     if keda.idle_replica_count is not None:
         if scaling.min_replicas is None:
-            yield Remark((*path, "minReplicas"), "is required with idleReplicaCount")
+            yield FieldError((*path, "minReplicas"), "is required with idleReplicaCount")
         elif keda.idle_replica_count >= scaling.lowest:
-            yield Remark((*block, "idleReplicaCount"), f"must be below minReplicas ({scaling.lowest})")
+            yield FieldError((*block, "idleReplicaCount"), f"must be below minReplicas ({scaling.lowest})")
     if not scaling.keda and any(advanced.get("scalingModifiers", {}).values()):
-        yield Remark((*block, "advanced", "scalingModifiers"), "would distort the count that wva asks for")
+        yield FieldError(
+            (*block, "advanced", "scalingModifiers"), "would distort the count that wva asks for"
+        )
     if advanced.get("horizontalPodAutoscalerConfig", {}).get("name"):
         name = (*block, "advanced", "horizontalPodAutoscalerConfig", "name")
-        yield Remark(name, "cannot be set: KEDA names its HorizontalPodAutoscaler")
+        yield FieldError(name, "cannot be set: KEDA names its HorizontalPodAutoscaler")
     taken: set[str] = set()
     for index, trigger in enumerate(scaling.keda.triggers if scaling.keda else ()):
         if trigger.get("name") in taken:
-            yield Remark((*block, "triggers", index, "name"), "is used by another trigger")
+            yield FieldError((*block, "triggers", index, "name"), "is used by another trigger")
         taken.update(filter(None, [trigger.get("name")]))

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from pulumi_inference.facts import labels as keys
-from pulumi_inference.facts.names import MAIN_SIDE, PREFILL_SIDE, Side
-from pulumi_inference.spec.ascend import Ascend
-from pulumi_inference.spec.model import (
+from pulumi_inference.facts.names import MAIN_SLOT, PREFILL_SLOT, WorkloadSlot
+from pulumi_inference.spec.ascend.options import Ascend
+from pulumi_inference.spec.base import (
     INT32,
     Annotations,
     Count,
@@ -209,12 +209,12 @@ class Spec(Workload):
     """Runs the service on Ascend NPUs, as an InferServiceSet."""
 
     @property
-    def sides(self) -> list[tuple[Side, Workload]]:
-        return [(MAIN_SIDE, self), *([(PREFILL_SIDE, self.prefill)] if self.prefill else [])]
+    def slots(self) -> list[tuple[WorkloadSlot, Workload]]:
+        return [(MAIN_SLOT, self), *([(PREFILL_SLOT, self.prefill)] if self.prefill else [])]
 
     @property
     def scales_to_zero(self) -> bool:
-        return any(workload.scaling and workload.scaling.to_zero for _, workload in self.sides)
+        return any(workload.scaling and workload.scaling.to_zero for _, workload in self.slots)
 
 
 class Metadata(Model):
@@ -248,4 +248,4 @@ class Document(Model):
 
     @property
     def stopped(self) -> bool:
-        return self.metadata.annotations.get(keys.STOP, "").lower() == "true"
+        return keys.is_stopped(self.metadata.annotations)

@@ -8,7 +8,8 @@ from pydantic import Field
 from pulumi_inference.facts import generations, kinds
 from pulumi_inference.facts.generations import Change, Generation
 from pulumi_inference.facts.images import default_images
-from pulumi_inference.spec.model import (
+from pulumi_inference.reading.errors import FieldError
+from pulumi_inference.spec.base import (
     Annotations,
     Count,
     DnsLabel,
@@ -21,7 +22,6 @@ from pulumi_inference.spec.model import (
     Text,
     matching,
 )
-from pulumi_inference.spec.problems import Remark
 
 
 class Images(Model):
@@ -263,16 +263,16 @@ class Settings(Model):
         return kinds.POOL if self.pool_group == kinds.POOL_GROUP else kinds.OLD_POOL
 
 
-def settings_rules(settings: Settings) -> Iterator[Remark]:
+def settings_rules(settings: Settings) -> Iterator[FieldError]:
     if (tls := settings.tls) and [tls.self_signed, bool(tls.secret_name), bool(tls.issuer_ref)].count(
         True
     ) != 1:
-        yield Remark(("tls",), "set exactly one of selfSigned, secretName and issuerRef")
+        yield FieldError(("tls",), "set exactly one of selfSigned, secretName and issuerRef")
     prometheus = settings.prometheus
     if bool(prometheus.auth_modes) != bool(prometheus.trigger_auth_name):
         missing = "triggerAuthName" if prometheus.auth_modes else "authModes"
-        yield Remark(("prometheus", missing), "is required: authModes and triggerAuthName go together")
+        yield FieldError(("prometheus", missing), "is required: authModes and triggerAuthName go together")
     if prometheus.trigger_auth_kind and not prometheus.trigger_auth_name:
-        yield Remark(("prometheus", "triggerAuthKind"), "needs triggerAuthName", ("prometheus",))
+        yield FieldError(("prometheus", "triggerAuthKind"), "needs triggerAuthName", ("prometheus",))
     if (gang := settings.gang_scheduling) and gang.scheduler == "kueue" and not gang.queue:
-        yield Remark(("gangScheduling", "queue"), "is required for Kueue")
+        yield FieldError(("gangScheduling", "queue"), "is required for Kueue")

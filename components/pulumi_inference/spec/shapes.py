@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from pulumi_inference.facts import quantities
-from pulumi_inference.spec.merge import MERGE_KEYS
-from pulumi_inference.spec.problems import FieldPath, Remark, did_you_mean, not_one_of, wrong_type
+from pulumi_inference.reading.errors import FieldError, FieldPath, did_you_mean, not_one_of, wrong_type
+from pulumi_inference.reading.merge import MERGE_KEYS
 
 Table = dict[str, str]
 
@@ -138,57 +138,59 @@ def _required(table: str) -> tuple[str, ...]:
     return tuple(field for field, shape in tables()[table].items() if shape.endswith("!"))
 
 
-def conform(value: Any, shape: str, path: FieldPath, remarks: list[Remark]) -> Any:
+def conform(value: Any, shape: str, path: FieldPath, field_errors: list[FieldError]) -> Any:
     """A copy with canonical quantities. What does not fit is added to `remarks`."""
     shape = shape.removesuffix("!")
     if shape == "any":
         return value
     if shape in _SCALARS:
-        return _scalar(value, shape, path, remarks)
+        return _scalar(value, shape, path, field_errors)
     if shape[0] == "(":
         if value not in (choices := shape[1:-1].split("|")):
-            remarks.append(Remark(path, not_one_of(value, choices)))
+            field_errors.append(FieldError(path, not_one_of(value, choices)))
         return value
     is_container = isinstance(value, list if shape[0] == "[" else dict)
     if not is_container:
-        remarks.append(Remark(path, wrong_type("a list" if shape[0] == "[" else "a mapping", value)))
+        field_errors.append(FieldError(path, wrong_type("a list" if shape[0] == "[" else "a mapping", value)))
         return value
     if shape[0] == "[":
-        _refuse_repeats(value, path, remarks)
-        return [conform(item, shape[1:-1], (*path, index), remarks) for index, item in enumerate(value)]
+        _refuse_repeats(value, path, field_errors)
+        return [conform(item, shape[1:-1], (*path, index), field_errors) for index, item in enumerate(value)]
     if shape[0] == "{":
-        return {key: conform(item, shape[1:-1], (*path, key), remarks) for key, item in value.items()}
+        return {key: conform(item, shape[1:-1], (*path, key), field_errors) for key, item in value.items()}
     table, result = tables()[shape], {}
     for key, item in value.items():
         if key not in table:
-            remarks.append(Remark((*path, key), f"unknown key{did_you_mean(key, table)}"))
+            field_errors.append(FieldError((*path, key), f"unknown key{did_you_mean(key, table)}"))
         elif item is not None:
-            result[key] = conform(item, table[key], (*path, key), remarks)
-    remarks += [Remark((*path, field), "is required") for field in _required(shape) if field not in result]
+            result[key] = conform(item, table[key], (*path, key), field_errors)
+    field_errors += [
+        FieldError((*path, field), "is required") for field in _required(shape) if field not in result
+    ]
     empty = (key for key in ("name", "mountPath") if result.get(key) == "" and key in _required(shape))
-    remarks += [Remark((*path, key), "must not be empty") for key in empty]
+    field_errors += [FieldError((*path, key), "must not be empty") for key in empty]
     return result
 
 
-def _scalar(value: Any, shape: str, path: FieldPath, remarks: list[Remark]) -> Any:
+def _scalar(value: Any, shape: str, path: FieldPath, field_errors: list[FieldError]) -> Any:
     types, wanted = _SCALARS[shape]
     if type(value) not in types:
-        remarks.append(Remark(path, wrong_type(wanted, value)))
+        field_errors.append(FieldError(path, wrong_type(wanted, value)))
     elif shape == "quantity":
         try:
             return quantities.canonical(str(value))
         except ValueError as error:
-            remarks.append(Remark(path, str(error)))
+            field_errors.append(FieldError(path, str(error)))
     elif shape == "int" and not 0 <= value < 2**53 and path[-1:] != ("priority",):
-        remarks.append(Remark(path, f"must be from 0 to {2**53 - 1}"))
+        field_errors.append(FieldError(path, f"must be from 0 to {2**53 - 1}"))
     return value
 
 
-def _refuse_repeats(items: list[Any], path: FieldPath, remarks: list[Remark]) -> None:
+def _refuse_repeats(items: list[Any], path: FieldPath, field_errors: list[FieldError]) -> None:
     key = MERGE_KEYS.get(str(path[-1])) if path and path[-1] not in _MAY_REPEAT else None
     seen = set()
     for index, item in enumerate(items if key else ()):
         if isinstance(item, dict) and isinstance(name := item.get(key), str):
             if name in seen:
-                remarks.append(Remark((*path, index, str(key)), f"{name!r} is listed twice"))
+                field_errors.append(FieldError((*path, index, str(key)), f"{name!r} is listed twice"))
             seen.add(name)

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from pulumi_inference.facts import kubelet, motor
-from pulumi_inference.render import pods
-from pulumi_inference.render.context import Context, filled
-from pulumi_inference.render.pods import Fields
-from pulumi_inference.spec.loaded import MotorSet
-from pulumi_inference.spec.motor import KvPool, exposure, has_kv_pool
+from pulumi_inference.facts import kubelet, motor, variables
+from pulumi_inference.facts.motor import CONTROL_ROLES
+from pulumi_inference.loading.services import MotorSet
+from pulumi_inference.render.context import Context, drop_empty
+from pulumi_inference.render.pods.parts import Fields
+from pulumi_inference.spec.ascend.user_config import KvPool, exposure, has_kv_pool
 
 CONFIG_MAP_PATH = "/mnt/configmap"
-CONTROL_ROLES = ("controller", "coordinator")
 _POOL, _CONDUCTOR = "kvp-master", "kv-conductor"
 
 
@@ -33,7 +32,7 @@ def _target_port(motor_set: MotorSet, service: str) -> int:
     }
     section = {"controller": "motor_controller_config", "coordinator": "motor_coordinator_config"}
     known = motor.SERVICES[service]
-    api = motor_set.written.get(section.get(known.role, ""), {}).get("api_config")
+    api = motor_set.raw_config.get(section.get(known.role, ""), {}).get("api_config")
     moved = api.get(known.port_key) if isinstance(api, dict) else None
     return configured.get(service) or (moved if type(moved) is int and 0 < moved < 65536 else known.port)
 
@@ -48,7 +47,7 @@ def services_of(motor_set: MotorSet, role: str) -> list[dict[str, Any]]:
     for name in (name for name, service in motor.SERVICES.items() if service.role == role):
         kind, node_port = exposure(motor_set.config, name)
         numbers = {"port": service_port(motor_set, name), "targetPort": _target_port(motor_set, name)}
-        ports = [filled({"protocol": "TCP", **numbers, "nodePort": node_port})]
+        ports = [drop_empty({"protocol": "TCP", **numbers, "nodePort": node_port})]
         if name == _POOL:
             metrics = dict.fromkeys(numbers, motor.KV_POOL_METRICS_PORT)
             ports = [{"name": "business", **ports[0]}, {"name": "metrics", "protocol": "TCP", **metrics}]
@@ -86,7 +85,7 @@ def _values(ctx: Context, motor_set: MotorSet, role: str) -> dict[str, object]:
         motor.INFER_SERVICE,
         "mindie-motor-coordinator-obs",
     )
-    if role in motor.ENGINES and has_kv_pool(config, motor_set.written):
+    if role in motor.ENGINES and has_kv_pool(config, motor_set.raw_config):
         values |= address(_POOL)
     if role == "coordinator":
         prefill = config.motor_engine_prefill_config
@@ -98,11 +97,13 @@ def _values(ctx: Context, motor_set: MotorSet, role: str) -> dict[str, object]:
 
 
 def variables_of(ctx: Context, motor_set: MotorSet, role: str) -> list[Fields]:
-    values = {"ROLE": role.replace("-", "_")} | filled(_values(ctx, motor_set, role))
+    values = {"ROLE": role.replace("-", "_")} | drop_empty(_values(ctx, motor_set, role))
     return [
-        pods.from_field("POD_IP", "status.podIP"),
-        *[pods.from_field("HOST_IP", "status.hostIP")] * (not role.startswith("kv-")),
-        *pods.variables({"CONFIGMAP_PATH": CONFIG_MAP_PATH, "CONFIG_PATH": "/usr/local/Ascend/pyMotor/conf"}),
-        *[pods.from_field("POD_NAMESPACE", "metadata.namespace")] * (role in CONTROL_ROLES),
-        *pods.variables({name: kubelet.literal(str(value)) for name, value in values.items()}),
+        variables.from_field("POD_IP", "status.podIP"),
+        *[variables.from_field("HOST_IP", "status.hostIP")] * (not role.startswith("kv-")),
+        *variables.from_values(
+            {"CONFIGMAP_PATH": CONFIG_MAP_PATH, "CONFIG_PATH": "/usr/local/Ascend/pyMotor/conf"}
+        ),
+        *[variables.from_field("POD_NAMESPACE", "metadata.namespace")] * (role in CONTROL_ROLES),
+        *variables.from_values({name: kubelet.literal(str(value)) for name, value in values.items()}),
     ]

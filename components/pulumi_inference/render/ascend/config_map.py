@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pulumi_inference.facts import motor
-from pulumi_inference.spec.loaded import MotorSet
-from pulumi_inference.spec.motor import DEPLOY, OPTIONS, has_kv_pool
+from pulumi_inference.loading.services import MotorSet
+from pulumi_inference.spec.ascend.user_config import DEPLOY, OPTIONS, has_kv_pool
 
 CONFIG_KEY, HOOKS_KEY = "user_config.json", "hooks.sh"
 _BOOT, _RELAY = (Path(__file__).with_name(name).read_text() for name in ("boot.sh", "relay.sh"))
@@ -65,13 +65,13 @@ def _hooks(motor_set: MotorSet) -> str:
 def config_for_pods(motor_set: MotorSet) -> dict[str, Any]:
     """With the defaults that the manifest uses: the pods would assume others."""
     config = motor_set.config
-    written = {key: value for key, value in motor_set.written.items() if key != OPTIONS}
+    written = {key: value for key, value in motor_set.raw_config.items() if key != OPTIONS}
     deploy = written[DEPLOY] = written[DEPLOY] | {"deploy_mode": config.motor_deploy_config.deploy_mode}
     for engine in config.engines:
         if engine.keys.instances in deploy:
             deploy |= dict(zip(engine.keys[:3], (engine.instances, engine.pods, engine.npus), strict=True))
     if (pool := config.kv_cache_pool_config) and has_kv_pool(config, written):
-        written["kv_cache_pool_config"] = written["kv_cache_pool_config"] | pool.written(
+        written["kv_cache_pool_config"] = written["kv_cache_pool_config"] | pool.dump_fields(
             "port", "default_kv_lease_ttl"
         )
     return written

@@ -6,13 +6,14 @@ import re
 
 from pulumi_inference.facts import kinds, labels, motor
 from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.render import rbac
 from pulumi_inference.render.ascend import addresses, config_map
+from pulumi_inference.render.ascend.model_server import model_server
 from pulumi_inference.render.ascend.role_pods import ACCOUNT, CONFIG_MAP, pod_template
-from pulumi_inference.render.context import Context, filled
+from pulumi_inference.render.context import Context, drop_empty
 from pulumi_inference.render.rendered import SET
-from pulumi_inference.spec.loaded import MotorSet
-from pulumi_inference.spec.motor import has_kv_pool
+from pulumi_inference.spec.ascend.user_config import has_kv_pool
 
 
 def boot_digest(state: str) -> str:
@@ -23,10 +24,10 @@ def _role(ctx: Context, motor_set: MotorSet, name: str) -> Manifest:
     config, app = motor_set.config, addresses.app_label(motor_set, name)
     engine = next((engine for engine in config.engines if engine.role == name), None)
     optional = {
-        "kv-pool": has_kv_pool(config, motor_set.written),
+        "kv-pool": has_kv_pool(config, motor_set.raw_config),
         "kv-conductor": config.kv_conductor_config.http_server_port > 0,
     }
-    pods = engine.pods if engine else 1 + (name in addresses.CONTROL_ROLES and config.has_standby(name))
+    pods = engine.pods if engine else 1 + (name in motor.CONTROL_ROLES and config.has_standby(name))
     found = (
         {"infer.huawei.com/gang-schedule": "true"} if engine else {"app": app} if name == "controller" else {}
     )
@@ -38,15 +39,15 @@ def _role(ctx: Context, motor_set: MotorSet, name: str) -> Manifest:
         "selector": {"matchLabels": {"app": app}},
         "template": pod_template(ctx, motor_set, name, engine),
     }
-    return filled(
+    return drop_empty(
         {
             "name": name,
             "replicas": engine.instances if engine else int(optional.get(name, True)),
-            "scalingPolicy": policy and policy.written("type", "spec"),
+            "scalingPolicy": policy and policy.dump_fields("type", "spec"),
             "services": addresses.services_of(motor_set, name),
             "workload": {"apiVersion": "apps/v1", "kind": "StatefulSet" if engine else "Deployment"},
-            "metadata": filled({"labels": found}),
-            "spec": filled(spec),
+            "metadata": drop_empty({"labels": found}),
+            "spec": drop_empty(spec),
         }
     )
 
@@ -77,8 +78,14 @@ def add_set(ctx: Context, motor_set: MotorSet) -> None:
     ctx.add(SET, kinds.CONFIG_MAP, "-config", {}, {"data": data}, name=CONFIG_MAP)
     rendered = ctx.rendered
     rendered.boot_state = _boot_state(motor_set, data)
+    roles = {name: _role(ctx, motor_set, name) for name in motor.ROLES}
+    running = [engine for engine in motor_set.config.engines if engine.instances]
+    rendered.servers = [model_server(motor_set, engine, roles[engine.role]) for engine in running]
+    rendered.has_coordinator = True
+    # A standby is never ready, and so neither is its set.
+    rendered.can_become_ready = not any(map(motor_set.config.has_standby, motor.CONTROL_ROLES))
     # Addresses and selectors are fixed to the first InferService, so there can be only one.
-    spec = {"replicas": 1, "template": {"roles": [_role(ctx, motor_set, name) for name in motor.ROLES]}}
+    spec = {"replicas": 1, "template": {"roles": list(roles.values())}}
     annotations = {labels.BOOT_DIGEST: boot_digest(rendered.boot_state)}
     ctx.add(
         SET, kinds.INFER_SERVICE_SET, "", {}, {"spec": spec}, name=motor_set.name, annotations=annotations

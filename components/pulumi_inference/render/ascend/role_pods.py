@@ -3,14 +3,15 @@
 from pathlib import PurePosixPath
 
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.render import pods
-from pulumi_inference.render.ascend.addresses import CONFIG_MAP_PATH, CONTROL_ROLES, app_label, variables_of
-from pulumi_inference.render.context import Context, filled
-from pulumi_inference.render.pods import Fields
-from pulumi_inference.render.storage import attach_weights
-from pulumi_inference.spec.loaded import MotorSet
-from pulumi_inference.spec.merge import merge
-from pulumi_inference.spec.motor import Engine
+from pulumi_inference.facts.motor import CONTROL_ROLES
+from pulumi_inference.loading.services import MotorSet
+from pulumi_inference.reading.merge import merge
+from pulumi_inference.render.ascend.addresses import CONFIG_MAP_PATH, app_label, variables_of
+from pulumi_inference.render.context import Context, KServeContext, drop_empty
+from pulumi_inference.render.pods import parts
+from pulumi_inference.render.pods.parts import Fields
+from pulumi_inference.render.pods.storage import attach_weights
+from pulumi_inference.spec.ascend.user_config import EngineRole
 
 ACCOUNT, CONFIG_MAP = "mindie-motor-controller", "motor-config"
 _HOST_PATHS = {
@@ -42,17 +43,17 @@ def _mount_all(pod: Fields, volumes: list[str], weights: str = "") -> None:
     taken = {PurePosixPath(_HOST_PATHS[name]) for name in volumes if name in _HOST_PATHS}
     for name in volumes:
         if name == CONFIG_MAP:
-            pods.mount(
+            parts.mount(
                 pod, container, name, CONFIG_MAP_PATH, {"configMap": {"name": name, "defaultMode": 0o550}}
             )
         elif name == "dshm":
-            pods.mount(
+            parts.mount(
                 pod, container, name, "/dev/shm", {"emptyDir": {"medium": "Memory", "sizeLimit": "4Gi"}}
             )
         elif name in _HOST_PATHS or (weights and PurePosixPath(weights) not in taken):
             path = _HOST_PATHS.get(name, weights)
-            source = filled({"path": path, "type": "DirectoryOrCreate" * (name in _MADE_IF_MISSING)})
-            pods.mount(pod, container, name, path, {"hostPath": source}, readOnly=name == "data")
+            source = drop_empty({"path": path, "type": "DirectoryOrCreate" * (name in _MADE_IF_MISSING)})
+            parts.mount(pod, container, name, path, {"hostPath": source}, readOnly=name == "data")
 
 
 def _shape_service_role(motor_set: MotorSet, role: str, pod: Fields) -> Manifest:
@@ -60,7 +61,9 @@ def _shape_service_role(motor_set: MotorSet, role: str, pod: Fields) -> Manifest
     container["securityContext"]["capabilities"] = {"drop": ["ALL"]}
     large = role == "coordinator"
     container["resources"] = (
-        pods.resources(("16", "4Gi"), ("64", "8Gi")) if large else pods.resources(("4", "2Gi"), ("8", "4Gi"))
+        parts.resources(("16", "4Gi"), ("64", "8Gi"))
+        if large
+        else parts.resources(("4", "2Gi"), ("8", "4Gi"))
     )
     if role in CONTROL_ROLES:
         patience = {"timeoutSeconds": 30, **({"failureThreshold": 5} if large else {})}
@@ -87,11 +90,11 @@ def _shape_service_role(motor_set: MotorSet, role: str, pod: Fields) -> Manifest
     return {"labels": {"app": app} | ({} if large else {"deploy-name": app})}
 
 
-def _shape_engine_role(ctx: Context, motor_set: MotorSet, engine: Engine, pod: Fields) -> Manifest:
+def _shape_engine_role(ctx: Context, motor_set: MotorSet, engine: EngineRole, pod: Fields) -> Manifest:
     deploy, hardware = motor_set.config.motor_deploy_config, motor_set.config.hardware
     container, is_a5 = pod["containers"][0], hardware.family == "A5"
     container["lifecycle"] = {"preStop": _script("prestop.sh")}
-    amounts = pods.resources(("16", "64Gi"), ("64", "256Gi"))
+    amounts = parts.resources(("16", "64Gi"), ("64", "256Gi"))
     container["resources"] = {key: found | {hardware.resource: engine.npus} for key, found in amounts.items()}
     selector = {"accelerator": hardware.accelerator, "accelerator-type": hardware.accelerator_type}
     if deploy.enable_pd_heterogeneous and engine.role in ("prefill", "decode"):
@@ -101,8 +104,7 @@ def _shape_engine_role(ctx: Context, motor_set: MotorSet, engine: Engine, pod: F
     pod |= {"schedulerName": "volcano", "nodeSelector": selector, "terminationGracePeriodSeconds": 30}
     if is_a5:
         pod |= {"hostNetwork": True, "dnsPolicy": "ClusterFirstWithHostNet"}
-    document = ctx.rendered.service.document
-    ascend = document.spec.ascend if document else None
+    ascend = ctx.document.spec.ascend if isinstance(ctx, KServeContext) else None
     fetches = ascend is not None and not ascend.model_path
     _mount_all(
         pod,
@@ -110,8 +112,8 @@ def _shape_engine_role(ctx: Context, motor_set: MotorSet, engine: Engine, pod: F
         "" if fetches else deploy.weight_mount_path,
     )
     if ascend:
-        pod |= filled({"serviceAccountName": ascend.service_account_name})
-        if fetches:
+        pod |= drop_empty({"serviceAccountName": ascend.service_account_name})
+        if fetches and isinstance(ctx, KServeContext):
             attach_weights(ctx, pod, container, {}, ascend.service_account_name or "default")
     found = {"fault-scheduling": "grace", "fault-retry-times": "10000", "app": motor_set.name}
     annotations = {
@@ -119,10 +121,10 @@ def _shape_engine_role(ctx: Context, motor_set: MotorSet, engine: Engine, pod: F
         "huawei.com/schedule_policy": hardware.schedule_policy,
     }
     found |= {} if is_a5 else {"ring-controller.atlas": "ascend-910b"}
-    return filled({"labels": found, "annotations": filled(annotations)})
+    return drop_empty({"labels": found, "annotations": drop_empty(annotations)})
 
 
-def pod_template(ctx: Context, motor_set: MotorSet, role: str, engine: Engine | None) -> Manifest:
+def pod_template(ctx: Context, motor_set: MotorSet, role: str, engine: EngineRole | None) -> Manifest:
     options = motor_set.config.pulumi_inference
     container = {
         "name": app_label(motor_set, role),
@@ -137,7 +139,7 @@ def pod_template(ctx: Context, motor_set: MotorSet, role: str, engine: Engine | 
         "automountServiceAccountToken": False,
         "terminationGracePeriodSeconds": 0,
         "securityContext": {"fsGroup": 1001},
-        "imagePullSecrets": [secret.written("name") for secret in options.image_pull_secrets],
+        "imagePullSecrets": [secret.dump_fields("name") for secret in options.image_pull_secrets],
         "containers": [container],
         "initContainers": [],
         "volumes": [],
@@ -150,9 +152,9 @@ def pod_template(ctx: Context, motor_set: MotorSet, role: str, engine: Engine | 
     if own := options.roles.get(role):
         changes = {
             "name": container["name"],
-            **filled(own.written("resources", "env", "env_from", "volume_mounts")),
+            **drop_empty(own.dump_fields("resources", "env", "env_from", "volume_mounts")),
         }
         pod = merge(pod, {"containers": [changes], "volumes": own.volumes})
-    spec = pods.tidy(pod)
+    spec = parts.normalize_pod(pod)
     spec["containers"][0].setdefault("image", "")
     return {"metadata": metadata, "spec": spec}

@@ -1,0 +1,54 @@
+"""What a check is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal, NamedTuple
+
+from pulumi_inference.checks.stack import Stack
+from pulumi_inference.facts.generations import Change
+from pulumi_inference.reading.errors import FieldPath
+from pulumi_inference.render.rendered import Rendered
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True)
+class Violation:
+    """What a rule found in one service."""
+
+    field: FieldPath
+    """Its path in the service's document."""
+    message: str
+    """What would happen, and the fix."""
+    _: KW_ONLY
+    uncertain: bool = False
+    """It may not happen, so it is no more than a warning."""
+    errors_need: Change | None = None
+    """As `Check.errors_need`, for a case that a released check did not report."""
+
+
+Rule = Callable[[Rendered, Stack], Iterable[Violation]]
+
+
+class Check(NamedTuple):
+    """A rule, with what the manual and the waivers know it by."""
+
+    id: str
+    severity: Severity
+    summary: str
+    rule: Rule
+    errors_need: Change | None
+    """Without this change in the chosen defaults, the check gives warnings at most."""
+
+
+CHECKS: dict[str, Check] = {}
+
+
+def check(id: str, severity: Severity, *, errors_need: Change | None = None) -> Callable[[Rule], Rule]:
+    """Registers a rule. Its docstring becomes its row in the manual."""
+
+    def register(rule: Rule) -> Rule:
+        CHECKS[id] = Check(id, severity, " ".join((rule.__doc__ or "").split()), rule, errors_need)
+        return rule
+
+    return register

@@ -1,1 +1,0 @@
-"""vLLM's command line: how the launcher starts it, and how to read it back from a container."""

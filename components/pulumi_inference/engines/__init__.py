@@ -1,0 +1,1 @@
+"""The programs that serve a model. `base.py` says what each must provide."""

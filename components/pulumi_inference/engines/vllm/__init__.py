@@ -1,0 +1,1 @@
+"""vLLM. Its flags, variables and metrics are named in this folder alone."""

@@ -1,0 +1,12 @@
+"""vLLM's Prometheus metrics.
+
+https://github.com/vllm-project/vllm/blob/v0.23.0/vllm/v1/metrics/loggers.py
+"""
+
+from pulumi_inference.engines.base import Metrics
+
+METRICS = Metrics(
+    prefix="vllm:",
+    waiting_requests="vllm:num_requests_waiting",
+    kv_cache_usage="vllm:kv_cache_usage_perc",
+)

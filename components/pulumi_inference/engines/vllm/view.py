@@ -1,0 +1,158 @@
+"""Reads what vLLM will run with from its command line.
+
+The flags are defined in https://github.com/vllm-project/vllm/blob/v0.23.0/vllm/engine/arg_utils.py
+"""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from pulumi_inference.engines.base import Experts, MemoryUse, OffloadedCache, Sizes
+from pulumi_inference.engines.command_line import CommandLine, Origin, Syntax
+from pulumi_inference.engines.vllm import kv_transfer
+from pulumi_inference.facts import defaults
+from pulumi_inference.facts.quantities import GIB
+
+TENSOR, PIPELINE, DATA = "tensor-parallel-size", "pipeline-parallel-size", "data-parallel-size"
+SIZE_FLAGS = (TENSOR, PIPELINE, "prefill-context-parallel-size", DATA, "nnodes")
+"""In the order of the fields of `Sizes`."""
+LOCAL = "data-parallel-size-local"
+HYBRID_BALANCING = "data-parallel-hybrid-lb"
+PORT_FOR_EACH_RANK = "data-parallel-multi-port-external-lb"
+_MAX_RANK_PORTS = 256
+_LENGTH_UNITS = {"": 1, "k": 1e3, "K": 2**10, "m": 1e6, "M": 2**20}
+
+
+def _starts_vllm(words: list[str]) -> bool:
+    names = [PurePosixPath(word).name for word in words[:12]]
+    runs_module = any(name.startswith("vllm.entrypoints") for name in names)
+    return runs_module or ("vllm" in names and "serve" in names)
+
+
+SYNTAX = Syntax(
+    starts_engine=_starts_vllm,
+    extra_variable="VLLM_ADDITIONAL_ARGS",
+    config_file_flag="config",
+    aliases={
+        "tp": TENSOR,
+        "pp": PIPELINE,
+        "dp": DATA,
+        "dpl": LOCAL,
+        "dpr": "data-parallel-start-rank",
+        "dpn": "data-parallel-rank",
+        "dpa": "data-parallel-address",
+        "dpp": "data-parallel-rpc-port",
+        "dcp": "decode-context-parallel-size",
+        "pcp": "prefill-context-parallel-size",
+        "ep": "enable-expert-parallel",
+        "n": "nnodes",
+        "r": "node-rank",
+        "q": "quantization",
+    },
+)
+
+
+@dataclass(frozen=True)
+class VllmView:
+    """vLLM's answers to the questions of `EngineView`, where each is explained."""
+
+    line: CommandLine
+
+    @cached_property
+    def sizes(self) -> Sizes | None:
+        numbers = [number for flag in SIZE_FLAGS if (number := self.line.number(flag))]
+        if not self.line.starts_engine or len(numbers) < len(SIZE_FLAGS):
+            return None
+        tensor, pipeline, context, data, nodes = numbers
+        local = self.line.number(LOCAL, 1 if self._is_one_rank_of_many else data)
+        return None if local is None else Sizes(tensor, pipeline, context, data, nodes, local)
+
+    @property
+    def sizes_origin(self) -> Origin | None:
+        return self.line.user_origin(*SIZE_FLAGS, LOCAL)
+
+    @cached_property
+    def port(self) -> int | None:
+        return self.line.number("port", defaults.SERVING_PORT)
+
+    @property
+    def states_port(self) -> bool:
+        return self.line.has("port")
+
+    @property
+    def ports(self) -> range:
+        if not (self.port and self.line.starts_engine) or self.is_headless:
+            return range(0)
+        if self.sizes and self.line.has(PORT_FOR_EACH_RANK):
+            return range(self.port, self.port + min(self.sizes.local, _MAX_RANK_PORTS))
+        return range(self.port, self.port + 1)
+
+    @property
+    def serves_tls(self) -> bool:
+        return self.line.has("ssl-certfile")
+
+    @property
+    def is_headless(self) -> bool:
+        return self.line.has("headless")
+
+    @property
+    def _uses_ray(self) -> bool:
+        backends = (self.line.text("distributed-executor-backend"), self.line.text("data-parallel-backend"))
+        return "ray" in backends
+
+    @property
+    def _is_one_rank_of_many(self) -> bool:
+        return self.line.has("data-parallel-rank") or self.line.has("data-parallel-external-lb")
+
+    @property
+    def is_balanced_outside(self) -> bool:
+        return self._is_one_rank_of_many or self.line.has(HYBRID_BALANCING)
+
+    @property
+    def expected_pods(self) -> int | None:
+        sizes = self.sizes
+        if not sizes or not sizes.local or self._uses_ray:
+            return None
+        return sizes.nodes if sizes.nodes > 1 else math.ceil(sizes.data / sizes.local)
+
+    def accelerators_needed(self, pods_per_replica: int) -> int | None:
+        if not (sizes := self.sizes):
+            return None
+        if self._uses_ray:
+            return math.ceil(sizes.total / pods_per_replica)
+        return math.ceil(sizes.total / sizes.nodes) if sizes.nodes > 1 else sizes.local * sizes.per_rank
+
+    @cached_property
+    def experts(self) -> Experts | None:
+        if not self.line.has("enable-expert-parallel"):
+            return None
+        redundant = (self.line.mapping("eplb-config") or {}).get("num_redundant_experts")
+        if not isinstance(redundant, int):
+            redundant = self.line.number("eplb-config.num-redundant-experts", 0) or 0
+        return Experts(are_balanced=self.line.has("enable-eplb"), redundant=redundant)
+
+    @property
+    def _context_length(self) -> int | None:
+        if not self.line.has("max-model-len"):
+            return None
+        # Anything else, such as `auto`, lets vLLM take what fits.
+        length = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?)([kKmM]?)", self.line.text("max-model-len") or "")
+        return int(float(length[1]) * _LENGTH_UNITS[length[2]]) if length else 0
+
+    @cached_property
+    def memory_use(self) -> MemoryUse:
+        line = self.line
+        return MemoryUse(
+            share=line.decimal("gpu-memory-utilization", 0.9),
+            context_length=self._context_length,
+            quantisation=line.text("quantization"),
+            bytes_per_cached_value=1 if (line.text("kv-cache-dtype") or "").startswith("fp8") else 2,
+            cache_shards=line.number("decode-context-parallel-size") or 1,
+            offloaded_weight_bytes=line.decimal("cpu-offload-gb", 0) * GIB,
+        )
+
+    @property
+    def offloaded_cache(self) -> OffloadedCache:
+        return kv_transfer.offloaded_cache(self.line, self.sizes.local if self.sizes else 1)

@@ -1,0 +1,1 @@
+"""From files and stack keys to valid services."""

@@ -1,0 +1,127 @@
+"""Loads a Motor deployment: `user_config.json`, `env.json` and perhaps a folder of scripts."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from pulumi_inference.facts import motor
+from pulumi_inference.loading.services import MotorService, MotorSet
+from pulumi_inference.reading.errors import (
+    FieldError,
+    FieldPath,
+    InvalidInputError,
+    LocatedError,
+    did_you_mean,
+    nearest,
+)
+from pulumi_inference.reading.files import Layered, Sourced, read_text
+from pulumi_inference.reading.merge import merge
+from pulumi_inference.spec.ascend.user_config import (
+    DEPLOY,
+    OPTIONS,
+    DeployConfig,
+    UserConfig,
+    env_rules,
+    motor_rules,
+)
+from pulumi_inference.spec.base import validate
+
+# A ConfigMap holds 1 MiB, and ours also holds the config and the hooks.
+_MAX_SCRIPT_BYTES = 700_000
+
+
+def _scripts(folder: Path) -> dict[str, str]:
+    if not (folder / "startup" / "boot.sh").is_file():
+        raise ValueError("holds no startup/boot.sh; name Motor's examples/deployer folder")
+    files = [file for part in motor.SCRIPT_FOLDERS for file in sorted((folder / part).glob("*.[sp][hy]"))]
+    scripts = {file.name: read_text(file) for file in files}
+    if sum(map(len, scripts.values())) > _MAX_SCRIPT_BYTES:
+        raise ValueError("holds more scripts than fit a ConfigMap")
+    return scripts
+
+
+def load_set(
+    written: dict[str, Any],
+    env: dict[str, Any],
+    folder: Path,
+    locate: Callable[[FieldError], LocatedError],
+    origin: Callable[[FieldPath], FieldPath] = tuple,
+) -> MotorSet:
+    """Validates Motor's files. `origin` is needed where they were derived from another document."""
+    config, field_errors = validate(UserConfig, written, lambda config: motor_rules(config, written))
+    scripts: dict[str, str] = {}
+    if config and (own := config.pulumi_inference.scripts_folder):
+        try:
+            scripts = _scripts(folder / own)
+        except (ValueError, OSError, InvalidInputError) as error:
+            field_errors.append(FieldError((OPTIONS, "scriptsFolder"), str(error)))
+    if field_errors or not config:
+        raise InvalidInputError(locate(error._replace(path=origin(error.path))) for error in field_errors)
+    return MotorSet(config, written, env, scripts, origin)
+
+
+def set_notes(motor_set: MotorSet) -> Iterator[FieldError]:
+    config, written = motor_set.config, motor_set.raw_config[DEPLOY]
+    deploy, options = config.motor_deploy_config, config.pulumi_inference
+    for key in written.keys() - DeployConfig.model_fields.keys():
+        if meant := nearest(key, DeployConfig.model_fields, cutoff=0.85):
+            yield FieldError(
+                (DEPLOY, key), f"only reaches the pods' copy of the file; did you mean {meant!r}?"
+            )
+    for engine in config.engines:
+        if not engine.instances and engine.keys.instances not in written:
+            for key in (key for key in (engine.keys.pods, engine.keys.npus) if key in written):
+                yield FieldError((DEPLOY, key), f"has no effect without {engine.keys.instances}")
+        if not engine.instances and engine.role in options.roles:
+            yield FieldError((OPTIONS, "roles", engine.role), "has no effect: this role does not run")
+    if deploy.enable_pd_heterogeneous and deploy.hybrid_instances_num:
+        yield FieldError((DEPLOY, "enable_pd_heterogeneous"), "has no effect without prefill and decode")
+    if options.scripts_folder and options.scripts_in_image != motor.SCRIPTS_IN_IMAGE:
+        yield FieldError((OPTIONS, "scriptsInImage"), "has no effect beside scriptsFolder")
+
+
+def _env_notes(env: dict[str, Any]) -> Iterator[FieldError]:
+    for section, variables in env.items():
+        if section not in (*motor.HOOKS, "version") and variables:
+            yield FieldError(
+                (section,), f"has no effect: no role reads this section{did_you_mean(section, motor.HOOKS)}"
+            )
+    for name in motor.FORCED_VARIABLES:
+        if name in env.get(motor.COMMON_ENV, {}):
+            yield FieldError((motor.COMMON_ENV, name), "has no effect: it is derived from user_config.json")
+
+
+def load_motor(written: Sourced, patch: Sourced | None, env: Sourced | None, folder: Path) -> MotorService:
+    value = merge(written.value, patch.value) if patch else written.value
+    layered = Layered(value, (patch, written) if patch else (written,))
+    problems = (
+        [env.problem(field_error.message, field_error.path) for field_error in env_rules(env.value)]
+        if env
+        else []
+    )
+    try:
+        motor_set = load_set(value, env.value if env else {}, folder, layered.problem)
+    except InvalidInputError as error:
+        raise InvalidInputError([*error.problems, *problems]) from None
+    if problems:
+        raise InvalidInputError(problems)
+    notes = sorted(map(layered.problem, set_notes(motor_set)))
+    notes += (
+        [env.problem(field_error.message, field_error.path) for field_error in _env_notes(env.value)]
+        if env
+        else []
+    )
+    options = motor_set.config.pulumi_inference
+    waivers = {
+        check: FieldError((OPTIONS, "waive", check), reason) for check, reason in options.waive.items()
+    }
+    namespace = str(motor_set.config.motor_deploy_config.job_id)
+    return MotorService(
+        name=motor_set.name,
+        namespace=namespace,
+        locate=layered.problem,
+        waits=options.wait,
+        waivers=waivers,
+        notes=notes,
+        motor=motor_set,
+    )

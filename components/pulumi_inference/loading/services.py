@@ -1,0 +1,132 @@
+"""Valid input: what loading hands to rendering."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pulumi_inference.reading.errors import FieldError, FieldPath, LocatedError
+from pulumi_inference.spec.ascend.user_config import UserConfig
+from pulumi_inference.spec.router import Router
+from pulumi_inference.spec.service import Document
+from pulumi_inference.spec.settings import Settings
+
+
+class RouteGroup(NamedTuple):
+    """Services split traffic where all three are the same."""
+
+    namespace: str
+    name: str
+    served_names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class MotorSet:
+    """Motor's files for one InferServiceSet, read or derived."""
+
+    config: UserConfig
+    raw_config: dict[str, Any]
+    """`user_config.json` with the keys that we do not read."""
+    env: dict[str, Any]
+    scripts: dict[str, str]
+    """The files of the user's own deployer folder, by name; empty to boot from the image."""
+    origin: Callable[[FieldPath], FieldPath]
+    """Turns a path in `user_config.json` into the path in what the user wrote."""
+
+    @property
+    def name(self) -> str:
+        return self.config.pulumi_inference.name or "vllm"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Service:
+    """What holds for every service. A check asks these questions, and not which form the input had."""
+
+    name: str
+    namespace: str
+    locate: Callable[[FieldError], LocatedError]
+    """Traces a field to its file and line."""
+    waits: bool
+    """Whether an update waits for the model to load."""
+    waivers: dict[str, FieldError]
+    """By check id: where the waiver stands, and its reason."""
+    notes: list[LocatedError] = field(default_factory=list)
+    """What was written but has no effect."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+    @property
+    def stopped(self) -> bool:
+        return False
+
+    @property
+    def model_uri(self) -> str:
+        """Empty where the input only names a folder on the nodes."""
+        return ""
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        return {}
+
+    @property
+    def router(self) -> Router | None:
+        """The router section, where we act on it."""
+        return None
+
+    @property
+    def route_group(self) -> RouteGroup | None:
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class KServeService(Service):
+    """A service from an `LLMInferenceService`."""
+
+    document: Document
+
+    @property
+    def stopped(self) -> bool:
+        return self.document.stopped
+
+    @property
+    def model_uri(self) -> str:
+        return self.document.spec.model.uri
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        return self.document.metadata.annotations
+
+    @property
+    def router(self) -> Router | None:
+        spec = self.document.spec
+        return None if spec.ascend else spec.router
+
+    @property
+    def route_group(self) -> RouteGroup | None:
+        route = self.router.managed_route if self.router else None
+        if not (route and route.group):
+            return None
+        return RouteGroup(self.namespace, route.group, tuple(self.document.served_names))
+
+
+@dataclass(frozen=True, kw_only=True)
+class MotorService(Service):
+    """A service that runs as an InferServiceSet."""
+
+    motor: MotorSet
+
+
+@dataclass(frozen=True, kw_only=True)
+class AscendService(KServeService, MotorService):
+    """An `LLMInferenceService` with an `ascend` section, from which Motor's files are derived."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """The valid input of one stack."""
+
+    settings: Settings
+    services: list[Service]
+    notes: list[LocatedError]
+    """Documents and settings that were passed over."""

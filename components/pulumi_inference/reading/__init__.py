@@ -1,0 +1,1 @@
+"""From bytes to plain values that know their file and line."""

@@ -1,0 +1,86 @@
+"""Bad input, and the words for it."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+FieldPath = tuple[str | int, ...]
+
+
+class FieldError(NamedTuple):
+    """Something to say about one field, before the field is traced to a file."""
+
+    path: FieldPath
+    message: str
+    depends_on: FieldPath | None = None
+    """Another field that the remark was concluded from."""
+
+
+class LocatedError(NamedTuple):
+    where: str
+    """The file, with the line where it is known."""
+    path: str
+    message: str
+
+    def __str__(self) -> str:
+        return printable(": ".join(part for part in self if part))
+
+
+class InvalidInputError(Exception):
+    """Holds every problem of the input, not just the first."""
+
+    def __init__(self, problems: Iterable[LocatedError]) -> None:
+        self.problems = list(dict.fromkeys(problems))
+        super().__init__("\n".join(map(str, self.problems)))
+
+
+def printable(text: str) -> str:
+    """Keeps users' text from moving the cursor or starting a line of its own."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda c: ascii(c[0])[1:-1], text)
+
+
+def dotted(path: FieldPath) -> str:
+    parts = (
+        f"[{part}]"
+        if isinstance(part, int)
+        else f".{part}"
+        if re.fullmatch(r"[\w-]+", part)
+        else f'["{part}"]'
+        for part in path
+    )
+    return "".join(parts).removeprefix(".")
+
+
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
+    by_folded = {choice.lower(): choice for choice in choices}
+    found = difflib.get_close_matches(word[:200].lower(), by_folded, n=1, cutoff=cutoff)
+    return by_folded[found[0]] if found else None
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    guess = nearest(word, choices)
+    return f"; did you mean {guess!r}?" if guess else ""
+
+
+def not_one_of(value: object, choices: Iterable[str]) -> str:
+    choices = list(choices)
+    return f"{shown(value)} is not one of {', '.join(choices)}{did_you_mean(str(value), choices)}"
+
+
+def shown(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def wrong_type(wanted: str, value: object) -> str:
+    if isinstance(value, bool):
+        got = f"the boolean {str(value).lower()}"
+    elif isinstance(value, int | float):
+        got = f"the number {shown(value)}"
+    elif isinstance(value, str):
+        got = f"the text {shown(value)}"
+    else:
+        got = {dict: "a mapping", list: "a list", type(None): "null"}.get(type(value), type(value).__name__)
+    hint = "; put it in quotes" if wanted == "text" and isinstance(value, int | float) else ""
+    return f"must be {wanted}, but reads as {got}{hint}"

@@ -1,0 +1,133 @@
+"""Reading files, and tracing a field back to the place where it was written."""
+
+import json
+import os
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from pulumi_inference.reading import parsing
+from pulumi_inference.reading.errors import FieldError, FieldPath, InvalidInputError, LocatedError, dotted
+from pulumi_inference.reading.merge import MERGE_KEYS
+
+
+@dataclass
+class Source:
+    name: str
+    text: str = ""
+
+    @cached_property
+    def nodes(self) -> list[yaml.Node]:
+        # Only a message needs line numbers, so valid input is parsed once.
+        return parsing.compose(self.text)
+
+
+@dataclass(frozen=True)
+class Sourced:
+    """A value, and where it stands."""
+
+    value: Any
+    source: Source
+    document: int = 0
+    prefix: FieldPath = ()
+
+    def at(self, *path: str | int) -> "Sourced":
+        value = self.value
+        for part in path:
+            value = value.get(part) if isinstance(value, dict) else value[part]
+        return replace(self, value=value, prefix=(*self.prefix, *path))
+
+    def problem(self, message: str, path: FieldPath = ()) -> LocatedError:
+        where, path = self.source.name, (*self.prefix, *path)
+        if self.document < len(self.source.nodes):
+            where += f":{parsing.line_in(self.source.nodes[self.document], path)}"
+        return LocatedError(where, dotted(path), message)
+
+
+@dataclass(frozen=True)
+class Layered:
+    """A value merged from several places. The layer that wins comes first."""
+
+    value: Any
+    layers: tuple[Sourced, ...]
+
+    def problem(self, field_error: FieldError) -> LocatedError:
+        traces = [(self._trace(layer.value, field_error.path), layer) for layer in self.layers]
+        found = [(path, layer) for path, layer in traces if len(path) == len(field_error.path)]
+        # A field that nobody wrote is asked of the document, not of a patch that touches its neighbours.
+        path, layer = found[0] if found else max(reversed(traces), key=lambda trace: len(trace[0]))
+        return layer.problem(field_error.message, (*path, *field_error.path[len(path) :]))
+
+    def _trace(self, written: Any, path: FieldPath) -> FieldPath:
+        """As much of the path as a layer has. Merging moves list items, so they are matched by key."""
+        merged = self.value
+        trace: list[str | int] = []
+        for part in path:
+            place = part
+            if isinstance(part, int):
+                if not (isinstance(written, list) and isinstance(merged, list) and part < len(merged)):
+                    break
+                key = MERGE_KEYS.get(str(trace[-1])) if trace else None
+                if key and isinstance(merged[part], dict) and len(self.layers) > 1:
+                    keys = [item.get(key) if isinstance(item, dict) else None for item in written]
+                    place = keys.index(merged[part].get(key)) if merged[part].get(key) in keys else len(keys)
+                if int(place) >= len(written):
+                    break
+            elif not (isinstance(written, dict) and isinstance(merged, dict) and part in written):
+                break
+            written, merged = written[place], merged[part] if isinstance(part, int) else merged.get(part)
+            trace.append(place)
+        return tuple(trace)
+
+
+def shown_name(file: Path) -> str:
+    relative = os.path.relpath(file) if file.is_absolute() and "\0" not in str(file) else str(file)
+    return str(file) if relative.startswith("..") else relative
+
+
+def read_text(file: Path) -> str:
+    name = shown_name(file)
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(parsing.MAX_BYTES + 1)
+        if len(data) > parsing.MAX_BYTES:
+            raise InvalidInputError(
+                [LocatedError(name, "", f"is larger than {parsing.MAX_BYTES // 2**20} MiB")]
+            )
+        return data.decode(json.detect_encoding(data)).replace("\r\n", "\n")
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InvalidInputError(
+            [LocatedError(f"{name}:{line}", "", "is neither UTF-8 nor UTF-16 text")]
+        ) from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InvalidInputError([LocatedError(name, "", f"cannot be read: {reason}")]) from None
+
+
+def read_documents(file: Path, problems: list[LocatedError]) -> list[Sourced]:
+    """The documents of a file, without the empty ones."""
+    try:
+        # Files joined with cat carry a byte order mark before each part.
+        source = Source(shown_name(file), read_text(file).replace("\n\ufeff", "\n"))
+    except InvalidInputError as error:
+        problems += error.problems
+        return []
+    values, errors = parsing.parse(source.text, json_only=file.suffix.lower() == ".json")
+    problems += [
+        LocatedError(f"{source.name}:{e.line}" if e.line else source.name, "", str(e)) for e in errors
+    ]
+    return [Sourced(value, source, index) for index, value in enumerate(values) if value is not None]
+
+
+def read_mapping(file: Path, problems: list[LocatedError]) -> Sourced:
+    """A file that holds one mapping; an empty one where it does not."""
+    documents = read_documents(file, problems)
+    if len(documents) == 1 and isinstance(documents[0].value, dict):
+        return documents[0]
+    if documents:
+        problems.append(documents[-1].problem("the file must hold one mapping"))
+    return Sourced({}, Source(shown_name(file)))

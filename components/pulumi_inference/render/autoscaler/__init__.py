@@ -1,0 +1,1 @@
+"""HorizontalPodAutoscalers, ScaledObjects and their queries."""

@@ -1,0 +1,165 @@
+"""The autoscaler of one side: a HorizontalPodAutoscaler or a ScaledObject, and what feeds it."""
+
+from typing import Any
+
+from pulumi_inference.facts import accelerators, defaults, kinds, labels, names
+from pulumi_inference.facts.generations import Change
+from pulumi_inference.facts.names import WorkloadSlot
+from pulumi_inference.facts.roles import Role
+from pulumi_inference.render.autoscaler import queries
+from pulumi_inference.render.context import KServeContext, drop_empty
+from pulumi_inference.render.model_server import ModelServer
+from pulumi_inference.render.rendered import ParentComponent, autoscaler_parent
+from pulumi_inference.spec.scaling import DirectKeda, Keda, Scaling, Wva
+
+UNKNOWN_ACCELERATOR = "unknown"
+# Without it KEDA's webhook refuses a ScaledObject while this HPA exists, and Pulumi deletes last.
+_KEDA_MAY_TAKE_OVER = {"validations.keda.sh/hpa-ownership": "false"}
+
+
+def accelerator_name(server: ModelServer) -> str:
+    selector = server.leader.spec.get("nodeSelector", {})
+    product = next(filter(None, map(selector.get, accelerators.PRODUCT_LABELS)), UNKNOWN_ACCELERATOR)
+    return server.manifest["metadata"]["labels"].get(labels.ACCELERATOR) or product
+
+
+def add_pod_monitor(
+    ctx: KServeContext, part: ParentComponent, suffix: str, slot: str, port: int, *, tls: bool
+) -> None:
+    endpoint: dict[str, Any] = {"portNumber": port, "path": "/metrics", "interval": "15s"}
+    if tls:
+        endpoint |= {"scheme": "https", "tlsConfig": {"insecureSkipVerify": True}}
+    spec = {"selector": {"matchLabels": ctx.selector(slot)}, "podMetricsEndpoints": [endpoint]}
+    found = ctx.base_labels("workload") | ctx.settings.prometheus.pod_monitor_labels
+    ctx.add(part, kinds.POD_MONITOR, suffix, found, {"spec": spec})
+
+
+def _trigger(ctx: KServeContext, name: str, query: str, threshold: float) -> dict[str, Any]:
+    prometheus = ctx.settings.prometheus
+    metadata = {
+        "serverAddress": prometheus.url,
+        "query": query,
+        "threshold": f"{threshold:.15g}",
+        # KEDA would read a missing metric as no load, and scale down.
+        "ignoreNullValues": "false",
+        "unsafeSsl": str(prometheus.tls_insecure_skip_verify).lower(),
+        "authModes": prometheus.auth_modes,
+    }
+    reference = drop_empty({"name": prometheus.trigger_auth_name, "kind": prometheus.trigger_auth_kind})
+    return drop_empty(
+        {"type": "prometheus", "name": name, "metadata": drop_empty(metadata), "authenticationRef": reference}
+    )
+
+
+def _signs_of_requests(ctx: KServeContext, server: ModelServer, picker: str) -> list[str]:
+    """The picker's metrics that wake this workload."""
+    held, routed = queries.held_requests(picker), queries.routed_requests(picker)
+    if server.role is Role.BOTH or not ctx.settings.includes(Change.HELD_REQUESTS_OUTLAST_LOADING):
+        return [held, *routed]
+    # The picker lets held requests go once any pod is ready, and refuses them if that is a prefill pod.
+    # Decode can answer alone, so prefill wakes only after a request has been routed.
+    if server.role is Role.PREFILL:
+        return routed
+    return [held, *routed, queries.requests_without_a_pod(picker)]
+
+
+def _direct_triggers(ctx: KServeContext, server: ModelServer, keda: DirectKeda) -> list[dict[str, Any]]:
+    pods = queries.pods_of(server.manifest)
+    loads = [
+        (name, query, threshold)
+        for name, query, threshold in (
+            ("queue-depth", queries.queue_depth(server.engine.metrics, pods), keda.queue_depth),
+            ("kv-cache-usage", queries.kv_cache_usage(server.engine.metrics, pods), keda.kv_cache_usage),
+        )
+        if threshold
+    ]
+    if loads and keda.idle_replica_count == 0 and ctx.rendered.picker:
+        metadata = {"name": ctx.child(names.PICKER), "namespace": ctx.namespace}
+        picker = queries.pods_of({"kind": kinds.DEPLOYMENT.kind, "metadata": metadata})
+        loads = [(name, queries.or_zero_without_pods(query, picker), limit) for name, query, limit in loads]
+        loads.append(("any-request", queries.any_request(_signs_of_requests(ctx, server, picker), picker), 1))
+    taken = {trigger.get("name") for trigger in keda.triggers}
+    ours = [
+        _trigger(ctx, f"{name}-2" if name in taken else name, query, limit) for name, query, limit in loads
+    ]
+    return [*ours, *keda.triggers]
+
+
+def _scaled_object_spec(scaling: Scaling, keda: Keda, triggers: list[dict[str, Any]]) -> dict[str, Any]:
+    copied = keda.dump_fields(*Keda.model_fields)
+    bounds = {"minReplicaCount": scaling.lowest, "maxReplicaCount": scaling.highest}
+    return bounds | drop_empty(copied) | {"triggers": triggers}
+
+
+def _hpa_spec(ctx: KServeContext, scaling: Scaling, wva: Wva, variant: str) -> dict[str, Any]:
+    selector = {"matchLabels": {"variant_name": variant, "exported_namespace": ctx.namespace}}
+    external = {
+        "metric": {"name": queries.WVA_METRIC, "selector": selector},
+        # With `Value`, Kubernetes multiplies by the ready pods and runs to the maximum.
+        "target": {"type": "AverageValue", "averageValue": "1"},
+    }
+    return drop_empty(
+        {
+            "minReplicas": scaling.lowest,
+            "maxReplicas": scaling.highest,
+            "metrics": [{"type": "External", "external": external}],
+            "behavior": wva.hpa and wva.hpa.behavior,
+        }
+    )
+
+
+def add_autoscaler(ctx: KServeContext, slot: WorkloadSlot, server: ModelServer, scaling: Scaling) -> None:
+    manifest, keda = server.manifest, scaling.scaled_object
+    part, suffix = autoscaler_parent(slot.name), slot.scaler_suffix("keda" if keda else "hpa")
+    target = {
+        "apiVersion": manifest["apiVersion"],
+        "kind": manifest["kind"],
+        "name": manifest["metadata"]["name"],
+    }
+    found, annotations = ctx.base_labels("workload"), {} if keda else dict(_KEDA_MAY_TAKE_OVER)
+    if scaling.keda:
+        spec = _scaled_object_spec(scaling, scaling.keda, _direct_triggers(ctx, server, scaling.keda))
+    else:
+        assert scaling.wva
+        model, cost = ctx.document.model_name, scaling.wva.variant_cost
+        with_accelerator = found | {labels.ACCELERATOR: accelerator_name(server)}
+        config = drop_empty({labels.PICKER_CONFIG: ctx.rendered.picker and ctx.rendered.picker.config_text})
+        if ctx.settings.wva_uses_crd:
+            bounds = {"minReplicas": scaling.lowest, "maxReplicas": scaling.highest}
+            body = {
+                "spec": drop_empty(
+                    {"scaleTargetRef": target, "modelID": model, **bounds, "variantCost": cost}
+                )
+            }
+            ctx.add(
+                part,
+                kinds.VARIANT_AUTOSCALING,
+                slot.scaler_suffix("va"),
+                with_accelerator,
+                body,
+                annotations=config,
+            )
+            variant = ctx.child(slot.scaler_suffix("va"))
+        else:
+            discovery = {
+                "llm-d.ai/managed": "true",
+                "llm-d.ai/model-id": model,
+                "llm-d.ai/variant-cost": cost,
+            }
+            found, annotations, variant = (
+                with_accelerator,
+                annotations | drop_empty(discovery) | config,
+                ctx.child(suffix),
+            )
+        if keda:
+            trigger = _trigger(
+                ctx, "wva-desired-replicas", queries.wanted_replicas(variant, ctx.namespace), 1
+            )
+            spec = _scaled_object_spec(scaling, keda, [trigger])
+        else:
+            spec = _hpa_spec(ctx, scaling, scaling.wva, variant)
+    kind = kinds.SCALED_OBJECT if keda else kinds.HPA
+    ctx.add(part, kind, suffix, found, {"spec": {"scaleTargetRef": target, **spec}}, annotations=annotations)
+    if ctx.settings.prometheus.pod_monitors:
+        port = server.view.port or defaults.SERVING_PORT
+        add_pod_monitor(ctx, part, slot.scaler_suffix("metrics"), slot.name, port, tls=ctx.tls)

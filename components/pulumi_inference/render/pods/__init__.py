@@ -1,0 +1,1 @@
+"""The parts that model servers, pickers and tokenizers build their pods from."""

@@ -1,0 +1,121 @@
+"""The init container that downloads weights, and its credentials. No Secret is ever read."""
+
+import json
+import posixpath
+
+from pulumi_inference.facts import defaults, kubelet, labels, variables
+from pulumi_inference.facts.generations import Change
+from pulumi_inference.reading.merge import merge
+from pulumi_inference.render.context import KServeContext, drop_empty
+from pulumi_inference.render.pods import parts
+from pulumi_inference.render.pods.parts import Fields
+from pulumi_inference.spec.layout import container_named
+from pulumi_inference.spec.settings import S3, Account
+
+_SECRET_KEYS = {"hf": ("HF_TOKEN",), "s3": ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")}
+HIGH_PERFORMANCE = "HF_XET_HIGH_PERFORMANCE"
+"""It gives the downloader a buffer of 16 GB: https://github.com/kserve/kserve/issues/5326"""
+_FAST_HUB = {
+    "HF_HUB_ENABLE_HF_TRANSFER": "1",
+    HIGH_PERFORMANCE: "1",
+    "HF_XET_NUM_CONCURRENT_RANGE_GETS": "8",
+}
+_SMALL_BUFFERS = {
+    "HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE": "64mb",
+    "HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE": "16mb",
+    "HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT": "264mb",
+}
+_TOKENIZER_FILES = (
+    *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "vocab.json", "merges.txt"),
+    *("config.json", "generation_config.json"),
+)
+_S3_VARIABLES = {
+    "use_https": "S3_USE_HTTPS",
+    "verify_ssl": "S3_VERIFY_SSL",
+    "anonymous": "awsAnonymousCredential",
+    "region": "AWS_DEFAULT_REGION",
+    "use_virtual_bucket": "S3_USER_VIRTUAL_BUCKET",  # So spelt in the downloader.
+    "use_accelerate": "S3_USE_ACCELERATE",
+    "ca_bundle": "AWS_CA_BUNDLE",
+    "ca_bundle_config_map": "AWS_CA_BUNDLE_CONFIGMAP",
+}
+_CA_FOLDER = "/etc/ssl/custom-certs"
+
+
+def _s3_variables(s3: S3, annotations: dict[str, str]) -> dict[str, str]:
+    values = {}
+    for field, annotation in labels.S3_ANNOTATIONS.items():
+        value = getattr(s3, field)
+        if isinstance(value, bool):
+            value = str(int(value)) if field in ("use_https", "verify_ssl") else str(value).lower()
+        values[field] = annotations.get(annotation, value)
+    result = {variable: values[field] for field, variable in _S3_VARIABLES.items()}
+    if values["endpoint"]:
+        scheme, _, host = values["endpoint"].rpartition("://")
+        scheme = scheme or ("http" if values["use_https"] in ("0", "false") else "https")
+        result["S3_USE_HTTPS"] = str(int(scheme == "https"))
+        result |= {"S3_ENDPOINT": host, "AWS_ENDPOINT_URL": f"{scheme}://{host}"}
+    return drop_empty(result)
+
+
+def _add_credentials(
+    ctx: KServeContext, fetcher: Fields, keys: list[str], engine: Fields, account: Account
+) -> None:
+    named = ctx.document.metadata.annotations.get(labels.STORAGE_SECRET, "").strip()
+    secrets = [named] if named else [secret.name for secret in account.secrets]
+    # People give the token to the engine, where a gated download never sees it.
+    own = {} if named else {v["name"]: v for v in engine.get("env", ()) if v["name"] in keys}
+    fetcher["env"] += own.values()
+    fetcher["envFrom"] = [source for source in engine.get("envFrom", ()) if "secretRef" in source]
+    if len(secrets) == 1:
+        fetcher["env"] += [
+            {"name": key, "valueFrom": {"secretKeyRef": {"name": secrets[0], "key": key, "optional": True}}}
+            for key in keys
+            if key not in own
+        ]
+    else:
+        # We cannot tell which Secret has which key, and a variable can name only one.
+        fetcher["envFrom"] += [{"secretRef": {"name": name, "optional": True}} for name in secrets]
+
+
+def downloader(
+    ctx: KServeContext,
+    pod: Fields,
+    downloads: dict[str, str],
+    written: Fields,
+    account: str,
+    *,
+    tokenizer_only: bool,
+) -> Fields:
+    """`downloads` holds the URI for each folder."""
+    storage, document = ctx.settings.storage, ctx.document
+    schemes = {uri.partition("://")[0] for uri in downloads.values()}
+    facts = ctx.account(account)
+    values: dict[str, str] = {}
+    if "hf" in schemes:
+        values |= _SMALL_BUFFERS if ctx.settings.includes(Change.SMALL_DOWNLOAD_BUFFERS) else _FAST_HUB
+    if "s3" in schemes:
+        values |= _s3_variables(storage.s3, facts.annotations | document.metadata.annotations)
+    if tokenizer_only:
+        values["STORAGE_ALLOW_PATTERNS"] = json.dumps(_TOKENIZER_FILES)
+    if (confidential := document.spec.model.confidential) and confidential.enabled:
+        values |= drop_empty(
+            {"CONFIDENTIAL_ENABLED": "true", "CONFIDENTIAL_RESOURCE_ID": confidential.resource_id}
+        )
+    fetcher: Fields = {
+        "name": defaults.DOWNLOADER,
+        "image": ctx.settings.image("storage_initializer"),
+        "args": [kubelet.literal(word) for folder, uri in downloads.items() for word in (uri, folder)],
+        "resources": merge(parts.resources(("100m", "100Mi"), ("1", "1Gi")), storage.resources or {}),
+        "terminationMessagePolicy": "FallbackToLogsOnError",
+        "volumeMounts": [],
+    }
+    if bundle := values.get("AWS_CA_BUNDLE_CONFIGMAP", storage.ca_bundle_config_map):
+        folder = posixpath.dirname(values.get("AWS_CA_BUNDLE", "")) or _CA_FOLDER
+        values |= {"CA_BUNDLE_CONFIGMAP_NAME": bundle, "CA_BUNDLE_VOLUME_MOUNT_POINT": folder}
+        parts.mount(pod, fetcher, "cabundle-cert", folder, {"configMap": {"name": bundle}}, readOnly=True)
+    fetcher["env"] = variables.from_values({name: kubelet.literal(value) for name, value in values.items()})
+    keys = [key for scheme in sorted(schemes) for key in _SECRET_KEYS[scheme]]
+    engine = document.spec.template if tokenizer_only else written
+    _add_credentials(ctx, fetcher, keys, container_named(engine, defaults.MAIN), facts)
+    return fetcher

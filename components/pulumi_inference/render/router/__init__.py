@@ -1,0 +1,1 @@
+"""The endpoint picker, its InferencePool and the HTTPRoutes."""

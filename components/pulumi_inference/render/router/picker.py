@@ -1,0 +1,124 @@
+"""The endpoint picker, with its Service and its rights."""
+
+from typing import Any
+
+from pulumi_inference.facts import defaults, kinds, labels, names
+from pulumi_inference.facts.generations import Change
+from pulumi_inference.facts.images import Version
+from pulumi_inference.picker import capabilities
+from pulumi_inference.picker.config import flags_of, is_true
+from pulumi_inference.render import rbac
+from pulumi_inference.render.autoscaler.scaler import add_pod_monitor
+from pulumi_inference.render.context import KServeContext, drop_empty
+from pulumi_inference.render.pod import Pod
+from pulumi_inference.render.pods.parts import all_containers
+from pulumi_inference.render.rendered import ROUTER, Picker
+from pulumi_inference.render.router import tokenizer
+from pulumi_inference.render.router.picker_config import default_picker_version, picker_version
+from pulumi_inference.render.router.picker_pod import LEADER_ELECTION, is_scraped, picker_pod
+from pulumi_inference.render.router.pool import add_pool, pool_spec
+from pulumi_inference.render.workload.workload import replica_owner
+from pulumi_inference.spec.layout import container_named
+from pulumi_inference.spec.router import SCHEDULER, Scheduler
+
+SIDE = "picker"
+_COMPONENT = "router-scheduler"
+
+
+def _rules(ctx: KServeContext) -> list[dict[str, Any]]:
+    rules = [
+        rbac.rule([""], ["pods"]),
+        rbac.rule(
+            [kinds.POOL_GROUP, kinds.OLD_POOL_GROUP],
+            ["inferencepools", "inferenceobjectives", "inferencemodels"],
+        ),
+        rbac.rule([kinds.OLD_POOL_GROUP], ["inferencemodelrewrites", "inferencepoolimports"]),
+        rbac.rule(["llm-d.ai"], ["inferenceobjectives", "inferencemodelrewrites"]),
+        rbac.rule(["discovery.k8s.io"], ["endpointslices"]),
+        rbac.rule(["coordination.k8s.io"], ["leases"], (*rbac.READ, "create", "update", "patch", "delete")),
+    ]
+    if ctx.settings.includes(Change.PICKER_WRITES_EVENTS):
+        rules.append(rbac.rule([""], ["events"], ("create", "patch")))
+    return rules
+
+
+def _add_rights(ctx: KServeContext, named: str, like: str) -> str:
+    found = ctx.base_labels(_COMPONENT)
+    account = (
+        named
+        if named not in ("", ctx.child(names.PICKER_ACCOUNT))
+        else rbac.add_account(ctx, ROUTER, names.PICKER_ACCOUNT, found, like)
+    )
+    rbac.grant(ctx, ROUTER, "-epp", found, account, _rules(ctx))
+    # Neither name can hold a dot, so no two services share this one.
+    name = f"{ctx.namespace}.{ctx.name}-epp-auth-rb"
+    body = rbac.binding(ctx, kinds.CLUSTER_ROLE, "system:auth-delegator", account)
+    ctx.add(ROUTER, kinds.CLUSTER_ROLE_BINDING, "-epp-auth-rb", found, body, name=name)
+    return account
+
+
+def _add_service(ctx: KServeContext, name: str, pod: dict[str, Any]) -> None:
+    declared = {
+        port.get("name"): port for container in all_containers(pod) for port in container.get("ports", ())
+    }
+    ports = [
+        {
+            "name": key,
+            "protocol": port.get("protocol", "TCP"),
+            "port": port["containerPort"],
+            "targetPort": key,
+        }
+        for key in sorted(defaults.PICKER_PORTS)
+        if (port := declared.get(key))
+    ]
+    body = {"spec": {"type": "ClusterIP", "selector": ctx.selector(SIDE), "ports": ports}}
+    ctx.add(ROUTER, kinds.SERVICE, names.PICKER_SERVICE, ctx.base_labels(_COMPONENT), body, name=name)
+
+
+def _strategy(ctx: KServeContext, pod: dict[str, Any]) -> dict[str, Any]:
+    flags = flags_of(container_named(pod, defaults.MAIN))
+    # Of pickers that elect a leader only that one is ever ready, so a rolling update would hang.
+    if is_true(flags.get(LEADER_ELECTION, "false")) or not ctx.settings.includes(Change.PICKER_ROLLS):
+        return {"type": "Recreate"}
+    return {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
+
+
+def _add_deployment(
+    ctx: KServeContext, scheduler: Scheduler, pod: dict[str, Any], version: Version | None
+) -> Pod:
+    found = ctx.base_labels(_COMPONENT) | scheduler.labels | ctx.selector(SIDE)
+    stamp = {labels.PICKER_VERSION: ".".join(map(str, version))} if version else {}
+    metadata = drop_empty({"labels": found, "annotations": stamp | scheduler.annotations})
+    template = {"metadata": metadata, "spec": pod}
+    spec = {
+        "replicas": scheduler.replicas or 1,
+        "strategy": _strategy(ctx, pod),
+        "selector": {"matchLabels": ctx.selector(SIDE)},
+        "template": template,
+    }
+    owner = replica_owner(scheduler.replicas)
+    ctx.add(ROUTER, kinds.DEPLOYMENT, names.PICKER, found, {"spec": spec}, annotations=owner)
+    return Pod(template=template, path=(*SCHEDULER, "template"), user_spec=scheduler.template or {})
+
+
+def add_picker(ctx: KServeContext, scheduler: Scheduler) -> None:
+    engines, named = map(rbac.account_named_in, (ctx.document.spec.template, scheduler.template))
+    account = _add_rights(ctx, named, engines or "default")
+    credentials = engines or "default" if account == ctx.child(names.PICKER_ACCOUNT) else account
+    stated = picker_version(ctx, scheduler)
+    version = stated or default_picker_version(ctx)
+    spec, choice = picker_pod(ctx, scheduler, version, credentials, is_version_stated=stated is not None)
+    pod = _add_deployment(ctx, scheduler, rbac.running_as(spec, account), stated)
+    pool = pool_spec(ctx, scheduler)
+    _add_service(ctx, pool["endpointPickerRef"]["name"], spec)
+    add_pool(ctx, pool, ctx.base_labels(_COMPONENT))
+    if choice.tokenizer_server:
+        tokenizer.add_server(ctx, scheduler, engines)
+    elif scheduler.tokenizer:
+        ctx.note((*SCHEDULER, "tokenizer"), "has no effect: no plugin of the config uses a tokenizer server")
+    if is_scraped(ctx):
+        add_pod_monitor(ctx, ROUTER, "-epp-metrics", SIDE, defaults.PICKER_PORTS["metrics"], tls=False)
+    is_known = stated is not None and capabilities.is_known(stated)
+    ctx.rendered.picker = Picker(
+        pod, version, is_known, choice.config, choice.text, choice.path, choice.unreadable
+    )

@@ -1,0 +1,145 @@
+"""The endpoint picker's pod."""
+
+from pulumi_inference.facts import defaults, kubelet, names, variables
+from pulumi_inference.facts.generations import Change
+from pulumi_inference.facts.images import Version
+from pulumi_inference.picker import capabilities, vocabulary
+from pulumi_inference.picker.config import flags_of, go_flags, plugins_of
+from pulumi_inference.render.context import KServeContext
+from pulumi_inference.render.pods import parts
+from pulumi_inference.render.pods.parts import Fields
+from pulumi_inference.render.pods.tracing import tracing_variables
+from pulumi_inference.render.router import latency_predictor, tokenizer
+from pulumi_inference.render.router.picker_config import (
+    CONFIG_FLAGS,
+    DEFAULT_KEY,
+    ChosenPickerConfig,
+    choose_config,
+)
+from pulumi_inference.spec.layout import container_named
+from pulumi_inference.spec.router import SCHEDULER, Scheduler
+
+_CONFIG_FOLDER = "/etc/endpoint-picker"
+LEADER_ELECTION = "ha-enable-leader-election"
+
+
+def is_scraped(ctx: KServeContext) -> bool:
+    """Whether we create a PodMonitor for the picker: only where an autoscaler reads its metrics."""
+    spec = ctx.document.spec
+    direct = [
+        workload.scaling.keda for _, workload in spec.slots if workload.scaling and workload.scaling.keda
+    ]
+    queried = any(prefix in str(keda.triggers) for keda in direct for prefix in ("inference_", "llm_d_"))
+    return ctx.settings.prometheus.pod_monitors and (spec.scales_to_zero or queried)
+
+
+def _command(ctx: KServeContext) -> list[str]:
+    values = {
+        "pool-name": ctx.child(names.POOL),
+        "pool-namespace": ctx.namespace,
+        "pool-group": ctx.settings.pool_group,
+        "zap-encoder": "json",
+        "grpc-port": defaults.PICKER_PORTS["grpc"],
+        "grpc-health-port": defaults.PICKER_PORTS["grpc-health"],
+    }
+    if ctx.tls:
+        values |= {
+            "enable-cert-reload": "true",
+            "secure-serving": "true",
+            "model-server-metrics-scheme": "https",
+            "cert-path": defaults.TLS_PATH,
+        }
+    return ["/app/epp", *(f"--{name}={value}" for name, value in values.items())]
+
+
+def _health(service: str, delay: int) -> Fields:
+    return {"grpc": {"port": defaults.PICKER_PORTS["grpc-health"], "service": service}, **parts.timing(delay)}
+
+
+def _without(words: list[str], flags: set[str]) -> list[str]:
+    gone = {index for flag in go_flags(words) if flag.name in flags for index in range(flag.start, flag.stop)}
+    return [word for index, word in enumerate(words) if index not in gone]
+
+
+def _added_flags(ctx: KServeContext, scheduler: Scheduler, present: dict[str, str]) -> list[str]:
+    wanted = {}
+    if (scheduler.replicas or 1) > 1:
+        wanted[LEADER_ELECTION] = "true"
+    if ctx.document.spec.tracing:
+        wanted["tracing"] = "true"
+    elif ctx.settings.includes(Change.PICKER_TRACES_ON_REQUEST) and not _names_a_collector(scheduler):
+        wanted["tracing"] = "false"
+    if is_scraped(ctx):
+        # A PodMonitor has no token to show.
+        wanted["metrics-endpoint-auth"] = "false"
+    return [f"--{name}={value}" for name, value in wanted.items() if name not in present]
+
+
+def _names_a_collector(scheduler: Scheduler) -> bool:
+    variables = container_named(scheduler.template, defaults.MAIN).get("env", ())
+    return any(variable["name"].startswith("OTEL_") for variable in variables)
+
+
+def _outlast_engines(ctx: KServeContext, pod: Fields, written: Fields, *, drains: bool) -> None:
+    """Keeps a stopping picker up for as long as an engine may stream through it."""
+    grace = max(defaults.GRACE_SECONDS, *(server.leader.grace_seconds for server in ctx.rendered.servers))
+    grace = pod["terminationGracePeriodSeconds"] = written.get("terminationGracePeriodSeconds", grace)
+    main = container_named(pod, defaults.MAIN)
+    del main["lifecycle"]
+    if not drains and grace > vocabulary.SHUTDOWN_SECONDS:
+        main["lifecycle"] = {"preStop": {"sleep": {"seconds": grace - vocabulary.SHUTDOWN_SECONDS}}}
+
+
+def picker_pod(
+    ctx: KServeContext, scheduler: Scheduler, version: Version, account: str, *, is_version_stated: bool
+) -> tuple[Fields, ChosenPickerConfig]:
+    """`account` holds the credentials for a tokenizer's download."""
+    written = scheduler.template or {}
+    written_main = container_named(written, defaults.MAIN)
+    main = parts.container(
+        defaults.MAIN,
+        ctx.settings.image("picker"),
+        read_only=True,
+        command=_command(ctx),
+        ports=[parts.port(number, name) for name, number in defaults.PICKER_PORTS.items()],
+        env=variables.from_values({"SSL_CERT_DIR": parts.CERTIFICATE_FOLDERS}),
+        resources=parts.resources(("1", "2Gi"), ("6", "16Gi")),
+        livenessProbe=_health("liveness", 5),
+        readinessProbe=_health("readiness", 30),
+        lifecycle=parts.pre_stop(),
+    )
+    flags = flags_of(main | {key: written_main[key] for key in ("command", "args") if written_main.get(key)})
+    choice = choose_config(ctx, scheduler, version, flags)
+    pod = parts.new_pod(ctx, main)
+    if ctx.settings.includes(Change.PICKER_DRAINS):
+        _outlast_engines(ctx, pod, written, drains=is_version_stated and capabilities.DRAINS.is_in(version))
+    if ctx.settings.includes(Change.PICKER_ROLLS):
+        main["readinessProbe"] |= parts.timing(period=2, timeout=5, failures=15)
+    parts.mount_certificate(ctx, pod, main, written_main)
+    if choice.tokenizer_sidecar:
+        tokenizer.add_sidecar(ctx, pod, main, written, account)
+    if plugins_of(choice.config or {}, vocabulary.LATENCY_PRODUCER):
+        latency_predictor.add_servers(ctx, pod, main)
+    if tracing := ctx.document.spec.tracing:
+        main["env"] += tracing_variables(ctx, tracing, "inference-scheduler")
+
+    config_flags = ["--config-text", kubelet.literal(choice.text)] if choice.is_ours_to_write else []
+    if not choice.text and scheduler.config and (reference := scheduler.config.ref):
+        # Nobody has read the ConfigMap, so the picker does.
+        parts.mount(
+            pod, main, "picker-config", _CONFIG_FOLDER, {"configMap": {"name": reference.name}}, readOnly=True
+        )
+        config_flags = [f"--config-file={_CONFIG_FOLDER}/{reference.key or DEFAULT_KEY}"]
+
+    pod = parts.merged(ctx, pod, written, (*SCHEDULER, "template"))
+    main = container_named(pod, defaults.MAIN)
+    replaced = choice.absorbed | set(CONFIG_FLAGS if config_flags else ())
+    main["command"] = _without(main["command"], replaced)
+    main["args"] = [
+        *_without(main.get("args", []), replaced),
+        *_added_flags(ctx, scheduler, flags),
+        *config_flags,
+    ]
+    if not main["args"]:
+        del main["args"]
+    return pod, choice

@@ -1,0 +1,149 @@
+"""KServe's default rules of an HTTPRoute, and their copies for adapters."""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+from pulumi_inference.facts import defaults, kinds, names
+from pulumi_inference.facts.generations import Change
+from pulumi_inference.facts.names import published_name
+from pulumi_inference.render.context import KServeContext, drop_empty
+from pulumi_inference.spec.router import MAX_MATCHES, MAX_MATCHES_PER_RULE
+
+Rule = dict[str, Any]
+_ENDPOINTS = ("completions", "chat/completions", "responses", "messages")
+_HEADER_VALUE = re.compile(r"[!-~]+( [!-~]+)*")
+
+
+def backend(group: str, kind: str, name: str) -> dict[str, Any]:
+    return {"group": group, "kind": kind, "name": name, "port": defaults.SERVING_PORT, "weight": 1}
+
+
+def service_backend(service: str) -> dict[str, Any]:
+    return backend("", kinds.SERVICE.kind, names.child_name(service, names.WORKLOAD_SERVICE))
+
+
+def _rule(
+    name: str, matches: list[dict[str, Any]], rewrite: dict[str, str] | None, target: dict[str, Any]
+) -> Rule:
+    filters = [{"type": "URLRewrite", "urlRewrite": {"path": rewrite}}] if rewrite else []
+    return drop_empty({"name": name, "matches": matches, "filters": filters, "backendRefs": [target]})
+
+
+def _prefix(path: str) -> list[dict[str, Any]]:
+    return [{"path": {"type": "PathPrefix", "value": path}}]
+
+
+def _prefix_rule(name: str, path: str, new_path: str, target: dict[str, Any]) -> Rule:
+    return _rule(name, _prefix(path), {"type": "ReplacePrefixMatch", "replacePrefixMatch": new_path}, target)
+
+
+def _exact_rule(name: str, path: str, new_path: str, target: dict[str, Any]) -> Rule:
+    matches = [{"path": {"type": "Exact", "value": value}} for value in (path, f"{path}/")]
+    return _rule(name, matches, {"type": "ReplaceFullPath", "replaceFullPath": new_path}, target)
+
+
+def default_rules(ctx: KServeContext) -> list[Rule]:
+    gateway, model = ctx.settings.gateway, published_name(ctx.namespace, ctx.document.model_name)
+    pool = backend(ctx.settings.pool_group, kinds.POOL.kind, ctx.child(names.POOL))
+    service = service_backend(ctx.name)
+    private, public = f"/{ctx.namespace}/{ctx.name}", "/" + quote(model, safe="/!$&'()*+,;=:@")
+    header = {"headers": [{"type": "Exact", "name": gateway.model_header, "value": model}]}
+    exact = [
+        {"path": {"type": "Exact", "value": f"/v1/{e}{end}"}, **header}
+        for e in _ENDPOINTS
+        for end in ("", "/")
+    ]
+
+    # GKE's gateways rewrite only prefixes.
+    is_exact = ctx.settings.includes(Change.EXACT_POOL_PATHS) and not gateway.is_gke
+    endpoint_rule = _exact_rule if is_exact else _prefix_rule
+
+    def by_path(prefix: str, ending: str) -> list[Rule]:
+        return [
+            endpoint_rule(f"v1-{e.replace('/', '-')}-{ending}", f"{prefix}/v1/{e}", f"/v1/{e}", pool)
+            for e in _ENDPOINTS
+        ]
+
+    published = [
+        *by_path(public, "publisher-path"),
+        _prefix_rule("v1-publisher-path-catch-all", public, "/", service),
+    ]
+    if len(public) > 1000 or re.search(r"/\.{0,2}(/|$)", public):
+        ctx.note(("spec", "model", "name"), "cannot stand in a URL, so the route has no /publishers paths")
+        published = []
+    rules = [
+        *by_path(private, "path"),
+        _rule("v1-model-routing", exact, None, pool),
+        *published,
+        _prefix_rule("v1-catch-all-path", private, "/", service),
+        _rule("v1-catch-all-model-routing", [_prefix("/")[0] | header], None, service),
+    ]
+    has_timeouts = not gateway.refuses_timeouts if gateway.timeouts is None else gateway.timeouts
+    # Zero means none. Envoy's default would cut a stream after 15 seconds.
+    return (
+        [rule | {"timeouts": {"request": "0s", "backendRequest": "0s"}} for rule in rules]
+        if has_timeouts
+        else rules
+    )
+
+
+def _model_in(match: dict[str, Any], header: str) -> str | None:
+    return next((h["value"] for h in match.get("headers", ()) if h["name"].lower() == header.lower()), None)
+
+
+def without_model_header(rules: list[Rule], header: str, only: str | None = None) -> list[Rule]:
+    """Leaves out the matches on the header, or only those on one value of it."""
+    kept = []
+    for rule in rules:
+        found = [(match, _model_in(match, header)) for match in rule.get("matches", ())]
+        matches = [match for match, model in found if model is None or only not in (None, model)]
+        if matches or not rule.get("matches"):
+            kept.append(rule | drop_empty({"matches": matches}))
+    return kept
+
+
+def _copies(matches: list[dict[str, Any]], header: str, values: list[str]) -> list[dict[str, Any]]:
+    return [
+        match
+        | {
+            "headers": [
+                h | {"value": value} if h["name"].lower() == header.lower() else h for h in match["headers"]
+            ]
+        }
+        for match in matches
+        for value in values
+    ]
+
+
+def with_adapters(ctx: KServeContext, rules: list[Rule]) -> list[list[Rule]]:
+    """The rules of each HTTPRoute. Adapters that pass the limits of one go into more."""
+    header, model = ctx.settings.gateway.model_header, published_name(ctx.namespace, ctx.document.model_name)
+    values = [published_name(ctx.namespace, adapter.name) for adapter in ctx.document.spec.model.adapters]
+    for value in (value for value in (model, *values) if not _HEADER_VALUE.fullmatch(value)):
+        ctx.note(("spec", "model"), f"{value!r} cannot stand in a header, so no route matches it there")
+    values = list(filter(_HEADER_VALUE.fullmatch, values))
+    repeated = [[m for m in rule.get("matches", ()) if _model_in(m, header) == model] for rule in rules]
+    routes = [rules]
+    if values and (total := sum(map(len, repeated))):
+        used = [len(rule.get("matches", ())) for rule in rules]
+        room = (
+            (MAX_MATCHES_PER_RULE - count) // len(own)
+            for count, own in zip(used, repeated, strict=True)
+            if own
+        )
+        first = min(*room, (MAX_MATCHES - sum(used)) // total)
+        further = min(MAX_MATCHES_PER_RULE // max(map(len, repeated)), MAX_MATCHES // total)
+        pairs = list(zip(rules, repeated, strict=True))
+        routes = [
+            [
+                r | {"matches": r["matches"] + _copies(own, header, values[:first])} if own else r
+                for r, own in pairs
+            ]
+        ]
+        for start in range(first, len(values), further):
+            chunk = values[start : start + further]
+            routes.append([rule | {"matches": _copies(own, header, chunk)} for rule, own in pairs if own])
+    return (
+        routes if _HEADER_VALUE.fullmatch(model) else [without_model_header(r, header, model) for r in routes]
+    )

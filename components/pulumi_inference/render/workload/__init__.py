@@ -1,0 +1,1 @@
+"""The Deployments and LeaderWorkerSets that run the model."""

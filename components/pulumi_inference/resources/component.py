@@ -1,0 +1,102 @@
+"""What `LLMInferenceService` and `InferServiceSet` have in common: their outputs, and how they register."""
+
+import os
+from collections.abc import Awaitable
+from typing import Any
+
+import pulumi
+
+from pulumi_inference.facts import kinds, tokens
+from pulumi_inference.loading.inputs import Inputs, from_argument
+from pulumi_inference.plan import detected_roles
+from pulumi_inference.reading.files import Sourced
+from pulumi_inference.render.rendered import Rendered
+from pulumi_inference.resources.children import POD_OWNERS, ChildRegistrar
+from pulumi_inference.resources.parts import Parent
+from pulumi_inference.resources.registrar import ServiceRegistrar, token_of
+
+File = str | os.PathLike[str]
+
+
+class ServiceComponent(Parent):
+    """The component of one service."""
+
+    endpoint: pulumi.Output[str]
+    """The address within the cluster. Whatever uses it is created after the model has loaded."""
+    url_path: pulumi.Output[str]
+    """The service's path at the gateway; empty without a route."""
+    model_names: pulumi.Output[list[str]]
+    """The names under which clients can ask for the model and its adapters."""
+    child_names: pulumi.Output[list[str]]
+    """Every child, as Kind/name."""
+    roles: pulumi.Output[dict[str, str]]
+    """By workload: prefill, decode, both or unknown, as detected from the picker's config."""
+
+    def __init__(
+        self, token: str, name: str, registrar: ServiceRegistrar, opts: pulumi.ResourceOptions | None
+    ) -> None:
+        """Registers the registrar's next service."""
+        super().__init__(token, name, opts)
+        children = registrar.add(self)
+        rendered, resolve = children.rendered, children.placeholders.resolve
+        self._parts = children.parents
+        # A URN is known in a preview and carries the dependency.
+        ready = [resource.urn for resource in children.of_kind(*POD_OWNERS)]
+        self.endpoint = pulumi.Output.all(resolve(rendered.endpoint), *ready).apply(lambda values: values[0])
+        self.url_path = _output(rendered.url_path, children)
+        self.model_names = _output(rendered.model_names, children)
+        self.child_names = _output(_child_names(rendered), children)
+        self.roles = _output(detected_roles(rendered), children)
+        if children.after_lookups and any(lookup.kind is kinds.CONFIG_MAP for lookup in rendered.lookups):
+            self.roles = pulumi.Output.from_input(_final_roles(children.after_lookups))
+        self.register_outputs(outputs_of(self))
+
+
+def outputs_of(component: ServiceComponent) -> dict[str, pulumi.Output[Any]]:
+    """Returns a service's outputs under the keys that the state and the stack's export have."""
+    return {
+        "endpoint": component.endpoint,
+        "urlPath": component.url_path,
+        "modelNames": component.model_names,
+        "childNames": component.child_names,
+        "roles": component.roles,
+    }
+
+
+def _child_names(rendered: Rendered) -> list[str]:
+    return [f"{child.manifest['kind']}/{child.manifest['metadata']['name']}" for child in rendered.children]
+
+
+async def _final_roles(after_lookups: Awaitable[Rendered]) -> dict[str, str]:
+    return detected_roles(await after_lookups)
+
+
+def _output(value: Any, children: ChildRegistrar) -> pulumi.Output[Any]:
+    if children.placeholders.outputs:
+        return pulumi.Output.from_input(children.placeholders.resolve(value))
+    # `from_input` makes an Output of every item, which plain data does not need.
+    return pulumi.Output.from_input("").apply(lambda _: value)
+
+
+def require_one_of(name: str, **sources: Any) -> None:
+    if sum(source is not None for source in sources.values()) != 1:
+        raise pulumi.RunError(f"{name}: give exactly one of {', '.join(sources)}")
+
+
+def plan_one_service(
+    token: str,
+    name: str,
+    items: list[Sourced],
+    namespace: Any,
+    settings: Any,
+    opts: pulumi.ResourceOptions | None,
+) -> ServiceRegistrar:
+    """Plans the input of a component that stands alone. It must hold one service, of the type `token`."""
+    inputs = Inputs(items, from_argument(namespace, "namespace"), from_argument(settings, "settings"))
+    registrar = ServiceRegistrar(inputs, lambda _: name, opts)
+    services = registrar.plan.loaded.services
+    if len(services) != 1:
+        raise pulumi.RunError(f"{name}: needs one service, but found {len(services)}; deploy() takes several")
+    if (fitting := token_of(services[0])) != token:
+        raise pulumi.RunError(f"{name}: this input goes with {fitting.removeprefix(tokens.PREFIX)}")
+    return registrar

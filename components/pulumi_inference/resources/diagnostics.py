@@ -1,0 +1,29 @@
+"""Shows findings in Pulumi's output, each on its service."""
+
+from collections.abc import Callable
+from functools import cache
+
+import pulumi
+
+from pulumi_inference.loading.services import Service
+from pulumi_inference.plan import Plan
+from pulumi_inference.reading.placeholders import PATTERN
+from pulumi_inference.resources import sdk
+
+
+@cache
+def _say_once(notice: str) -> None:
+    """A program with fifty components would otherwise say it fifty times."""
+    pulumi.log.info(notice)
+
+
+def report(plan: Plan, urn_of: Callable[[Service], pulumi.Output[str]]) -> None:
+    """Raises RunError where there is an error."""
+    for notice in plan.notices:
+        _say_once(notice)
+    for finding in plan.findings:
+        owner = sdk.resource_with_urn(urn_of(finding.owner.service)) if finding.owner else None
+        log = pulumi.log.error if finding.severity == "error" else pulumi.log.warn
+        log(PATTERN.sub("<output>", str(finding)), owner)
+    if failed := dict.fromkeys(f"{finding.id} on {finding.service}" for finding in plan.errors):
+        raise pulumi.RunError(f"checks failed, so nothing was changed: {', '.join(failed)}")

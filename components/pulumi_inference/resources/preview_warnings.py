@@ -1,0 +1,96 @@
+"""Messages that follow from how the engine answers, and that no check of the input could give."""
+
+import asyncio
+from typing import Any
+
+import pulumi
+
+from pulumi_inference.facts import kinds, tags
+from pulumi_inference.reading.placeholders import is_pending
+from pulumi_inference.render.rendered import OWN, autoscaler_parent
+from pulumi_inference.resources.children import ChildRegistrar
+from pulumi_inference.resources.objects import KubernetesObject
+
+# The provider retries a missing kind for a minute, and by then the engine takes no more messages.
+_HINT_AFTER_SECONDS = 30
+
+
+async def _exists(resource: KubernetesObject) -> bool:
+    """A preview knows the id of all that it would not create."""
+    return await resource.id.is_known()
+
+
+async def _warn_of_lost_counts(children: ChildRegistrar) -> None:
+    for server in children.rendered.servers:
+        if server.count_is_stated:
+            continue
+        workload = next(
+            resource for child, resource in children.registered if child.manifest is server.manifest
+        )
+        # What exists beside a workload that does not shows that an older workload is running.
+        parents = [autoscaler_parent(server.name)]
+        if server is children.rendered.main:
+            parents.append(OWN)
+        siblings = [resource for child, resource in children.registered if child.parent in parents]
+        if not await _exists(workload) and any([await _exists(sibling) for sibling in siblings]):
+            field = "scaling.minReplicas" if server.scaling else "replicas"
+            message = (
+                f"the {server.name} workload is made anew with {server.lowest} replicas, and the live count "
+                f"of the one before it is not carried over. Set {field} to that count for this update"
+            )
+            pulumi.log.warn(tags.tagged("count-lost", message), children.owner)
+
+
+async def _was_validated(resource: KubernetesObject) -> bool:
+    metadata = await resource.output("metadata").future(with_unknowns=True)
+    return isinstance(metadata, dict) and isinstance(metadata.get("uid"), str)
+
+
+async def _warn_of_missing_kinds(stack: list[ChildRegistrar]) -> None:
+    """The provider skips the dry run of a kind that the cluster lacks, without a word."""
+    seen = set()
+    for children in stack:
+        builtin_sibling = next(iter(children.of_kind(kinds.SERVICE, kinds.SERVICE_ACCOUNT)), None)
+        for child, resource in children.registered:
+            kind = kinds.kind_of(child.manifest)
+            if not (builtin_sibling and kind.provided_by) or kind in seen or is_pending(str(child.manifest)):
+                continue
+            seen.add(kind)
+            if (
+                not await _exists(resource)
+                and await _was_validated(builtin_sibling)
+                and not await _was_validated(resource)
+            ):
+                pulumi.log.warn(
+                    tags.tagged("kind-missing", f"the cluster did not validate this. {kind.if_missing}"),
+                    resource,
+                )
+
+
+async def _hint_at_missing_kinds(stack: list[ChildRegistrar]) -> None:
+    """During an update. A preview cannot tell where the namespace is new as well."""
+
+    async def watch(kind: kinds.Kind) -> None:
+        if resources := [resource for children in stack for resource in children.of_kind(kind)]:
+            made = [asyncio.ensure_future(resource.urn.is_known()) for resource in resources]
+            done, _ = await asyncio.wait(
+                made, timeout=_HINT_AFTER_SECONDS, return_when=asyncio.FIRST_COMPLETED
+            )
+            if not done:
+                pulumi.log.info(f"Still waiting for the first {kind.kind}. {kind.if_missing}", stack[0].owner)
+
+    await asyncio.gather(*(watch(kind) for kind in kinds.KINDS.values() if kind.provided_by))
+
+
+async def warn_from_answers(stack: list[ChildRegistrar], look_ups: asyncio.Future[Any] | None) -> None:
+    """Logs what the engine's answers to our registrations reveal, once the look-ups have succeeded."""
+    if look_ups:
+        await asyncio.wait([look_ups])
+        if look_ups.exception():
+            return
+    if not pulumi.runtime.is_dry_run():
+        await _hint_at_missing_kinds(stack)
+        return
+    for children in stack:
+        await _warn_of_lost_counts(children)
+    await _warn_of_missing_kinds(stack)

@@ -1,0 +1,47 @@
+"""Every use of what Pulumi's Python SDK keeps private. A test notices when any of it moves."""
+
+from typing import Any
+
+import pulumi
+from pulumi import _types
+from pulumi.resource import DependencyResource
+from pulumi.runtime import rpc, settings
+
+
+def children_of(component: pulumi.ComponentResource) -> list[pulumi.Resource]:
+    return list(component._childResources)
+
+
+def resource_with_urn(urn: pulumi.Output[str]) -> pulumi.Resource:
+    """Returns a resource to attach a message to, without registering anything."""
+    resource = DependencyResource("")
+    resource.__dict__["urn"] = urn
+    return resource
+
+
+def without_args_class(value: Any) -> Any:
+    """Turns a provider's typed arguments, such as `ContainerArgs`, into a dict. Other values stay."""
+    return _types.input_type_to_dict(value) if _types.is_input_type(type(value)) else value
+
+
+def is_serialized_secret(fields: dict[str, Any]) -> bool:
+    return fields.get(rpc._special_sig_key) == rpc._special_secret_sig
+
+
+def forget_last_program() -> None:
+    """Clears what the SDK remembers of an earlier program in this process."""
+    settings.SETTINGS.rpc_manager.clear()
+    settings.SETTINGS.outputs.clear()
+    settings.set_root_resource(None)  # type: ignore[arg-type]
+
+
+async def serialized_exports() -> dict[str, Any]:
+    """Returns what the running program has exported, as the engine would get it."""
+    exports = getattr(settings.get_root_resource(), "outputs", {})
+    return dict(await rpc.serialize_properties(exports, {}))
+
+
+async def end_program() -> None:
+    """Waits for every registration and Output, and stops the server that runs transforms."""
+    await pulumi.runtime.stack.wait_for_rpcs()
+    await settings._shutdown_callbacks()  # type: ignore[no-untyped-call]

@@ -1,0 +1,63 @@
+"""Deploys several services that are checked together."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pulumi
+
+from pulumi_inference.loading.inputs import Inputs, from_argument
+from pulumi_inference.loading.services import KServeService, Service
+from pulumi_inference.reading.placeholders import is_pending
+from pulumi_inference.resources.component import File
+from pulumi_inference.resources.infer_service_set import InferServiceSet
+from pulumi_inference.resources.registrar import ServiceRegistrar
+from pulumi_inference.resources.service import LLMInferenceService
+
+if TYPE_CHECKING:
+    from pulumi_inference.args import SettingsArgs
+
+
+def deploy_inputs(
+    inputs: Inputs, prefix: str = "", opts: pulumi.ResourceOptions | None = None
+) -> dict[str, LLMInferenceService | InferServiceSet]:
+    """Returns the components by their logical names, without `prefix`."""
+
+    def name_of(service: Service) -> str:
+        # Motor's objects have fixed names, so a renamed set has to stay the same resources.
+        name = service.name if isinstance(service, KServeService) else "motor"
+        return prefix + (name if is_pending(service.namespace) else f"{service.namespace}/{name}")
+
+    registrar = ServiceRegistrar(inputs, name_of, opts, prefix)
+    components: dict[str, LLMInferenceService | InferServiceSet] = {}
+    for service in registrar.plan.loaded.services:
+        component_class = LLMInferenceService if isinstance(service, KServeService) else InferServiceSet
+        name = name_of(service)
+        components[name.removeprefix(prefix)] = component_class(name, opts=opts, _registrar=registrar)
+    registrar.finish()
+    return components
+
+
+def deploy(
+    resource_name: str,
+    services: Sequence[Mapping[str, Any] | File],
+    *,
+    namespace: pulumi.Input[str] | None = None,
+    settings: SettingsArgs | None = None,
+    opts: pulumi.ResourceOptions | None = None,
+) -> dict[str, LLMInferenceService | InferServiceSet]:
+    """Deploys several services that are checked together, and can share a route group.
+
+    `services` is as the stack key `inference:services`, and may hold paths too. The components come
+    back by `namespace/name`, or by name where the namespace is an Output.
+    """
+    listed = from_argument(
+        [item if isinstance(item, Mapping) else {"file": item} for item in services], resource_name
+    )
+    items = [listed.at(index) for index in range(len(services))]
+    return deploy_inputs(
+        Inputs(items, from_argument(namespace, "namespace"), from_argument(settings, "settings")),
+        f"{resource_name}/",
+        opts,
+    )

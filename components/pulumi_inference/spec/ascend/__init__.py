@@ -1,0 +1,1 @@
+"""The models of a service on Ascend NPUs: Motor's files, and our options beside them."""
