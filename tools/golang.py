@@ -22,8 +22,8 @@ SECONDS_BETWEEN_REPORTS = 15
 def _go_program() -> str:
     if installed := shutil.which("go"):
         answer = subprocess.run([installed, "version"], capture_output=True, text=True).stdout
-        found = re.search(r"go(\d+)\.(\d+)", answer)
-        if found and (int(found[1]), int(found[2])) >= OLDEST_GO:
+        release = re.search(r"go(\d+)\.(\d+)", answer)
+        if release and (int(release[1]), int(release[2])) >= OLDEST_GO:
             return installed
     return str(conda(GO) / "go")
 

@@ -91,18 +91,18 @@ class Kube:
     def watch(self, kind: Kind) -> Iterator[list[Manifest]]:
         """Yields all objects of the kind, now and after each change. It ends after 20 seconds."""
         listed = self.request("GET", _path(kind))
-        objects = {found["metadata"]["uid"]: found for found in listed["items"]}
+        objects = {manifest["metadata"]["uid"]: manifest for manifest in listed["items"]}
         yield list(objects.values())
         query = f"watch=1&resourceVersion={listed['metadata']['resourceVersion']}&timeoutSeconds=20"
         with self._open("GET", f"{_path(kind)}?{query}") as lines:
             for event in map(json.loads, lines):
-                found = event["object"]
+                manifest = event["object"]
                 if event["type"] == "ERROR":
-                    raise ApiError(found["code"], found["message"])
+                    raise ApiError(manifest["code"], manifest["message"])
                 if event["type"] == "DELETED":
-                    del objects[found["metadata"]["uid"]]
+                    del objects[manifest["metadata"]["uid"]]
                 else:
-                    objects[found["metadata"]["uid"]] = found
+                    objects[manifest["metadata"]["uid"]] = manifest
                 yield list(objects.values())
 
     def get(self, kind: Kind, namespace: str, name: str) -> Any:

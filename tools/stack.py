@@ -49,9 +49,9 @@ def _in_sandbox(stack: str) -> Target:
     sandbox.install()
     say("Starting the sandbox cluster")
     sandbox.start()
-    found = SandboxStack(sandbox, ROOT, stack)
-    found.configure(config)
-    return Target(found.command, found.environment, sandbox)
+    sandbox_stack = SandboxStack(sandbox, ROOT, stack)
+    sandbox_stack.configure(config)
+    return Target(sandbox_stack.command, sandbox_stack.environment, sandbox)
 
 
 def _on_own_cluster(stack: str) -> Target:

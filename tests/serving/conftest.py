@@ -10,20 +10,20 @@ _NUMBERS = itertools.count()
 
 @pytest.fixture(scope="session")
 def sandbox(tmp_path_factory):
-    found = ServingSandbox(tmp_path_factory.mktemp("sandbox"), node_count=2)
-    found.install()
+    sandbox = ServingSandbox(tmp_path_factory.mktemp("sandbox"), node_count=2)
+    sandbox.install()
     try:
-        found.start()
-        yield found
+        sandbox.start()
+        yield sandbox
     finally:
         # The folder stays, for its logs.
-        found.stop()
+        sandbox.stop()
 
 
 def _new_project(sandbox, tmp_path_factory):
-    found = ServingProject(sandbox, tmp_path_factory.mktemp("project"), f"test-{next(_NUMBERS)}")
-    yield found
-    found.free_nodes()
+    project = ServingProject(sandbox, tmp_path_factory.mktemp("project"), f"test-{next(_NUMBERS)}")
+    yield project
+    project.free_nodes()
 
 
 @pytest.fixture

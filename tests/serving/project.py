@@ -52,29 +52,37 @@ class ServingProject(Project):
 
         wait_for(f"an answer from {name}", answers)
 
+    def wait_until_prefilling(self, name):
+        """Until the picker knows a prefill pod, decode answers alone."""
+        self.wait_until_serving(name)
+        wait_for(f"the prefill of {name}", lambda: self.ask(name).served_by["prefill_pod"], seconds=180)
+
     def pod_names(self, name, side="main"):
         """The sorted names of a service's pods on one side: main, prefill or picker."""
         wanted = {"pulumi-inference/service": name, "pulumi-inference/side": side}
         pods = self.pods().values()
-        return sorted(found["name"] for found in pods if wanted.items() <= found.get("labels", {}).items())
+        return sorted(entry["name"] for entry in pods if wanted.items() <= entry.get("labels", {}).items())
 
     def log(self, pod_name, container="main"):
         return self.sandbox.files.container_log(self.namespace, pod_name, container).read_text()
 
-    def kill(self, pod_name):
-        """Deletes a pod with one second of grace."""
-        # It may have gone by itself since it was listed.
-        with contextlib.suppress(ApiError):
-            self.kube.delete(POD, self.namespace, pod_name, {"gracePeriodSeconds": 1})
+    def delete_pod(self, name, **options):
+        self.kube.delete(POD, self.namespace, name, options)
+
+    def kill_all(self, list_names):
+        """Deletes the listed pods with one second of grace, until none is listed."""
+
+        def are_gone():
+            names = list_names()
+            for name in names:
+                # It may have gone by itself since it was listed.
+                with contextlib.suppress(ApiError):
+                    self.delete_pod(name, gracePeriodSeconds=1)
+            return not names
+
+        wait_for("the pods to end", are_gone)
 
     def free_nodes(self):
         """Ends the pods at once, so that they take no CPU from the next test."""
         super().free_nodes()
-
-        def are_gone():
-            names = self.names(POD)
-            for name in names:
-                self.kill(name)
-            return not names
-
-        wait_for("the pods to end", are_gone)
+        self.kill_all(lambda: self.names(POD))

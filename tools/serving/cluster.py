@@ -21,8 +21,8 @@ class Endpoint(NamedTuple):
     is_ready: bool
 
 
-def has_labels(found: Manifest, labels: dict[str, str]) -> bool:
-    return labels.items() <= dict(found["metadata"].get("labels", {})).items()
+def has_labels(manifest: Manifest, labels: dict[str, str]) -> bool:
+    return labels.items() <= dict(manifest["metadata"].get("labels", {})).items()
 
 
 class Objects:
@@ -33,19 +33,19 @@ class Objects:
 
     def items(self, kind: Kind, namespace: str = "") -> list[Manifest]:
         listed = self._by_kind.get(kind, [])
-        return [found for found in listed if namespace in ("", found["metadata"]["namespace"])]
+        return [item for item in listed if namespace in ("", item["metadata"]["namespace"])]
 
     def get(self, kind: Kind, namespace: str, name: str) -> Manifest | None:
         return next((f for f in self.items(kind, namespace) if f["metadata"]["name"] == name), None)
 
     def endpoint_slices(self, namespace: str, service: str) -> list[Manifest]:
         owner = {"kubernetes.io/service-name": service}
-        return [found for found in self.items(ENDPOINT_SLICE, namespace) if has_labels(found, owner)]
+        return [part for part in self.items(ENDPOINT_SLICE, namespace) if has_labels(part, owner)]
 
     def endpoints(self, namespace: str, service: str, port: int) -> Iterator[Endpoint]:
         """Yields the pods behind one port of a Service, each with its target port."""
-        found = self.get(kinds.SERVICE, namespace, service)
-        ports = found["spec"].get("ports", []) if found else []
+        manifest = self.get(kinds.SERVICE, namespace, service)
+        ports = manifest["spec"].get("ports", []) if manifest else []
         names = [entry.get("name", "") for entry in ports if entry["port"] == port]
         for part in self.endpoint_slices(namespace, service):
             targets = [entry["port"] for entry in part.get("ports") or [] if entry["name"] in names]

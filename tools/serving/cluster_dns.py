@@ -27,20 +27,20 @@ def resolv_conf(namespace: str) -> str:
 
 def records(objects: Objects) -> dict[str, list[str]]:
     """Returns the addresses of every name."""
-    found: dict[str, list[str]] = defaultdict(list, {images.HUB_HOST: [NODE_ADDRESS]})
+    addresses: dict[str, list[str]] = defaultdict(list, {images.HUB_HOST: [NODE_ADDRESS]})
     for service in objects.items(kinds.SERVICE):
         namespace, name = service["metadata"]["namespace"], service["metadata"]["name"]
         full_name = f"{name}.{namespace}.svc.{DOMAIN}"
         if (address := service["spec"].get("clusterIP", "None")) != "None":
-            found[full_name].append(address)
+            addresses[full_name].append(address)
             continue
         for part in objects.endpoint_slices(namespace, name):
             for endpoint in part.get("endpoints") or []:
                 if endpoint["conditions"]["ready"]:
-                    found[full_name] += endpoint["addresses"]
+                    addresses[full_name] += endpoint["addresses"]
                     if hostname := endpoint.get("hostname"):
-                        found[f"{hostname}.{full_name}"] += endpoint["addresses"]
-    return dict(found)
+                        addresses[f"{hostname}.{full_name}"] += endpoint["addresses"]
+    return dict(addresses)
 
 
 class _Server(asyncio.DatagramProtocol):

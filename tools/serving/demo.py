@@ -32,7 +32,7 @@ def _ask(sandbox: ServingSandbox, service: str) -> str:
 def wait_for_answers(sandbox: ServingSandbox) -> None:
     for service in SERVICES:
         what = f"an answer from {service} (see {sandbox.files.logs})"
-        say(f"{service} answers: {wait_for(what, partial(_ask, sandbox, service), seconds=300)}")
+        say(f"{service} answers: {wait_for(what, partial(_ask, sandbox, service), seconds=120)}")
 
 
 def instructions(sandbox: ServingSandbox) -> str:

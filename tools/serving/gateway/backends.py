@@ -21,7 +21,7 @@ class Backend(NamedTuple):
 
 
 def _is_ready(pod: Manifest) -> bool:
-    conditions = {found["type"]: found["status"] for found in pod["status"].get("conditions", [])}
+    conditions = {entry["type"]: entry["status"] for entry in pod["status"].get("conditions", [])}
     return conditions.get("Ready") == "True" and "deletionTimestamp" not in pod["metadata"]
 
 

@@ -72,7 +72,7 @@ def _load_assignment(name: str, endpoints: list[Endpoint], with_tls: set[str]) -
 class EnvoyConfig:
     def __init__(self, folder: Path, cluster: Cluster) -> None:
         self._folder, self._cluster = folder, cluster
-        self._written: dict[str, str] = {}
+        self._texts: dict[str, str] = {}
         folder.mkdir(exist_ok=True)
         self._write("bootstrap", self._bootstrap())
         self._update()
@@ -92,8 +92,8 @@ class EnvoyConfig:
     def _write(self, name: str, content: Manifest) -> None:
         """Envoy reads a file again when another is moved into its place."""
         text = json.dumps(content)
-        if self._written.get(name) != text:
-            self._written[name] = text
+        if self._texts.get(name) != text:
+            self._texts[name] = text
             draft = self._folder / "draft"
             draft.write_text(text)
             draft.replace(self._file(name))

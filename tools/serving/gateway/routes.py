@@ -54,7 +54,7 @@ def _value_match(name: str, value: str, match_type: str = "Exact") -> Manifest:
 
 
 def _value_matches(listed: list[Manifest]) -> list[Manifest]:
-    return [_value_match(found["name"], found["value"], found.get("type", "Exact")) for found in listed]
+    return [_value_match(entry["name"], entry["value"], entry.get("type", "Exact")) for entry in listed]
 
 
 def _match(match: Manifest, hostnames: list[str]) -> Manifest:
@@ -113,13 +113,14 @@ def _weighted(backend: Backend | None, weight: int) -> Manifest:
 
 
 def _action(objects: Objects, namespace: str, rule: Manifest, match: Manifest) -> Manifest:
-    references = [found for found in rule.get("backendRefs", []) if found.get("weight", 1)]
+    references = [reference for reference in rule.get("backendRefs", []) if reference.get("weight", 1)]
     if not references:
         raise _UnsupportedError("a rule without a backend")
-    if any(found.get("filters") for found in references):
+    if any(reference.get("filters") for reference in references):
         raise _UnsupportedError("filters on a backend")
     clusters = [
-        _weighted(find_backend(objects, namespace, found), found.get("weight", 1)) for found in references
+        _weighted(find_backend(objects, namespace, reference), reference.get("weight", 1))
+        for reference in references
     ]
     action: Manifest = {
         "weighted_clusters": {"clusters": clusters},
@@ -130,10 +131,10 @@ def _action(objects: Objects, namespace: str, rule: Manifest, match: Manifest) -
         action["timeout"] = _duration(timeouts["request"])
     if "backendRequest" in timeouts:
         action["retry_policy"] = {"per_try_timeout": _duration(timeouts["backendRequest"])}
-    for found in rule.get("filters", []):
-        if found["type"] != "URLRewrite":
-            raise _UnsupportedError(f"the filter {found['type']}")
-        action |= _rewrite(found["urlRewrite"], match)
+    for route_filter in rule.get("filters", []):
+        if route_filter["type"] != "URLRewrite":
+            raise _UnsupportedError(f"the filter {route_filter['type']}")
+        action |= _rewrite(route_filter["urlRewrite"], match)
     return action
 
 
@@ -149,8 +150,10 @@ def backends_of_routes(objects: Objects) -> list[Backend]:
         for route, rule in _rules(objects)
         for reference in rule.get("backendRefs", [])
     }
-    found = (find_backend(objects, namespace, reference) for (namespace, _), reference in references.items())
-    return list({backend.name: backend for backend in found if backend}.values())
+    backends = (
+        find_backend(objects, namespace, reference) for (namespace, _), reference in references.items()
+    )
+    return list({backend.name: backend for backend in backends if backend}.values())
 
 
 def envoy_routes(objects: Objects) -> Iterator[Manifest]:

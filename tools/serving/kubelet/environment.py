@@ -27,8 +27,8 @@ _WHOLE_REFERENCES = {"secretRef": kinds.SECRET, "configMapRef": kinds.CONFIG_MAP
 def expand(text: str, variables: Mapping[str, str]) -> str:
     """Replaces `$$` by `$`, and `$(NAME)` by its value. An unknown name stays as it is written."""
 
-    def replacement(found: re.Match[str]) -> str:
-        return "$" if found[0] == "$$" else variables.get(found[1], found[0])
+    def replacement(match: re.Match[str]) -> str:
+        return "$" if match[0] == "$$" else variables.get(match[1], match[0])
 
     return re.sub(r"\$\$|\$\(([^)]*)\)", replacement, text)
 

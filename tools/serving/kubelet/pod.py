@@ -33,8 +33,8 @@ class Pod:
         self._reported: Manifest = {"conditions": [], "startTime": status.now()}
 
         init_policy = "Never" if spec["restartPolicy"] == "Never" else "OnFailure"
-        self._init = [Container(self, found, init_policy) for found in spec.get("initContainers", [])]
-        self._main = [Container(self, found, spec["restartPolicy"]) for found in spec["containers"]]
+        self._init = [Container(self, entry, init_policy) for entry in spec.get("initContainers", [])]
+        self._main = [Container(self, entry, spec["restartPolicy"]) for entry in spec["containers"]]
         self._is_initialized = False
 
     async def run(self, deleted: asyncio.Future[int]) -> None:
@@ -71,8 +71,8 @@ class Pod:
         current = {
             "phase": status.phase(init, main),
             "conditions": status.conditions(init, main, self._is_initialized, self._reported["conditions"]),
-            "initContainerStatuses": [found.manifest() for found in init],
-            "containerStatuses": [found.manifest() for found in main],
+            "initContainerStatuses": [container.manifest() for container in init],
+            "containerStatuses": [container.manifest() for container in main],
             "hostIP": NODE_ADDRESS,
             "podIP": self._network.address,
             "podIPs": [{"ip": self._network.address}, {"$patch": "replace"}],

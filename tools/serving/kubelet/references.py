@@ -39,15 +39,15 @@ class References:
     def data(self, kind: Kind, reference: Manifest) -> dict[str, bytes]:
         """Returns the entries of a Secret or ConfigMap. An optional one that is missing has none."""
         name = reference.get("name") or reference["secretName"]
-        found = self._kube.get(kind, self._metadata["namespace"], name)
-        if not found:
+        source = self._kube.get(kind, self._metadata["namespace"], name)
+        if not source:
             if reference.get("optional"):
                 return {}
             raise CannotStartError(f'{kind.kind} "{name}" not found')
         if kind == kinds.SECRET:
-            return {key: base64.b64decode(value) for key, value in found.get("data", {}).items()}
-        binary = {key: base64.b64decode(value) for key, value in found.get("binaryData", {}).items()}
-        return binary | {key: value.encode() for key, value in found.get("data", {}).items()}
+            return {key: base64.b64decode(value) for key, value in source.get("data", {}).items()}
+        binary = {key: base64.b64decode(value) for key, value in source.get("binaryData", {}).items()}
+        return binary | {key: value.encode() for key, value in source.get("data", {}).items()}
 
     def entry(self, kind: Kind, reference: Manifest, key: str) -> bytes | None:
         """Returns one entry, or None where it is optional and missing."""

@@ -65,8 +65,8 @@ def conditions(
         {"type": "ContainersReady", **readiness},
         {"type": "Ready", **readiness},
     ]
-    since = {(found["type"], found["status"]): found["lastTransitionTime"] for found in earlier}
+    since = {(entry["type"], entry["status"]): entry["lastTransitionTime"] for entry in earlier}
     return [
-        found | {"lastTransitionTime": since.get((found["type"], found["status"]), now())}
-        for found in current
+        entry | {"lastTransitionTime": since.get((entry["type"], entry["status"]), now())}
+        for entry in current
     ]

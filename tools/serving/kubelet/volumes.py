@@ -16,10 +16,10 @@ _File = tuple[str, bytes, int]
 
 
 def size_in_bytes(quantity: str) -> int:
-    found = re.fullmatch(r"(\d+)(?:([kKMGT])(i?))?", quantity)
-    if not found:
+    parts = re.fullmatch(r"(\d+)(?:([kKMGT])(i?))?", quantity)
+    if not parts:
         raise unsupported(f"the sizeLimit {quantity}")
-    number, prefix, is_binary = found.groups()
+    number, prefix, is_binary = parts.groups()
     power = "KMGT".index(prefix.upper()) + 1 if prefix else 0
     return int(int(number) * (1024 if is_binary else 1000) ** power)
 

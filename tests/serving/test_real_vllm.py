@@ -1,0 +1,121 @@
+"""Real vLLM, on the CPU, answers through the objects that `pulumi up` made. One service runs at a time."""
+
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from pulumi_inference.facts import kinds
+from pulumi_inference.facts.defaults import PRE_STOP_SECONDS
+from tests.serving.gateway import chat
+from tests.support import ROUTER, pod, service
+from tools.kube import POD, wait_for
+from tools.serving.images import REAL_MODEL
+
+NAME = "smol"
+CONTEXT_TOKENS = 2048
+CPU_FLAGS = [
+    "--dtype=float32",
+    "--enforce-eager",
+    f"--max-model-len={CONTEXT_TOKENS}",
+    "--max-num-batched-tokens=256",
+    "--max-num-seqs=4",
+    "--kv-cache-memory-bytes=200M",
+]
+# A busy machine is slow to start vLLM and to end a stream, and no test here is about that.
+PATIENT_STARTUP = {"failureThreshold": 1200, "periodSeconds": 1}
+PATIENT_PROBE = {"timeoutSeconds": 30}
+PROBES = {"startupProbe": PATIENT_STARTUP, "readinessProbe": PATIENT_PROBE, "livenessProbe": PATIENT_PROBE}
+PATIENT_GRACE = {"terminationGracePeriodSeconds": 600}
+
+
+def engine_pod(**main):
+    """It asks for a GPU as a user's pod does, because the layout of a group follows from that."""
+    return pod(1, args=CPU_FLAGS, **main) | PATIENT_GRACE
+
+
+def deploy(project, env=None, **spec):
+    model = {"uri": f"hf://{REAL_MODEL}", "name": NAME}
+    project.up(service(NAME, model=model, router=ROUTER, template=engine_pod(env=env, **PROBES), **spec))
+    project.wait_until_serving(NAME)
+
+
+def capital_of_france(project):
+    return project.ask(NAME, temperature=0).content
+
+
+def test_one_pod_answers(project):
+    deploy(project)
+    assert capital_of_france(project) == "The capital of France is Paris."
+
+
+def test_a_pipeline_over_two_pods_answers(project):
+    deploy(project, parallelism={"pipeline": 2}, worker=engine_pod())
+    assert capital_of_france(project) == "The capital of France is Paris."
+    _leader, worker = project.pod_names(NAME)
+    assert "PP rank 1" in project.log(worker)
+
+
+@pytest.fixture(scope="module")
+def data_parallel(shared_project):
+    deploy(
+        shared_project,
+        # Two API servers end as the default number does, and start sooner.
+        env={"VLLM_API_SERVER_COUNT": "2"},
+        parallelism={"data": 2, "dataLocal": 1},
+        worker=engine_pod(),
+    )
+    return shared_project
+
+
+def test_two_data_parallel_pods_answer(data_parallel):
+    assert capital_of_france(data_parallel) == "The capital of France is Paris."
+
+
+def stream(project, tokens):
+    """Returns the events of an answer of exactly this length, and the time when it ended."""
+    request = chat(NAME, max_tokens=tokens, ignore_eos=True)
+    events = list(project.gateway.stream(project.path(NAME), request))
+    return events, time.monotonic()
+
+
+def tokens_that_take(project, seconds):
+    """How many tokens this machine needs about that long for."""
+    sample, started = 20, time.monotonic()
+    _, ended = stream(project, sample)
+    return min(round(seconds * sample / (ended - started)), CONTEXT_TOKENS - 100)
+
+
+def wait_for_busy_ranks(project, count):
+    def are_busy():
+        metrics = project.gateway.send(f"/{project.namespace}/{NAME}/metrics").text
+        return len(re.findall(r"(?m)^vllm:num_requests_running\{.*\} 1\.0$", metrics)) == count
+
+    wait_for(f"{count} ranks with one request each", are_busy)
+
+
+def delete_group(project):
+    """Ends the leader and the worker at the same time, each with its grace period."""
+    pods = project.pod_names(NAME)
+    (group,) = project.names(kinds.LWS)
+    project.kube.delete(kinds.LWS, project.namespace, group)
+    for name in pods:
+        project.kube.delete(POD, project.namespace, name)
+
+
+def test_streams_on_both_data_parallel_pods_finish_when_the_group_is_deleted(data_parallel):
+    tokens = tokens_that_take(data_parallel, seconds=3 * PRE_STOP_SECONDS)
+    with ThreadPoolExecutor() as clients:
+        streams = []
+        for rank_count in (1, 2):
+            streams.append(clients.submit(stream, data_parallel, tokens))
+            wait_for_busy_ranks(data_parallel, rank_count)
+        delete_group(data_parallel)
+        deleted = time.monotonic()
+
+    for finished in streams:
+        (*_, last_chunk, end), ended = finished.result()
+        assert end == "[DONE]"
+        assert last_chunk["choices"][0]["finish_reason"] == "length"
+        assert ended - deleted > PRE_STOP_SECONDS, "a plain sleep in preStop would have saved this stream too"
