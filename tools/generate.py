@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
@@ -36,27 +36,39 @@ _WORDS = {str: "text", int: "integer", float: "number", bool: "boolean", Any: "a
 _Place = tuple[str, ...]
 
 
-def _fields(model: type[BaseModel]) -> Iterator[tuple[str, Any, str]]:
+class _Field(NamedTuple):
+    """One field of a model, under the key that users write."""
+
+    key: str
+    annotation: Any
+    description: str
+
+
+def _fields(model: type[BaseModel]) -> Iterator[_Field]:
     for name, field in model.model_fields.items():
         shapes = [item for item in field.metadata if isinstance(item, Shape)]
         annotation = Annotated[field.annotation, shapes[0]] if shapes else field.annotation
-        yield field.alias or name, annotation, descriptions(model)[name]
+        yield _Field(field.alias or name, annotation, descriptions(model)[name])
 
 
-def _models(model: type[BaseModel], path: _Place, found: dict[type[BaseModel], list[_Place]]) -> None:
-    """Every model below this one, with each place where it stands."""
-    found.setdefault(model, []).append(path)
-    for key, annotation, _ in _fields(model):
-        if inner := model_in(annotation):
-            _models(inner, (*path, key), found)
+def _collect_places(
+    model: type[BaseModel], path: _Place, places: dict[type[BaseModel], list[_Place]]
+) -> None:
+    """Adds to `places` where this model, and every model below it, stands in a document."""
+    places.setdefault(model, []).append(path)
+    for field in _fields(model):
+        if inner := model_in(field.annotation):
+            _collect_places(inner, (*path, field.key), places)
 
 
 def _shape_of(annotation: Any) -> str:
+    """Returns the name of the Kubernetes type that the annotation stands for, if any."""
     extras = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
     return next((extra.shape for extra in extras if isinstance(extra, Shape)), "")
 
 
 def _python_type(annotation: Any, text: str) -> str:
+    """Returns the annotation as args.py spells it, with `text` in place of `str`."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if shape := _shape_of(annotation):
         special = {"PodSpec": "Mapping[str, Any] | PodSpecArgs", "quantity": "str | float"}
@@ -75,24 +87,32 @@ def _python_type(annotation: Any, text: str) -> str:
     return str({str: text, NoneType: "None", Any: "Any"}.get(annotation) or annotation.__name__)
 
 
+def _text_type(key: str, places: list[_Place]) -> str:
+    """Returns what args.py accepts as text under this key: an Output too, where it only passes through."""
+    if key == "uri":
+        return "str | Sequence[Input[str]]"
+    # "X" stands for any key of a mapping.
+    is_open = any(passes_through((*place, key)) or passes_through((*place, key, "X")) for place in places)
+    return "Input[str]" if is_open else "str"
+
+
 def args_module() -> str:
-    found: dict[type[BaseModel], list[_Place]] = {}
+    """Returns the source of args.py."""
+    places_by_model: dict[type[BaseModel], list[_Place]] = {}
     for root in (Metadata, Spec, Settings):
-        _models(root, (), found)
+        _collect_places(root, (), places_by_model)
     text = _ARGS_HEAD
-    for model, places in found.items():
+    for model, places in places_by_model.items():
         text += f"\n\nclass {model.__name__}Args(TypedDict, total=False):\n"
         for key, annotation, description in _fields(model):
-            is_open = any(
-                passes_through((*place, key)) or passes_through((*place, key, "X")) for place in places
-            )
-            string = "str | Sequence[Input[str]]" if key == "uri" else "Input[str]" if is_open else "str"
-            text += f'    {key}: {_python_type(annotation, string)}\n    """{description}"""\n'
+            python_type = _python_type(annotation, _text_type(key, places))
+            text += f'    {key}: {python_type}\n    """{description}"""\n'
     command = [str(Path(sys.executable).with_name("ruff")), "format", "-"]
     return subprocess.run(command, input=text, cwd=ROOT, capture_output=True, text=True, check=True).stdout
 
 
 def _in_words(annotation: Any) -> str:
+    """Returns a type as the manual names it."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if shape := _shape_of(annotation):
         return f"list of {shape[1:-1]}" if shape.startswith("[") else shape
@@ -108,6 +128,7 @@ def _in_words(annotation: Any) -> str:
 
 
 def _rows(model: type[BaseModel], prefix: str, skip: set[str]) -> Iterator[str]:
+    """Yields a table row for each field of the model, and of the models below it."""
     defaults = {field.alias: field.default for field in model.model_fields.values()}
     for key, annotation, description in _fields(model):
         if key in skip:
@@ -121,8 +142,14 @@ def _rows(model: type[BaseModel], prefix: str, skip: set[str]) -> Iterator[str]:
         words = _in_words(annotation)
         yield f"| `{prefix}{key}` | {words} | {description.replace('<', '&lt;')} |"
         if (inner := model_in(annotation)) and inner is not Workload:
-            between = "[]." if words.startswith("list") else ".*." if words.startswith("map of") else "."
-            yield from _rows(inner, f"{prefix}{key}{between}", set())
+            yield from _rows(inner, f"{prefix}{key}{_step_into(words)}", set())
+
+
+def _step_into(type_in_words: str) -> str:
+    """Returns what stands between a key and the keys of its items."""
+    if type_in_words.startswith("list"):
+        return "[]."
+    return ".*." if type_in_words.startswith("map of") else "."
 
 
 def _table(title: str, model: type[BaseModel], skip: set[str] | None = None) -> str:
@@ -148,7 +175,8 @@ def _generations_lists() -> list[str]:
 
 
 def generated() -> dict[Path, str]:
-    workload_keys = {key for key, _, _ in _fields(Workload)}
+    """Returns the content that each generated file should have."""
+    workload_keys = {field.key for field in _fields(Workload)}
     tables = {
         "spec.md": [
             _table("`metadata`", Metadata),

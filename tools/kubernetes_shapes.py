@@ -25,14 +25,14 @@ _SCALARS = {
 
 
 def _shape(schema: dict[str, Any], schemas: dict[str, Any], tables: dict[str, dict[str, str]]) -> str:
+    """Returns a schema in the notation of spec/shapes.py, and adds the types that it names to `tables`."""
     if reference := schema.get("allOf", [schema])[0].get("$ref"):
         name = str(reference.rpartition(".")[2])
         if name not in _SCALARS and name not in tables:
             target, tables[name] = schemas[name], {}
             for field, inner in target["properties"].items():
-                tables[name][field] = _shape(inner, schemas, tables) + "!" * (
-                    field in target.get("required", ())
-                )
+                shape = _shape(inner, schemas, tables)
+                tables[name][field] = f"{shape}!" if field in target.get("required", ()) else shape
         return _SCALARS.get(name, name)
     if "enum" in schema:
         return f"({'|'.join(schema['enum'])})"
@@ -44,6 +44,7 @@ def _shape(schema: dict[str, Any], schemas: dict[str, Any], tables: dict[str, di
 
 
 def shapes_of(kube: Kube) -> str:
+    """Returns the file's content, with one line for each type."""
     tables: dict[str, dict[str, str]] = {}
     for api_version, root in _ROOTS.items():
         published = kube.request("GET", f"/openapi/v3/apis/{api_version}")["components"]["schemas"]

@@ -28,7 +28,7 @@ def _inputs(folder: Path) -> Iterator[Path]:
 
 
 def _settings_for(file: Path) -> dict[str, object]:
-    """Ours, with those of a `settings.yaml` beside the file."""
+    """Returns SETTINGS, overridden by a `settings.yaml` beside the file."""
     beside = file.with_name("settings.yaml")
     return dict(SETTINGS) | (yaml.safe_load(beside.read_text()) if beside.exists() else {})
 
@@ -41,7 +41,7 @@ def _output_of(arguments: list[str]) -> str:
 
 
 def record(folder: Path, target: Path, settings_file: Path) -> int:
-    """Returns how many inputs the folder has."""
+    """Records every input of `folder` under `target`, and returns how many there are."""
     files = list(_inputs(folder))
     for file in files:
         configs = [str(other) for other in sorted(file.parent.glob("llmisvc_config*")) if other != file]

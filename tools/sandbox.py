@@ -28,6 +28,7 @@ PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler
 
 
 def crd_folder() -> Path | None:
+    """Returns the folder of the real CustomResourceDefinitions, where there is one."""
     if named := os.environ.get("SANDBOX_CRDS"):
         if not Path(named).is_dir():
             raise ToolError(f"SANDBOX_CRDS names {named}, which is no folder")
@@ -37,13 +38,22 @@ def crd_folder() -> Path | None:
 
 
 def free_ports(count: int) -> list[int]:
+    """Returns that many different loopback ports on which nothing listens."""
     with contextlib.ExitStack() as stack:
         servers = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
         return [server.getsockname()[1] for server in servers]
 
 
+def _is_established(crd: Manifest) -> bool:
+    conditions = crd["status"]["conditions"] or []
+    return any(entry["type"] == "Established" and entry["status"] == "True" for entry in conditions)
+
+
 class Sandbox:
-    """All its state lies in one folder: keys, etcd's data, logs, process ids and Pulumi's backend."""
+    """A cluster of local processes.
+
+    All its state lies in one folder: keys, etcd's data, logs, process ids and Pulumi's backend.
+    """
 
     description = "The sandbox is a real control plane: pods are scheduled, but no container runs."
     programs: tuple[str, ...] = PROGRAMS
@@ -80,6 +90,7 @@ class Sandbox:
             raise
 
     def stop(self, *programs: str) -> None:
+        """Ends these programs, or all of them. The cluster's data stays."""
         for program in reversed(programs or self.programs):
             for ending in (signal.SIGTERM, signal.SIGKILL):
                 if pid := self.pid(program):
@@ -89,11 +100,12 @@ class Sandbox:
                         time.sleep(0.05)
 
     def remove(self) -> None:
+        """Stops the cluster and deletes its folder."""
         self.stop()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def pid(self, program: str) -> int | None:
-        """The id of our running process. After a reboot the recorded id may be a stranger's."""
+        """Returns the id of the program's process, or None where it does not run."""
         file = self.folder / f"{program}.pid"
         if not file.exists():
             return None
@@ -103,10 +115,11 @@ class Sandbox:
         except OSError:
             listing = ["ps", "-ww", "-o", "command=", "-p", str(pid)]
             command = "" if Path("/proc/self").exists() else subprocess.getoutput(" ".join(listing))
+        # After a reboot the recorded id may be a stranger's.
         return pid if str(self.folder) in command else None
 
     def pulumi_environment(self) -> dict[str, str]:
-        """An environment in which Pulumi sees neither the user's login nor the user's clusters."""
+        """Returns an environment in which Pulumi sees neither the user's login nor the user's clusters."""
         backend = self.folder / "state"
         backend.mkdir(exist_ok=True)
         path = [str(toolchain.sandbox_provider().folder), os.environ["PATH"], str(toolchain.pulumi().parent)]
@@ -127,7 +140,7 @@ class Sandbox:
         self._start_programs(self.programs[:2])
         for crd in sandbox_objects.crds(toolchain.lws(), crd_folder()):
             self.kube.create(crd)
-        wait_for("the CRDs", self._crds_established)
+        wait_for("the CRDs", lambda: all(map(_is_established, self.kube.items(CRD))))
         for manifest in sandbox_objects.lws_webhooks(toolchain.lws(), webhook, self.certificate):
             self.kube.create(manifest)
         for node in self._nodes():
@@ -136,20 +149,11 @@ class Sandbox:
         wait_for(
             "LeaderWorkerSet's webhook", lambda: socket.create_connection(("127.0.0.1", webhook))
         ).close()
-        wait_for("the nodes", lambda: not any(n["spec"].get("taints") for n in self.kube.items(NODE)))
+        wait_for("the nodes", lambda: not any(node["spec"].get("taints") for node in self.kube.items(NODE)))
         wait_for("the controller manager", lambda: self.kube.get(kinds.SERVICE_ACCOUNT, "default", "default"))
 
     def _nodes(self) -> Iterable[Manifest]:
         return sandbox_objects.nodes()
-
-    def _crds_established(self) -> bool:
-        return all(
-            any(
-                c["type"] == "Established" and c["status"] == "True"
-                for c in crd["status"]["conditions"] or []
-            )
-            for crd in self.kube.items(CRD)
-        )
 
     def _start_programs(self, programs: tuple[str, ...]) -> None:
         commands = json.loads(self._commands.read_text())

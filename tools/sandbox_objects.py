@@ -3,16 +3,26 @@
 import base64
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind, Manifest
 
-# Name, count, labels and accelerators of each node pool.
+
+class NodePool(NamedTuple):
+    """Nodes that are all alike."""
+
+    name: str
+    size: int
+    labels: dict[str, str]
+    accelerators: dict[str, str]
+
+
 NODE_POOLS = (
-    ("gpu", 16, {"nvidia.com/gpu.product": "NVIDIA-H100-80GB-HBM3"}, {"nvidia.com/gpu": "8"}),
-    (
+    NodePool("gpu", 16, {"nvidia.com/gpu.product": "NVIDIA-H100-80GB-HBM3"}, {"nvidia.com/gpu": "8"}),
+    NodePool(
         "npu",
         4,
         {"accelerator": "huawei-Ascend910", "accelerator-type": "module-a3-16"},
@@ -50,12 +60,13 @@ def _permissive_crd(kind: Kind) -> Manifest:
 
 
 def crd(kind: Kind, folder: Path | None) -> Manifest:
-    """The real definition where `folder` has `<plural>.<group>.yaml`, else one that accepts anything."""
+    """Returns the definition in `folder/<plural>.<group>.yaml`, else one that accepts anything."""
     file = folder / f"{kind.plural}.{kind.group}.yaml" if folder else None
     return _documents(file)[0] if file and file.exists() else _permissive_crd(kind)
 
 
 def crds(lws: Path, folder: Path | None) -> Iterator[Manifest]:
+    """Yields the definition of every custom kind that we create."""
     yield from _documents(lws / "crds.yaml")
     for kind in kinds.KINDS.values():
         if kind.provided_by and kind != kinds.LWS:
@@ -63,6 +74,7 @@ def crds(lws: Path, folder: Path | None) -> Iterator[Manifest]:
 
 
 def lws_webhooks(lws: Path, port: int, certificate: Path) -> Iterator[Manifest]:
+    """Yields LeaderWorkerSet's webhook configurations, pointed at its process on loopback."""
     bundle = base64.b64encode(certificate.read_bytes()).decode()
     for configuration in _documents(lws / "webhooks.yaml"):
         for webhook in configuration["webhooks"]:
@@ -85,6 +97,6 @@ def node(name: str, labels: dict[str, str], accelerators: dict[str, str]) -> Man
 
 
 def nodes() -> Iterator[Manifest]:
-    for pool, count, labels, accelerators in NODE_POOLS:
-        for index in range(count):
-            yield node(f"{pool}-{index}", labels, accelerators)
+    for pool in NODE_POOLS:
+        for index in range(pool.size):
+            yield node(f"{pool.name}-{index}", pool.labels, pool.accelerators)

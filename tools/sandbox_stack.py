@@ -18,6 +18,8 @@ SKIP_CHECKPOINTS = {"PULUMI_SKIP_CHECKPOINTS": "true", "PULUMI_EXPERIMENTAL": "t
 
 
 class SandboxStack:
+    """Runs Pulumi on one stack of a project, and writes nothing into that project."""
+
     def __init__(self, sandbox: Sandbox, project: Path, name: str) -> None:
         self.sandbox, self.project, self.name = sandbox, project, name
         self.environment = sandbox.pulumi_environment()
@@ -26,7 +28,7 @@ class SandboxStack:
         self._config = self._salt.with_suffix(".yaml")
 
     def _init(self) -> None:
-        """In a scratch project, since Pulumi would write its salt into the checkout's stack file."""
+        """Creates the stack. A scratch project keeps Pulumi's salt out of the checkout's stack file."""
         with tempfile.TemporaryDirectory() as scratch:
             Path(scratch, "Pulumi.yaml").write_text(
                 json.dumps({"name": self._project_name, "runtime": "python"})
@@ -40,6 +42,7 @@ class SandboxStack:
             )
 
     def configure(self, config: dict[str, Any], context: str = CONTEXT) -> None:
+        """Sets the stack's config, in a file of the sandbox."""
         if not self._salt.exists():
             self._init()
         content = {
@@ -49,6 +52,7 @@ class SandboxStack:
         self._config.write_text(json.dumps(content))
 
     def command(self, *arguments: str) -> list[str]:
+        """Returns the command line of `pulumi ARGUMENTS` for this stack."""
         takes_config = arguments[0] in ("up", "preview", "refresh", "destroy", "config")
         config = ["--config-file", str(self._config)] if takes_config else []
         return [str(toolchain.pulumi()), *arguments, *config, "--stack", self.name, "--non-interactive"]

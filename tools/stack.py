@@ -25,13 +25,15 @@ PREVIEW_FILE = ROOT / "preview.json"
 
 
 class Target(NamedTuple):
+    """How to run Pulumi on a stack: in the sandbox, or with the user's own cluster and backend."""
+
     command: Callable[..., list[str]]
     environment: dict[str, str]
     sandbox: Sandbox | None
 
 
 def _sandbox(stack: str) -> Sandbox:
-    """The demo has a cluster to itself, so that no other stack's pods are started as processes."""
+    """Returns a stack's sandbox. The demo has its own, so that no other stack's pods become processes."""
     folder = Path(os.environ.get("SANDBOX_FOLDER") or ROOT / ".sandbox").resolve()
     return ServingSandbox(folder.with_name(f"{folder.name}-serving")) if stack == DEMO else Sandbox(folder)
 
@@ -80,6 +82,7 @@ def _target(stack: str, action: str) -> Target:
 
 
 def up(target: Target) -> int:
+    """Runs the update, and says how to look at the sandbox afterwards."""
     unattended = ["--yes", "--skip-preview", "--suppress-outputs"] if target.sandbox else []
     status = subprocess.run(
         target.command("up", "--refresh", *unattended), cwd=ROOT, env=target.environment

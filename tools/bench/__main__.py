@@ -1,3 +1,5 @@
+"""Runs the parts of the benchmark that are named, or all of them, and prints a Markdown table."""
+
 import os
 import platform
 import sys
@@ -17,10 +19,12 @@ def _with_cluster(parts: list[str], scratch: Path) -> None:
     sandbox = Sandbox(scratch / "sandbox")
     sandbox.start()
     try:
-        for count in (10, 50) if "preview" in parts else ():
-            engine.previews(scratch / f"preview-{count}", sandbox, count)
-        for count in (5, 10, 20) if "up" in parts else ():
-            engine.first_update(scratch / f"up-{count}", sandbox, count)
+        if "preview" in parts:
+            for count in (10, 50):
+                engine.previews(scratch / f"preview-{count}", sandbox, count)
+        if "up" in parts:
+            for count in (5, 10, 20):
+                engine.first_update(scratch / f"up-{count}", sandbox, count)
     finally:
         sandbox.remove()
 

@@ -16,6 +16,7 @@ _PYTHON_STARTS = "import yaml, pydantic\nclass Model(pydantic.BaseModel):\n    n
 
 
 def measure(folder: Path) -> None:
+    """Prints the rows about `check`. Its inputs are written into `folder`."""
     settings = folder / "settings.json"
     settings.write_text(json.dumps(fleet.settings()))
     program = Path(sys.executable).with_name("pulumi-inference")
@@ -23,13 +24,13 @@ def measure(folder: Path) -> None:
     check = {
         count: Command([program, "check", path, "--settings", settings]) for count, path in services.items()
     }
-    one = Inputs(
+    one_service = Inputs(
         [from_argument({"file": str(services[1])}, "")],
         from_argument(None, ""),
         from_argument(fleet.settings(), ""),
     )
     chart = fleet.write_chart(
-        folder / "chart", [child.manifest for child in make_plan(load(one)).services[0].children]
+        folder / "chart", [child.manifest for child in make_plan(load(one_service)).services[0].children]
     )
     helm = conda(toolchain.TEST_TOOLS) / "helm"
 

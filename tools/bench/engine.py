@@ -44,26 +44,26 @@ def _preview(sandbox: Sandbox, project: Path, program: str, config: dict[str, ob
 
 
 def first_update(folder: Path, sandbox: Sandbox, count: int) -> None:
-    """With checkpoints, as a real stack needs them, and without waits."""
+    """Times the first `up` of `count` services: with checkpoints, as on a real stack, and without waits."""
     config: dict[str, object] = {
         "inference:namespace": folder.name,
         "inference:services": [{"file": str(fleet.write_services(folder / "services", count))}],
         "inference:settings": fleet.settings() | {"wait": False, "createNamespace": True},
     }
     stack = _stack(sandbox, folder / "ours", _PROGRAMS["ours"], config)
-    seconds, _ = once(
-        Command(stack.command("up", "--yes", "--skip-preview"), stack.project, stack.environment)
-    )
+    command = Command(stack.command("up", "--yes", "--skip-preview"), stack.project, stack.environment)
+    seconds = once(command).seconds
     print(f"The first `up` of {count} services: {seconds:.0f} s", flush=True)
 
 
 def previews(folder: Path, sandbox: Sandbox, count: int) -> None:
+    """Prints the rows that compare our preview of `count` services with the other programs'."""
     services = fleet.write_services(folder / "services", count)
     objects = testing.run(lambda: deploy("bench", [services], settings=fleet.settings())).objects  # type: ignore[arg-type]
     (folder / "objects.json").write_text(
-        json.dumps([(found.type, found.name, found.manifest) for found in objects])
+        json.dumps([(resource.type, resource.name, resource.manifest) for resource in objects])
     )
-    fleet.write_chart(folder / "chart", [found.manifest for found in objects])
+    fleet.write_chart(folder / "chart", [resource.manifest for resource in objects])
     ours: dict[str, object] = {
         "inference:services": [{"file": str(services)}],
         "inference:settings": fleet.settings(),

@@ -11,7 +11,7 @@ from tools.sandbox import ROOT
 
 
 def write_services(folder: Path, count: int) -> Path:
-    """The multi-node prefill/decode service of the shipped stacks, under as many names, a file each."""
+    """Writes `count` copies of the shipped multi-node prefill/decode service, each under its own name."""
     text = (ROOT / "stacks" / "services" / "deepseek.yaml").read_text()
     folder.mkdir(parents=True)
     for index in range(count):
@@ -21,7 +21,7 @@ def write_services(folder: Path, count: int) -> Path:
 
 
 def settings() -> Manifest:
-    """With what makes the checks of model and capacity run."""
+    """Returns settings with which the checks of model and capacity run too."""
     figures = json.loads((ROOT / "stacks" / "models" / "deepseek-r1.json").read_text())
     return {
         "gangScheduling": {"scheduler": "volcano"},
@@ -31,6 +31,7 @@ def settings() -> Manifest:
 
 
 def write_chart(folder: Path, manifests: list[Manifest]) -> Path:
+    """Writes a Helm chart that holds these manifests as they are."""
     (folder / "templates").mkdir(parents=True)
     (folder / "Chart.yaml").write_text(
         yaml.safe_dump({"apiVersion": "v2", "name": "bench", "version": "1.0.0"})

@@ -13,19 +13,31 @@ from tools.installs import ToolError
 
 
 class Command(NamedTuple):
+    """A program to time, and where to run it."""
+
     words: Sequence[str | Path]
     folder: Path | None = None
     environment: dict[str, str] | None = None
 
 
+class Run(NamedTuple):
+    """The wall time and the peak memory of one run."""
+
+    seconds: float
+    megabytes: float
+
+
 class Cost(NamedTuple):
+    """The median time and the peak memory of several runs."""
+
     seconds: float
     spread: float
     """From the fastest round to the slowest, in seconds."""
     megabytes: float
 
 
-def once(command: Command) -> tuple[float, float]:
+def once(command: Command) -> Run:
+    """Runs the command, which must succeed."""
     started = time.perf_counter()
     with subprocess.Popen(
         command.words,
@@ -39,11 +51,13 @@ def once(command: Command) -> tuple[float, float]:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise ToolError(f"{command.words[0]} failed:\n{output.decode()[-2000:]}")
-    return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    # macOS counts bytes, and Linux kilobytes.
+    units_per_megabyte = 2**20 if sys.platform == "darwin" else 2**10
+    return Run(time.perf_counter() - started, usage.ru_maxrss / units_per_megabyte)
 
 
 def compare(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
-    """Medians, after one round that warms the caches."""
+    """Returns what each command costs. An extra first round warms the caches, and does not count."""
     runs = [{name: once(command) for name, command in commands.items()} for _ in range(rounds + 1)][1:]
     costs = {}
     for name in commands:
@@ -53,6 +67,7 @@ def compare(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
 
 
 def row(what: str, ours: float, theirs: float, most: float, unit: str = "s") -> None:
+    """Prints one row of the table. The target holds where `ours / theirs` is at most `most`."""
     verdict = "holds" if ours / theirs <= most else "MISSED"
     print(
         f"| {what} | {ours:.2f} {unit} | {theirs:.2f} {unit} | {ours / theirs:.3f} | {most:.2f} | "
