@@ -28,9 +28,10 @@ TOO_FEW = service(parallelism={"tensor": 2}, template=pod(1))
 
 def test_check_as_json(run):
     status, output, _ = run("check", "--json", "llm.yaml", llm=TOO_FEW)
-    (found,) = json.loads(output)
-    assert (status, found.pop("message")[:16]) == (1, "tensor 2 needs 2")
-    assert found == {
+    (finding,) = json.loads(output)
+    assert status == 1
+    assert finding.pop("message")[:16] == "tensor 2 needs 2"
+    assert finding == {
         "id": "accelerators-too-few",
         "severity": "error",
         "service": "llm",
@@ -42,7 +43,8 @@ def test_warnings_alone_exit_0(run):
     status, output, _ = run(
         "check", "llm.yaml", "--settings", "settings.yaml", llm=TOO_FEW, settings={"errorsAsWarnings": True}
     )
-    assert (status, output.startswith("warning: [accelerators-too-few] llm: llm.yaml:")) == (0, True)
+    assert status == 0
+    assert output.startswith("warning: [accelerators-too-few] llm: llm.yaml:")
 
 
 def test_render_runs_no_check_but_names_what_it_drops(run):
@@ -53,8 +55,10 @@ def test_render_runs_no_check_but_names_what_it_drops(run):
         "team",
         llm=TOO_FEW | {"metadata": {"name": "llm", "labels": {"a": "b"}}},
     )
-    assert (status, {found["metadata"]["namespace"] for found in yaml.safe_load_all(output)}) == (0, {"team"})
-    assert ("metadata.labels.a: reaches no child" in errors, "too-few" in errors) == (True, False)
+    assert status == 0
+    assert {manifest["metadata"]["namespace"] for manifest in yaml.safe_load_all(output)} == {"team"}
+    assert "metadata.labels.a: reaches no child" in errors
+    assert "too-few" not in errors
 
 
 @pytest.mark.parametrize(
@@ -63,7 +67,10 @@ def test_render_runs_no_check_but_names_what_it_drops(run):
 )
 def test_bad_input_exits_2_and_prints_nothing(run, arguments):
     status, output, errors = run(*arguments, llm=service(**{"\x1b[2Jreplcas": 1}))
-    assert (status, output, errors.startswith("error: "), "\x1b" in errors) == (2, "", True, False)
+    assert status == 2
+    assert output == ""
+    assert errors.startswith("error: ")
+    assert "\x1b" not in errors
 
 
 def test_the_same_bytes_in_any_process_and_without_pulumi():
@@ -100,9 +107,9 @@ def test_the_schema_takes_what_we_take_and_catches_typos_in_pod_specs(validator)
 @needs_samples
 def test_the_schema_takes_kserves_samples(validator):
     documents = [
-        found
+        document
         for file in samples.valid_services()
         for other in samples.with_configs(file)
-        for found in samples.documents(other)
+        for document in samples.documents(other)
     ]
     assert [error.message for document in documents for error in validator.iter_errors(document)] == []

@@ -79,7 +79,11 @@ def _check(options: argparse.Namespace) -> int:
             "error": len(plan.errors),
             "warning": len(plan.findings) - len(plan.errors),
         }
-        print(", ".join(f"{count} {word}{'s' * (count != 1)}" for word, count in counts.items()))
+        print(
+            ", ".join(
+                f"{count} {word}" if count == 1 else f"{count} {word}s" for word, count in counts.items()
+            )
+        )
     return FOUND_ERROR if plan.errors else FINE
 
 
@@ -142,6 +146,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def run(arguments: list[str] | None = None) -> int:
+    """Runs one command, and returns its exit status."""
     options = _parser().parse_args(arguments)
     try:
         return int(options.run(options))
@@ -152,6 +157,7 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> NoReturn:
+    """The program's entry point."""
     # Nothing here makes cycles worth collecting, and scanning a fleet's manifests for them is slow.
     gc.disable()
     # Pydantic would read the metadata of every installed package in search of plugins.

@@ -15,6 +15,8 @@ from pulumi_inference.render.service import render_all
 
 @dataclass(frozen=True)
 class Plan:
+    """A stack's services, rendered and checked."""
+
     loaded: Loaded
     services: list[Rendered]
     findings: list[Finding]
@@ -30,12 +32,14 @@ class Plan:
 
     @property
     def new_namespaces(self) -> list[dict[str, Any]]:
+        """The Namespace objects that the settings ask for."""
         wanted = {service.namespace for service in self.loaded.services} - {"default"}
         names = sorted(wanted) if self.loaded.settings.create_namespace else []
         return [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}} for name in names]
 
 
 def make_plan(loaded: Loaded, checks: Collection[str] = CHECKS) -> Plan:
+    """Renders the services, and runs the checks with these ids."""
     services = render_all(loaded)
     return Plan(loaded, services, run_checks(loaded, services, checks))
 

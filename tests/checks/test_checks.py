@@ -433,8 +433,10 @@ CASES = [
     ("id", "severity", "path", "words", "items", "settings"), CASES, ids=[case[0] for case in CASES]
 )
 def test_a_finding_names_the_field_and_what_would_happen(id, severity, path, words, items, settings):
-    found = finding(id, *items, settings=settings)
-    assert (*found[:2], words in found[2]) == (severity, path, True), found[2]
+    actual_severity, actual_path, message = finding(id, *items, settings=settings)
+    assert actual_severity == severity
+    assert actual_path == path
+    assert words in message
 
 
 def test_pipeline_stages_share_the_weights():
@@ -472,7 +474,7 @@ def test_pipeline_stages_share_the_weights():
     ],
 )
 def test_sound_services_get_no_finding(items, settings):
-    assert [str(found) for found in plan(*items, settings=NEWEST | (settings or {})).findings] == []
+    assert [str(each) for each in plan(*items, settings=NEWEST | (settings or {})).findings] == []
 
 
 @pytest.mark.parametrize(
@@ -488,10 +490,10 @@ def test_a_waiver_needs_a_reason_and_holds_for_one_service():
     def waived(name, reason):
         return service(name, {"pulumi-inference/waive.accelerators-too-few": reason}, **TOO_FEW)
 
-    found = findings(
+    reported = findings(
         "accelerators-too-few", waived("a", "MIG slices"), waived("b", " "), service("c", **TOO_FEW)
     )
-    assert [one.service for one in found] == ["b", "c"]
+    assert [one.service for one in reported] == ["b", "c"]
     assert (
         errors(motor({"image_name": ""}, pulumi_inference={"waive": {"ascend-image": "set by a webhook"}}))
         == []

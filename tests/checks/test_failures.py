@@ -46,9 +46,9 @@ def test_01_a_name_too_long_for_the_workers_label():
 def test_02_a_shortened_pool_name_is_the_one_in_the_route():
     objects = render(service("a" * 60, router=ROUTER))
     backends = {
-        (found["kind"], found["name"])
+        (backend["kind"], backend["name"])
         for rule in objects.one("HTTPRoute")["spec"]["rules"]
-        for found in rule["backendRefs"]
+        for backend in rule["backendRefs"]
     }
     assert len(backends) == 2
     assert all(len(name) == 63 and name in objects.names(kind) for kind, name in backends)
@@ -58,7 +58,8 @@ def test_03_a_hand_written_backend_gets_the_hashed_name():
     rules = [{"backendRefs": [{"name": f"{LONG}-kserve-workload-svc", "port": 8000}]}]
     document = service(LONG, router={"route": {"http": {"spec": {"rules": rules}}}})
     severity, path, message = finding("unresolved-reference", document)
-    assert (severity, path) == ("error", "spec.router.route.http.spec.rules[0].backendRefs[0].name")
+    assert severity == "error"
+    assert path == "spec.router.route.http.spec.rules[0].backendRefs[0].name"
     assert message.endswith(f"Write {render(document).names('Service')[0]}")
 
 
@@ -69,15 +70,14 @@ def test_04_the_tensor_size_reaches_a_single_pod_and_an_idle_gpu_is_named():
 
 def test_05_the_pipeline_size_reaches_the_engine():
     document = service(parallelism={"tensor": 2, "pipeline": 2}, template=pod(4))
-    assert (render(document).flags()["pipeline-parallel-size"], findings("accelerators-idle", document)) == (
-        "2",
-        [],
-    )
+    assert render(document).flags()["pipeline-parallel-size"] == "2"
+    assert findings("accelerators-idle", document) == []
 
 
 def test_06_a_pipeline_spans_pods():
     document = service(**group(1, pipeline=2))
-    assert (render(document).flags("llm-kserve-mn")["nnodes"], errors(document)) == ("2", [])
+    assert render(document).flags("llm-kserve-mn")["nnodes"] == "2"
+    assert errors(document) == []
 
 
 def test_07_a_tensor_group_spans_pods_or_is_refused():
@@ -102,7 +102,7 @@ def test_08_local_data_ranks_count_and_nothing_is_overwritten():
 def test_09_heads_and_experts():
     document = service(parallelism={"tensor": 4, "expert": True}, template=pod(4))
     heads, experts = (
-        found.problem.message for found in findings("model-layout", document, settings=facts(QWEN_SMALL))
+        each.problem.message for each in findings("model-layout", document, settings=facts(QWEN_SMALL))
     )
     assert (
         heads
@@ -114,8 +114,8 @@ def test_09_heads_and_experts():
 @pytest.mark.parametrize(("memory", "severity"), [("24Gi", ["error"]), ("36Gi", ["warning"]), ("48Gi", [])])
 def test_10_weights_and_cache_with_a_margin(memory, severity):
     assert [
-        found.severity
-        for found in findings("model-memory", service(template=pod(1)), settings=facts(LLAMA_8B, memory))
+        each.severity
+        for each in findings("model-memory", service(template=pod(1)), settings=facts(LLAMA_8B, memory))
     ] == severity
 
 
@@ -164,15 +164,16 @@ def test_14_downloader_limits_are_per_service_and_an_ignored_object_is_named():
 def test_15_a_claim_that_one_node_can_mount(mode, severity):
     settings = {"cluster": {"claims": {"weights": {"accessModes": [mode]}}}}
     assert [
-        found.severity
-        for found in findings("claim-access-mode", service(model={"uri": "pvc://weights"}), settings=settings)
+        each.severity
+        for each in findings("claim-access-mode", service(model={"uri": "pvc://weights"}), settings=settings)
     ] == severity
 
 
 def test_16_a_surge_without_spare_accelerators():
     spec, full = {"replicas": 2, "template": pod(1)}, {"cluster": {"budget": {GPU: 2}}}
     severity, _, message = finding("rollout-stuck", service(**spec), settings=full)
-    assert (severity, "costs 1 of 2 replicas" in message) == ("error", True)
+    assert severity == "error"
+    assert "costs 1 of 2 replicas" in message
     assert errors(service(**spec, rolloutStrategy={"maxUnavailable": 1, "maxSurge": 0}), settings=full) == []
 
 
@@ -243,8 +244,8 @@ def test_23_the_side_channel_host_is_the_pods_address():
 def test_24_the_two_roles_tensor_and_block_sizes():
     prefill = {"parallelism": {"tensor": 4}, "template": pod(args=["--block-size=64"])}
     settings = {"images": {"vllm": "vllm/vllm-openai:v0.11.0"}}
-    found = findings("kv-transfer", service(prefill=prefill), settings=settings)
-    assert [(one.severity, one.problem.path) for one in found] == [
+    reported = findings("kv-transfer", service(prefill=prefill), settings=settings)
+    assert [(one.severity, one.problem.path) for one in reported] == [
         ("warning", "spec.prefill.parallelism"),
         ("warning", "spec.prefill.template.containers[0].args"),
     ]
@@ -266,15 +267,15 @@ def test_26_an_unnamed_accelerator():
 
 
 def test_27_our_hpa_lets_keda_take_over():
-    found = render(service(scaling=hpa())).one("HorizontalPodAutoscaler")
-    assert found["metadata"]["annotations"]["validations.keda.sh/hpa-ownership"] == "false"
+    scaler = render(service(scaling=hpa())).one("HorizontalPodAutoscaler")
+    assert scaler["metadata"]["annotations"]["validations.keda.sh/hpa-ownership"] == "false"
 
 
 def test_28_a_config_map_is_patched_and_named_by_plain_text():
     result = mocked(motor())
     assert result.one("ConfigMap").type == "kubernetes:core/v1:ConfigMapPatch"
     assert [
-        found.manifest.get("data") for found in result.resources if found.type.endswith(":ConfigMap")
+        resource.manifest.get("data") for resource in result.resources if resource.type.endswith(":ConfigMap")
     ] == [None]
 
 

@@ -36,10 +36,8 @@ def test_later_configs_win_and_the_service_wins_last():
     )
     objects = render(own, first, config("second", template=pod(env={"B": "2", "C": "2"})))
     assert [variables(objects.container())[name] for name in "ABC"] == ["1", "2", "3"]
-    assert (
-        objects.flags()["served-model-name"].split()[0],
-        objects.one("Deployment")["spec"]["replicas"],
-    ) == ("mine", 2)
+    assert objects.flags()["served-model-name"].split()[0] == "mine"
+    assert objects.one("Deployment")["spec"]["replicas"] == 2
 
 
 def test_parallelism_from_a_config_reaches_the_flags():
@@ -52,7 +50,8 @@ def test_a_choice_of_the_service_displaces_the_configs():
     switched = render(
         service(baseRefs=refs("a"), scaling=keda()), config("a", scaling=hpa()), settings=PROMETHEUS
     )
-    assert (len(scaled.all("HorizontalPodAutoscaler")), switched.all("HorizontalPodAutoscaler")) == (1, [])
+    assert len(scaled.all("HorizontalPodAutoscaler")) == 1
+    assert switched.all("HorizontalPodAutoscaler") == []
 
 
 def test_null_in_a_patch_removes_an_inherited_key_too():
@@ -77,11 +76,9 @@ def test_a_v1alpha1_pool_is_converted():
         service(router={"scheduler": {"pool": {"spec": pool}}}) | {"apiVersion": "serving.kserve.io/v1alpha1"}
     )
     spec = objects.one("InferencePool")["spec"]
-    assert (
-        spec["selector"]["matchLabels"]["a"],
-        spec["targetPorts"],
-        spec["endpointPickerRef"]["failureMode"],
-    ) == ("b", [{"number": 9000}], "FailClose")
+    assert spec["selector"]["matchLabels"]["a"] == "b"
+    assert spec["targetPorts"] == [{"number": 9000}]
+    assert spec["endpointPickerRef"]["failureMode"] == "FailClose"
     assert "picker" in objects.names("Service")
 
 

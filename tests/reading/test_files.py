@@ -66,11 +66,10 @@ def saved(tmp_path, content, name="llm.yaml"):
 
 @pytest.mark.parametrize("name", SAVED)
 def test_the_result_is_that_of_the_clean_file(tmp_path, name):
-    found = plan(saved(tmp_path, SAVED[name], name))
-    assert [child.manifest for child in found.services[0].children] == render(DOCUMENT)
-    assert [one.problem.message for one in found.findings] == [
-        "Secret 'token' is not deployed: apply it yourself"
-    ] * (name == "other-kinds.yaml")
+    result = plan(saved(tmp_path, SAVED[name], name))
+    assert [child.manifest for child in result.services[0].children] == render(DOCUMENT)
+    expected = ["Secret 'token' is not deployed: apply it yourself"] if name == "other-kinds.yaml" else []
+    assert [finding.problem.message for finding in result.findings] == expected
 
 
 def test_an_empty_file_does_not_read_as_no_services(tmp_path):
@@ -88,7 +87,7 @@ def test_a_folder(tmp_path):
     ):
         saved(tmp_path, content, name)
     assert render(tmp_path) == render(DOCUMENT)
-    assert [found.problem.where.rpartition("/")[2] for found in findings("no-effect", tmp_path)] == [
+    assert [finding.problem.where.rpartition("/")[2] for finding in findings("no-effect", tmp_path)] == [
         "values.yaml:1"
     ]
 
@@ -112,7 +111,8 @@ def test_a_fault_gets_its_file_and_line(tmp_path, content, line, words):
     with pytest.raises(InvalidInputError) as caught:
         plan(saved(tmp_path, content))
     (problem,) = caught.value.problems
-    assert (problem.where.rpartition("/")[2], words in problem.message) == (f"llm.yaml:{line}", True)
+    assert problem.where.rpartition("/")[2] == f"llm.yaml:{line}"
+    assert words in problem.message
 
 
 def test_an_error_is_traced_to_the_config_that_holds_it(tmp_path):
@@ -151,6 +151,5 @@ def test_past_the_limits_the_refusal_is_clear_in_bounded_memory(tmp_path):
     )
     reasons = ("values", "deeper than 64", "deeper than 64", "larger than 16 MiB", "alias")
     assert done.returncode == 2
-    assert [reason in line for reason, line in zip(reasons, done.stderr.splitlines(), strict=True)] == [
-        True
-    ] * 5, done.stderr
+    for reason, line in zip(reasons, done.stderr.splitlines(), strict=True):
+        assert reason in line

@@ -15,7 +15,8 @@ from tests.support import plan
 def leaves(model, path=()):
     for key, annotation in keys_of(model).items():
         if inner := model_in(annotation):
-            yield from leaves(inner, (*path, key, *["*"] * (get_origin(annotation) in (list, dict))))
+            is_collection = get_origin(annotation) in (list, dict)
+            yield from leaves(inner, (*path, key, "*") if is_collection else (*path, key))
         else:
             yield (*path, key), annotation
 
@@ -24,7 +25,7 @@ def literals(annotation):
     return (
         list(get_args(annotation))
         if get_origin(annotation) is Literal
-        else [v for part in get_args(annotation) for v in literals(part)]
+        else [value for part in get_args(annotation) for value in literals(part)]
     )
 
 
@@ -43,9 +44,9 @@ def other_values(value, annotation):
 
 
 def outcome(document):
-    found = plan(document, examples.BASE, settings=examples.SETTINGS)
-    return [child.manifest for child in found.services[0].children], [
-        f.problem.path for f in found.findings if f.id == "no-effect"
+    result = plan(document, examples.BASE, settings=examples.SETTINGS)
+    return [child.manifest for child in result.services[0].children], [
+        finding.problem.path for finding in result.findings if finding.id == "no-effect"
     ]
 
 
@@ -78,7 +79,8 @@ def test_a_change_alters_a_manifest_or_the_field_is_named(field):
     uses = [
         use
         for use in PLACES
-        if len(use[1]) == len(field) and all(a in ("*", b) for a, b in zip(field, use[1], strict=True))
+        if len(use[1]) == len(field)
+        and all(wanted in ("*", key) for wanted, key in zip(field, use[1], strict=True))
     ]
     assert uses, "add the new field to tests/examples.py"
     assert any(takes_effect(*use, FIELDS[field]) for use in uses)

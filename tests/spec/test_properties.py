@@ -62,8 +62,8 @@ def documents(draw):
 
 
 def rendered(document):
-    found = plan(document, examples.BASE, settings=examples.SETTINGS)
-    return yaml_stream(child.manifest for service in found.services for child in service.children)
+    result = plan(document, examples.BASE, settings=examples.SETTINGS)
+    return yaml_stream(child.manifest for service in result.services for child in service.children)
 
 
 def backwards(value):
@@ -118,6 +118,6 @@ def test_the_order_of_keys_does_not_show():
     )
 )
 def test_any_text_gives_documents_or_errors(pieces):
-    found, errors = parsing.parse("".join(pieces))
+    documents, errors = parsing.parse("".join(pieces))
     assert all(isinstance(error, parsing.ParseError) for error in errors)
-    assert isinstance(json.loads(json.dumps(found)), list)
+    assert isinstance(json.loads(json.dumps(documents)), list)

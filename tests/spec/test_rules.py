@@ -17,11 +17,11 @@ def lora(*names, uri="hf://o/a", **limits):
     }
 
 
-def tiers(*found, cpu="1Gi"):
+def tiers(*stores, cpu="1Gi"):
     return {
         "kvCacheOffloading": {
             "cpu": cpu,
-            "secondary": [{"fileSystem": tier} if tier is not None else {} for tier in found],
+            "secondary": [{"fileSystem": tier} if tier is not None else {} for tier in stores],
         }
     }
 
@@ -144,16 +144,16 @@ SERVICE_RULES = [
 def test_a_workloads_rule_holds_for_main_and_prefill(fields, path, words):
     document = service(prefill=fields)
     document["spec"] |= fields
-    found = problems(document, settings=PROMETHEUS)
-    assert found.keys() == {f"spec.{path}", f"spec.prefill.{path}"}
-    assert all(words in message for message in found.values()), found
+    messages = problems(document, settings=PROMETHEUS)
+    assert messages.keys() == {f"spec.{path}", f"spec.prefill.{path}"}
+    assert all(words in message for message in messages.values()), messages
 
 
 @pytest.mark.parametrize(("fields", "path", "words"), SERVICE_RULES, ids=[rule[1] for rule in SERVICE_RULES])
 def test_a_services_rule(fields, path, words):
-    found = problems(service(**fields), settings=PROMETHEUS)
-    assert list(found) == [path]
-    assert words in found[path]
+    messages = problems(service(**fields), settings=PROMETHEUS)
+    assert list(messages) == [path]
+    assert words in messages[path]
 
 
 def test_keda_needs_prometheus_and_whole_credentials():
@@ -165,8 +165,8 @@ def test_keda_needs_prometheus_and_whole_credentials():
 
 def test_all_errors_come_at_once():
     first = service(replcas=1, parallelism={"data": 3, "dataLocal": 2}, template=pod(imgae="x"))
-    found = problems(first, service("b", prefill={"worker": {}}), settings={"tsl": {}})
-    assert found.keys() == {
+    messages = problems(first, service("b", prefill={"worker": {}}), settings={"tsl": {}})
+    assert messages.keys() == {
         "tsl",
         "spec.replcas",
         "spec.parallelism.data",

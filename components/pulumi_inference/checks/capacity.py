@@ -15,6 +15,8 @@ from pulumi_inference.spec.settings import Cluster
 
 
 class _Taker(NamedTuple):
+    """A model server, and the accelerators that it holds at its maximum scale."""
+
     accelerators: int
     server: ModelServer
 
@@ -102,6 +104,7 @@ def over_budget(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
 
 
 def _stuck_rollout(server: ModelServer, resource: str, per_replica: int, totals: _Totals) -> Violation | None:
+    """Returns a violation where the stack leaves no room for one more replica."""
     for scale, replicas, used in (
         ("minimum", server.lowest, totals.lowest),
         ("maximum", server.highest, totals.highest),

@@ -1,7 +1,7 @@
 """Probes against what really listens in the pod."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.model import architecture_of
@@ -20,18 +20,29 @@ _OUTCOMES = {
 _SHORTEST_START_SECONDS = 120
 
 
-def _probes(rendered: Rendered) -> Iterator[tuple[ServerPod, FieldPath, dict[str, Any], int | None, str]]:
-    """With each probe its port, where it has one that resolves, and what its failure does."""
+class _Probe(NamedTuple):
+    """One probe of the engine or its sidecar."""
+
+    pod: ServerPod
+    path: FieldPath
+    fields: dict[str, Any]
+    port: int | None
+    """None where it names no port that resolves."""
+    outcome: str
+    """What happens when it never passes."""
+
+
+def _probes(rendered: Rendered) -> Iterator[_Probe]:
     for _, pod in pods_of(rendered):
         for container in (pod.main, pod.sidecar):
             for kind in (kind for kind in _OUTCOMES if kind in container):
                 probe = container[kind]
                 port = (probe.get("httpGet") or probe.get("tcpSocket") or probe.get("grpc") or {}).get("port")
                 named = {
-                    found.get("name", ""): found["containerPort"] for found in container.get("ports", ())
+                    listed.get("name", ""): listed["containerPort"] for listed in container.get("ports", ())
                 }
                 number = named.get(port) if isinstance(port, str) else port
-                yield pod, pod.at(kind, container=container["name"]), probe, number, _OUTCOMES[kind]
+                yield _Probe(pod, pod.at(kind, container=container["name"]), probe, number, _OUTCOMES[kind])
 
 
 @check("probe-scheme", "error")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack, pods_of
@@ -30,22 +30,33 @@ def _route_of(service: Service) -> Route | None:
     return service.router.managed_route if service.router else None
 
 
-def _written_rules(rendered: Rendered) -> list[dict[str, Any]]:
+def _user_rules(rendered: Rendered) -> list[dict[str, Any]]:
     route = _route_of(rendered.service)
     return list(((route and route.http and route.http.spec) or {}).get("rules", ()))
 
 
-def _named_objects(rendered: Rendered) -> Iterator[tuple[FieldPath, str, str, str]]:
+class _NamedObject(NamedTuple):
+    """An object that a service refers to, and where it does."""
+
+    path: FieldPath
+    namespace: str
+    kind: str
+    name: str
+
+
+def _named_objects(rendered: Rendered) -> Iterator[_NamedObject]:
     service = rendered.service
     router = service.router
     if router and router.pool_ref:
-        yield (*SCHEDULER, "pool", "ref", "name"), service.namespace, kinds.POOL.kind, router.pool_ref.name
-    for index, rule in enumerate(_written_rules(rendered)):
+        yield _NamedObject(
+            (*SCHEDULER, "pool", "ref", "name"), service.namespace, kinds.POOL.kind, router.pool_ref.name
+        )
+    for index, rule in enumerate(_user_rules(rendered)):
         for place, backend in enumerate(rule.get("backendRefs", ())):
             is_default = backend["name"] == names.child_name(service.name, names.POOL)
             if backend.get("weight") != 0 and not is_default:
                 path = (*_RULES, index, "backendRefs", place, "name")
-                yield (
+                yield _NamedObject(
                     path,
                     backend.get("namespace", service.namespace),
                     backend.get("kind", "Service"),
@@ -69,7 +80,7 @@ def unresolved_reference(rendered: Rendered, stack: Stack) -> Iterator[Violation
                 path, f"{parent} is stopped or has no {kind}, so these requests fail. Name another"
             )
         elif name.endswith(suffix):
-            known = [found[2] for found in stack.owners if found[:2] == (namespace, kind)]
+            known = [other for *place, other in stack.owners if place == [namespace, kind]]
             yield Violation(
                 path,
                 "no service of this stack creates this "
@@ -110,7 +121,7 @@ def name_clash(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
         kind, name = manifest["kind"], manifest["metadata"]["name"]
         owners = stack.owners[manifest["metadata"].get("namespace", ""), kind, name]
         if len(owners) > 1:
-            other = owners[owners[0] is rendered].service.name
+            other = (owners[1] if owners[0] is rendered else owners[0]).service.name
             yield Violation(
                 ("metadata", "name"),
                 f"{other} creates the {kind} {name} too, so the update fails. Rename one",
@@ -118,7 +129,17 @@ def name_clash(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
             return
 
 
-def _claims(rendered: Rendered) -> Iterator[tuple[str, ...]]:
+class _Claim(NamedTuple):
+    """Requests that a route answers."""
+
+    path: str
+    headers: str
+    other_conditions: str
+    host: str
+    gateway: tuple[str, ...]
+
+
+def _claims(rendered: Rendered) -> Iterator[_Claim]:
     """Each gateway, host and match that the service's routes answer."""
     for route in rendered.of_kind(kinds.HTTP_ROUTE):
         spec = route["spec"]
@@ -136,13 +157,13 @@ def _claims(rendered: Rendered) -> Iterator[tuple[str, ...]]:
                         f"{header['name']}: {header['value']}" for header in match.get("headers", ())
                     )
                     rest = f"{path.get('type', 'PathPrefix')}{match.get('method')}{match.get('queryParams')}"
-                    yield (path.get("value", "/"), headers, rest, host, *gateway)
+                    yield _Claim(path.get("value", "/"), headers, rest, host, gateway)
 
 
-def _rivals(stack: Stack) -> dict[Rendered, tuple[Rendered, tuple[str, ...]]]:
+def _rivals(stack: Stack) -> dict[Rendered, tuple[Rendered, _Claim]]:
     """For each service an earlier one that answers the same request."""
-    first: dict[tuple[str, ...], Rendered] = {}
-    rivals: dict[Rendered, tuple[Rendered, tuple[str, ...]]] = {}
+    first: dict[_Claim, Rendered] = {}
+    rivals: dict[Rendered, tuple[Rendered, _Claim]] = {}
     for rendered in stack.services:
         group = rendered.service.route_group
         for claim in _claims(rendered):
@@ -218,7 +239,7 @@ def route_timeouts(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Timeouts on a gateway that refuses them, or none on one that then cuts streams."""
     gateway = stack.settings.gateway
     rules = [rule for route in rendered.of_kind(kinds.HTTP_ROUTE) for rule in route["spec"].get("rules", ())]
-    path = _RULES if _written_rules(rendered) else ROUTE
+    path = _RULES if _user_rules(rendered) else ROUTE
     if gateway.refuses_timeouts and any("timeouts" in rule for rule in rules):
         yield Violation(path, f"{gateway.class_name} refuses a route with timeouts. Leave them out")
     elif "envoy" in gateway.class_name and not all("timeouts" in rule for rule in rules):

@@ -34,7 +34,9 @@ def model_not_mounted(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The engine serves /mnt/models, and `model.uri` does not arrive there."""
     for _, pod in pods_of(rendered):
         uri = rendered.service.model_uri
-        mounts = [m for m in pod.main["volumeMounts"] if is_within(defaults.MODEL_PATH, m["mountPath"])]
+        mounts = [
+            mount for mount in pod.main["volumeMounts"] if is_within(defaults.MODEL_PATH, mount["mountPath"])
+        ]
         own = {volume["name"] for volume in pod.user_spec.get("volumes", ())}
         if pod.view.line.uses_launcher and not mounts:
             message = (
@@ -43,7 +45,7 @@ def model_not_mounted(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
             )
             yield Violation(("spec", "storageInitializer", "enabled"), message)
         elif uri.startswith(("pvc://", "oci")) and any(
-            m["name"] in own and m["mountPath"] == defaults.MODEL_PATH for m in mounts
+            mount["name"] in own and mount["mountPath"] == defaults.MODEL_PATH for mount in mounts
         ):
             yield Violation(
                 pod.at("volumeMounts"),

@@ -45,7 +45,9 @@ class Inputs:
     """What went wrong while these were read."""
 
 
-class _Found(NamedTuple):
+class _Entry(NamedTuple):
+    """A service's document, with what its item in the stack adds."""
+
     document: Sourced
     patch: Sourced | None
     env: Sourced | None
@@ -54,7 +56,9 @@ class _Found(NamedTuple):
 
 @dataclass
 class _Finder:
-    found: list[_Found] = field(default_factory=list)
+    """Collects the documents of a stack's items."""
+
+    entries: list[_Entry] = field(default_factory=list)
     configs: Configs = field(default_factory=Configs)
     problems: list[LocatedError] = field(default_factory=list)
     notes: list[LocatedError] = field(default_factory=list)
@@ -83,16 +87,16 @@ class _Finder:
         if problems:
             return
         patch, env = (item.at(key) if item.value.get(key) is not None else None for key in ("patch", "env"))
-        services, failures = len(self.found), len(self.problems)
+        services, failures = len(self.entries), len(self.problems)
         if "document" in item.value:
             self._document(item.at("document"), patch, env, folder)
         else:
             self._path(folder / (item.value["file"] or "\0"), patch, env)
         if len(self.problems) == failures:
-            new = self.found[services:]
+            new = self.entries[services:]
             if patch and patch.value and not new:
                 self.problems.append(patch.problem("has no service to apply to"))
-            if env and not any(DEPLOY in found.document.value for found in new):
+            if env and not any(DEPLOY in entry.document.value for entry in new):
                 self.problems.append(env.problem("goes only with a Motor user_config.json"))
 
     def _path(self, path: Path, patch: Sourced | None, env: Sourced | None) -> None:
@@ -134,9 +138,9 @@ class _Finder:
         elif isinstance(value, dict) and DEPLOY in value:
             if in_file and env is None:
                 env = self._env_beside(document, folder)
-            self.found.append(_Found(document, patch, env, folder))
+            self.entries.append(_Entry(document, patch, env, folder))
         elif kind == SERVICE:
-            self.found.append(_Found(document, patch, None, folder))
+            self.entries.append(_Entry(document, patch, None, folder))
         elif kind == CONFIG:
             self.problems += filter(None, [self.configs.add(document)])
         elif not isinstance(kind, str):
@@ -171,11 +175,11 @@ def _files_in(folder: Path) -> Iterator[Path]:
 
 
 def _load_settings(inputs: Inputs, problems: list[LocatedError]) -> Settings:
-    written = inputs.settings
+    stated = inputs.settings
     settings, field_errors = validate(
-        Settings, merge({}, {} if written.value is None else written.value), settings_rules
+        Settings, merge({}, {} if stated.value is None else stated.value), settings_rules
     )
-    problems += [written.problem(field_error.message, field_error.path) for field_error in field_errors]
+    problems += [stated.problem(field_error.message, field_error.path) for field_error in field_errors]
     settings = settings or Settings()
     models = dict(settings.models)
     for name, facts in models.items():
@@ -202,7 +206,7 @@ def _set_clashes(services: list[Service]) -> Iterator[LocatedError]:
 
 
 def load(inputs: Inputs) -> Loaded:
-    """Raises InvalidInputError with every problem of every file."""
+    """Loads a stack's services. Raises InvalidInputError with every problem of every file."""
     finder = _Finder(problems=list(inputs.problems))
     problems = finder.problems
     settings = _load_settings(inputs, problems)
@@ -216,7 +220,7 @@ def load(inputs: Inputs) -> Loaded:
         finder.item(item, inputs.folder)
     services: list[Service] = []
     service: Service
-    for document, patch, env, folder in finder.found:
+    for document, patch, env, folder in finder.entries:
         try:
             if DEPLOY in document.value:
                 service = load_motor(document, patch, env, folder)

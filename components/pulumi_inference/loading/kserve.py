@@ -49,9 +49,10 @@ class Configs:
     """The `LLMInferenceServiceConfig` documents of a stack."""
 
     by_name: dict[str, list[Sourced]] = field(default_factory=dict)
-    used: set[int] = field(default_factory=set)
+    used: dict[str, list[Sourced]] = field(default_factory=dict)
 
     def add(self, config: Sourced) -> LocatedError | None:
+        """Registers a config, or returns why it cannot be used."""
         name, namespace = (dig(config.value, "metadata", key) for key in ("name", "namespace"))
         if not isinstance(name, str):
             return config.problem("is required", ("metadata", "name"))
@@ -63,23 +64,29 @@ class Configs:
         )
         if twin and twin.value.get("spec") != config.value.get("spec"):
             return config.problem(f"{twin.source.name} has another config of this name", ("metadata", "name"))
-        known += [] if twin else [config]
+        if not twin:
+            known.append(config)
         return None
 
     def find(self, name: str, namespace: str) -> Sourced | None:
+        """Returns the config that a service in this namespace means by the name."""
         homes = {
             str(dig(config.value, "metadata", "namespace") or ""): config
             for config in self.by_name.get(name, ())
         }
         # Of other namespaces KServe sees only its own, whose name differs between installations.
         elsewhere = next(iter(homes.values())) if len(homes) == 1 else homes.get(SYSTEM_NAMESPACE)
-        found = homes.get(namespace) or homes.get("") or elsewhere
-        self.used.add(id(found))
-        return found
+        chosen = homes.get(namespace) or homes.get("") or elsewhere
+        if chosen and chosen not in self.used.setdefault(name, []):
+            self.used[name].append(chosen)
+        return chosen
 
     def unused(self) -> Iterator[Sourced]:
         return (
-            config for configs in self.by_name.values() for config in configs if id(config) not in self.used
+            config
+            for name, configs in self.by_name.items()
+            for config in configs
+            if config not in self.used.get(name, ())
         )
 
 
@@ -102,11 +109,12 @@ def _with_new_pool(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _replaced(value: dict[str, Any], path: tuple[str, ...], new: Any) -> dict[str, Any]:
+    """Returns a copy with `new` at the path."""
     return value | {path[0]: _replaced(value[path[0]], path[1:], new) if path[1:] else new}
 
 
-def _as_written(document: dict[str, Any]) -> dict[str, Any]:
-    """Without what a cluster adds to an export, and without nulls, which Kubernetes takes for absent."""
+def _without_server_fields(document: dict[str, Any]) -> dict[str, Any]:
+    """Drops what a cluster adds to an export, and nulls, which Kubernetes takes for absent."""
     own = {key: value for key, value in document.items() if key != "status"}
     if metadata := mapping(own, "metadata"):
         own["metadata"] = {key: value for key, value in metadata.items() if key not in _SET_BY_SERVER}
@@ -120,6 +128,7 @@ def _fields_of(model: type[BaseModel]) -> dict[str, Any]:
 
 
 def _scope(document: dict[str, Any], namespace: str, settings: Settings) -> dict[str, Any]:
+    """Returns the fields that a template expression can name."""
     name, spec = str(dig(document, "metadata", "name") or ""), mapping(document, "spec")
     metadata = {
         "Name": name,
@@ -148,14 +157,15 @@ def _scope(document: dict[str, Any], namespace: str, settings: Settings) -> dict
 def _expanded(
     document: dict[str, Any], scope: dict[str, Any], field_errors: list[FieldError]
 ) -> dict[str, Any]:
+    """Returns the document with its template expressions expanded."""
     result = document | {"spec": expand(document.get("spec", {}), scope, ("spec",), field_errors)}
     for kind in ("labels", "annotations"):
         # Braces in metadata that we never pass on belong to some other tool.
-        if found := mapping(document, "metadata", kind):
+        if entries := mapping(document, "metadata", kind):
             used = (*labels.PROPAGATED_LWS_ANNOTATIONS, labels.KSERVE_PREFIX)
-            ours = {key: value for key, value in found.items() if key.startswith(used)}
+            ours = {key: value for key, value in entries.items() if key.startswith(used)}
             result = _replaced(
-                result, ("metadata", kind), found | expand(ours, scope, ("metadata", kind), field_errors)
+                result, ("metadata", kind), entries | expand(ours, scope, ("metadata", kind), field_errors)
             )
     return result
 
@@ -167,14 +177,15 @@ def _rules(document: Document, settings: Settings) -> Iterator[FieldError]:
 
 
 def load_kserve(
-    written: Sourced,
+    source: Sourced,
     patch: Sourced | None,
     folder: Path,
     configs: Configs,
     namespace: str,
     settings: Settings,
 ) -> KServeService:
-    own = _as_written(written.value)
+    """Loads one service. Raises InvalidInputError with all that is wrong with it."""
+    own = _without_server_fields(source.value)
     changes = _with_new_pool(patch.value) if patch else {}
     value = merge(own, changes) if changes else own
     stated = dig(value, "metadata", "namespace")
@@ -182,7 +193,7 @@ def load_kserve(
     stopped = labels.is_stopped(mapping(value, "metadata", "annotations"))
 
     field_errors: list[FieldError] = []
-    layers = [written]
+    layers = [source]
     inherited: dict[str, Any] = {}
     references = dig(value, "spec", "baseRefs")
     for index, reference in enumerate(references if isinstance(references, list) else ()):
@@ -190,7 +201,7 @@ def load_kserve(
             continue
         if config := configs.find(name, namespace):
             layers.insert(1, config)
-            inherited = merge(inherited, {"spec": _as_written(config.value).get("spec", {})})
+            inherited = merge(inherited, {"spec": _without_server_fields(config.value).get("spec", {})})
         else:
             message = (
                 f"no LLMInferenceServiceConfig {name!r} is among the "
@@ -206,7 +217,7 @@ def load_kserve(
         value = _expanded(value, _scope(value, namespace, settings), field_errors)
     # Rules would only report what the missing config was meant to supply.
     document, invalid = validate(
-        Document, value, lambda d: () if incomplete or stopped else _rules(d, settings)
+        Document, value, lambda valid: () if incomplete or stopped else _rules(valid, settings)
     )
     unexpanded = {field_error.path for field_error in field_errors}
     field_errors = ([] if stopped else field_errors) + [
@@ -222,9 +233,9 @@ def load_kserve(
         if key.startswith(labels.WAIVE_PREFIX)
     }
     notes = [
-        written.problem("is null, which counts as absent; write {} to switch it on", path)
+        source.problem("is null, which counts as absent; write {} to switch it on", path)
         for path in _SWITCHES
-        if mapping(written.value, *path[:-1]).get(str(path[-1]), True) is None and dig(value, *path) is None
+        if mapping(source.value, *path[:-1]).get(str(path[-1]), True) is None and dig(value, *path) is None
     ]
     waits = annotations.get(labels.WAIT, "").strip().lower() != "false"
     service = KServeService(
@@ -242,6 +253,7 @@ def load_kserve(
 
 
 def _on_ascend(service: KServeService, section: Ascend, folder: Path) -> AscendService:
+    """Derives Motor's files from a service with an `ascend` section."""
     origin = partial(ascend.origin, service.document)
     config = ascend.user_config(service.document, section, service.namespace)
     motor_set = load_set(config, ascend.env(section), folder, service.locate, origin)

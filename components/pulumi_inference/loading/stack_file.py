@@ -40,15 +40,15 @@ def stack_inputs(
     config: Sourced, folder: Path, problems: list[LocatedError], actual: Callable[[str, Any], Any]
 ) -> Inputs:
     """`actual` gives the value in force for a key, from its name and what the file says."""
-    found = {}
+    values = {}
     for name in KEYS:
-        written = config.at(name if name in config.value else f"{PROJECT}:{name}")
-        value = written.value
+        stated = config.at(name if name in config.value else f"{PROJECT}:{name}")
+        value = stated.value
         if isinstance(value, str) and name != "namespace":
             # `pulumi config set` stores structured values as JSON text.
             value = next(iter(parsing.parse(value)[0]), value)
-        found[name] = replace(written, value=actual(name, value))
-    services = found["services"]
+        values[name] = replace(stated, value=actual(name, value))
+    services = values["services"]
     if not isinstance(services.value, list):
         # An absent key must not read as "no services": that would delete them all.
         absent = services.value is None
@@ -59,7 +59,7 @@ def stack_inputs(
         if isinstance(services.value, list)
         else []
     )
-    return Inputs(items, found["namespace"], found["settings"], folder, folder, problems)
+    return Inputs(items, values["namespace"], values["settings"], folder, folder, problems)
 
 
 def read_stack(folder: Path, stack: str) -> Inputs:
@@ -72,5 +72,5 @@ def read_stack(folder: Path, stack: str) -> Inputs:
 
     problems: list[LocatedError] = []
     return stack_inputs(
-        read_config(stack_path(folder, stack), problems), folder, problems, lambda _, v: masked(v)
+        read_config(stack_path(folder, stack), problems), folder, problems, lambda _, value: masked(value)
     )

@@ -14,10 +14,12 @@ class FieldError(NamedTuple):
     path: FieldPath
     message: str
     depends_on: FieldPath | None = None
-    """Another field that the remark was concluded from."""
+    """Another field that the error was concluded from."""
 
 
 class LocatedError(NamedTuple):
+    """Something to say about one place in a file."""
+
     where: str
     """The file, with the line where it is known."""
     path: str
@@ -37,28 +39,31 @@ class InvalidInputError(Exception):
 
 def printable(text: str) -> str:
     """Keeps users' text from moving the cursor or starting a line of its own."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda c: ascii(c[0])[1:-1], text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
 
 
 def dotted(path: FieldPath) -> str:
-    parts = (
-        f"[{part}]"
-        if isinstance(part, int)
-        else f".{part}"
-        if re.fullmatch(r"[\w-]+", part)
-        else f'["{part}"]'
-        for part in path
-    )
-    return "".join(parts).removeprefix(".")
+    """Spells a path as in `spec.containers[0].limits["nvidia.com/gpu"]`."""
+    text = ""
+    for part in path:
+        if isinstance(part, int):
+            text += f"[{part}]"
+        elif re.fullmatch(r"[\w-]+", part):
+            text += f".{part}"
+        else:
+            text += f'["{part}"]'
+    return text.removeprefix(".")
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """Returns the choice that is spelt most like the word, if any is close enough."""
     by_folded = {choice.lower(): choice for choice in choices}
-    found = difflib.get_close_matches(word[:200].lower(), by_folded, n=1, cutoff=cutoff)
-    return by_folded[found[0]] if found else None
+    matches = difflib.get_close_matches(word[:200].lower(), by_folded, n=1, cutoff=cutoff)
+    return by_folded[matches[0]] if matches else None
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """Returns the end of a message that suggests a choice, or nothing."""
     guess = nearest(word, choices)
     return f"; did you mean {guess!r}?" if guess else ""
 
@@ -69,11 +74,13 @@ def not_one_of(value: object, choices: Iterable[str]) -> str:
 
 
 def shown(value: object) -> str:
+    """Quotes a value for a message, cut to a readable length."""
     text = repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
 def wrong_type(wanted: str, value: object) -> str:
+    """Says what type a value should have, and what it was read as."""
     if isinstance(value, bool):
         got = f"the boolean {str(value).lower()}"
     elif isinstance(value, int | float):

@@ -16,6 +16,8 @@ from pulumi_inference.reading.merge import MERGE_KEYS
 
 @dataclass
 class Source:
+    """A file or an argument that values came from."""
+
     name: str
     text: str = ""
 
@@ -35,12 +37,14 @@ class Sourced:
     prefix: FieldPath = ()
 
     def at(self, *path: str | int) -> "Sourced":
+        """Returns the value at a path below this one."""
         value = self.value
         for part in path:
             value = value.get(part) if isinstance(value, dict) else value[part]
         return replace(self, value=value, prefix=(*self.prefix, *path))
 
     def problem(self, message: str, path: FieldPath = ()) -> LocatedError:
+        """Ties a message to the line of this value, or of a field below it."""
         where, path = self.source.name, (*self.prefix, *path)
         if self.document < len(self.source.nodes):
             where += f":{parsing.line_in(self.source.nodes[self.document], path)}"
@@ -55,40 +59,43 @@ class Layered:
     layers: tuple[Sourced, ...]
 
     def problem(self, field_error: FieldError) -> LocatedError:
+        """Ties an error to the layer that set its field."""
         traces = [(self._trace(layer.value, field_error.path), layer) for layer in self.layers]
-        found = [(path, layer) for path, layer in traces if len(path) == len(field_error.path)]
+        complete = [(path, layer) for path, layer in traces if len(path) == len(field_error.path)]
         # A field that nobody wrote is asked of the document, not of a patch that touches its neighbours.
-        path, layer = found[0] if found else max(reversed(traces), key=lambda trace: len(trace[0]))
+        path, layer = complete[0] if complete else max(reversed(traces), key=lambda trace: len(trace[0]))
         return layer.problem(field_error.message, (*path, *field_error.path[len(path) :]))
 
-    def _trace(self, written: Any, path: FieldPath) -> FieldPath:
+    def _trace(self, layer: Any, path: FieldPath) -> FieldPath:
         """As much of the path as a layer has. Merging moves list items, so they are matched by key."""
         merged = self.value
         trace: list[str | int] = []
         for part in path:
             place = part
             if isinstance(part, int):
-                if not (isinstance(written, list) and isinstance(merged, list) and part < len(merged)):
+                if not (isinstance(layer, list) and isinstance(merged, list) and part < len(merged)):
                     break
                 key = MERGE_KEYS.get(str(trace[-1])) if trace else None
                 if key and isinstance(merged[part], dict) and len(self.layers) > 1:
-                    keys = [item.get(key) if isinstance(item, dict) else None for item in written]
+                    keys = [item.get(key) if isinstance(item, dict) else None for item in layer]
                     place = keys.index(merged[part].get(key)) if merged[part].get(key) in keys else len(keys)
-                if int(place) >= len(written):
+                if int(place) >= len(layer):
                     break
-            elif not (isinstance(written, dict) and isinstance(merged, dict) and part in written):
+            elif not (isinstance(layer, dict) and isinstance(merged, dict) and part in layer):
                 break
-            written, merged = written[place], merged[part] if isinstance(part, int) else merged.get(part)
+            layer, merged = layer[place], merged[part] if isinstance(part, int) else merged.get(part)
             trace.append(place)
         return tuple(trace)
 
 
 def shown_name(file: Path) -> str:
+    """Returns a file's name for messages: relative where it lies below the current folder."""
     relative = os.path.relpath(file) if file.is_absolute() and "\0" not in str(file) else str(file)
     return str(file) if relative.startswith("..") else relative
 
 
 def read_text(file: Path) -> str:
+    """Reads a file of bounded size. Raises InvalidInputError."""
     name = shown_name(file)
     try:
         with file.open("rb") as stream:
@@ -109,7 +116,7 @@ def read_text(file: Path) -> str:
 
 
 def read_documents(file: Path, problems: list[LocatedError]) -> list[Sourced]:
-    """The documents of a file, without the empty ones."""
+    """Returns the documents of a file, without the empty ones. What is wrong is added to `problems`."""
     try:
         # Files joined with cat carry a byte order mark before each part.
         source = Source(shown_name(file), read_text(file).replace("\n\ufeff", "\n"))
@@ -118,13 +125,14 @@ def read_documents(file: Path, problems: list[LocatedError]) -> list[Sourced]:
         return []
     values, errors = parsing.parse(source.text, json_only=file.suffix.lower() == ".json")
     problems += [
-        LocatedError(f"{source.name}:{e.line}" if e.line else source.name, "", str(e)) for e in errors
+        LocatedError(f"{source.name}:{error.line}" if error.line else source.name, "", str(error))
+        for error in errors
     ]
     return [Sourced(value, source, index) for index, value in enumerate(values) if value is not None]
 
 
 def read_mapping(file: Path, problems: list[LocatedError]) -> Sourced:
-    """A file that holds one mapping; an empty one where it does not."""
+    """Returns the one mapping that a file holds, or an empty one where it does not."""
     documents = read_documents(file, problems)
     if len(documents) == 1 and isinstance(documents[0].value, dict):
         return documents[0]

@@ -1,4 +1,4 @@
-"""The part of Go's template language that KServe documents use."""
+"""The part of Go's template language that KServe documents use: https://pkg.go.dev/text/template"""
 
 import json
 import re
@@ -44,10 +44,20 @@ def _printf(form: Any, *values: Any) -> str:
     return "".join(part + _text(value) for part, value in zip(parts, (*values, ""), strict=True))
 
 
+def _and(first: Any, *rest: Any) -> Any:
+    values = (first, *rest)
+    return next((value for value in values if not _is_true(value)), values[-1])
+
+
+def _or(first: Any, *rest: Any) -> Any:
+    values = (first, *rest)
+    return next(filter(_is_true, values), values[-1])
+
+
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ChildName": lambda parent, suffix: child_name(_text(parent), _text(suffix)),
-    "and": lambda first, *rest: next((v for v in (first, *rest) if not _is_true(v)), (first, *rest)[-1]),
-    "or": lambda first, *rest: next(filter(_is_true, (first, *rest)), (first, *rest)[-1]),
+    "and": _and,
+    "or": _or,
     "not": lambda value: not _is_true(value),
     "eq": lambda left, right, *more: left in (right, *more),
     "ne": lambda left, right: left != right,
@@ -57,6 +67,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 
 def _field(path: str, scope: dict[str, Any]) -> Any:
+    """Looks up a field such as `.Spec.Model.Name`."""
     first, *rest = path[1:].split(".")
     if first not in scope:
         raise TemplateError(f"unknown field .{first}{did_you_mean(first, scope)}")
@@ -74,6 +85,7 @@ def _field(path: str, scope: dict[str, Any]) -> Any:
 
 
 def _operands(tokens: Iterator[str], scope: dict[str, Any], depth: int) -> Iterator[Any]:
+    """Yields the values up to the next closing bracket."""
     for token in tokens:
         if token == ")":
             return
@@ -94,6 +106,7 @@ def _operands(tokens: Iterator[str], scope: dict[str, Any], depth: int) -> Itera
 
 
 def _evaluate(tokens: Iterator[str], scope: dict[str, Any], depth: int = 0) -> Any:
+    """Returns the value of one operand, or calls it with the others."""
     if depth > _MAX_NESTING:
         raise TemplateError("it is nested too deeply")
     try:
@@ -116,7 +129,7 @@ def _pieces(text: str) -> Iterator[tuple[str, list[str]]]:
             yield stretch, []
             return
         trims = text[start + 2 : start + 3] == "-" and text[start + 3 : start + 4].isspace()
-        position, words = start + 2 + trims, []
+        position, words = start + len("{{-" if trims else "{{"), []
         while (token := _TOKEN.match(text, position)) and token[1] not in ("}}", "-}}"):
             words.append(token[1])
             position = token.end()
@@ -126,13 +139,23 @@ def _pieces(text: str) -> Iterator[tuple[str, list[str]]]:
         yield stretch.rstrip() if trims else stretch, words
 
 
+class _Block(NamedTuple):
+    """An open `if`."""
+
+    is_active: bool
+    """Whether the current branch reaches the output."""
+    is_settled: bool
+    """Whether later branches are ruled out."""
+
+
 def expand_text(text: str, scope: dict[str, Any]) -> str:
+    """Expands the expressions of one string. Raises TemplateError."""
     output: list[str] = []
-    # For each open `if`: whether this branch is written, and whether an earlier one has ruled it out.
-    blocks: list[tuple[bool, bool]] = []
+    blocks: list[_Block] = []
     for stretch, words in _pieces(text):
-        active = not blocks or blocks[-1][0]
-        output.append(stretch * active)
+        active = not blocks or blocks[-1].is_active
+        if active:
+            output.append(stretch)
         if not words or words[0].startswith("/*"):
             continue
         try:
@@ -140,11 +163,11 @@ def expand_text(text: str, scope: dict[str, Any]) -> str:
                 raise TemplateError("it has no {{ if }}")
             if words[0] == "if":
                 taken = active and _is_true(_evaluate(iter(words[1:]), scope))
-                blocks.append((taken, taken or not active))
+                blocks.append(_Block(taken, taken or not active))
             elif words == ["else"] or words[:2] == ["else", "if"]:
-                settled = blocks.pop()[1]
+                settled = blocks.pop().is_settled
                 taken = not settled and (len(words) == 1 or _is_true(_evaluate(iter(words[2:]), scope)))
-                blocks.append((taken, settled or taken))
+                blocks.append(_Block(taken, settled or taken))
             elif words == ["end"]:
                 blocks.pop()
             elif active:
@@ -162,7 +185,7 @@ def expand(value: Any, scope: dict[str, Any], path: FieldPath, field_errors: lis
         return {key: expand(item, scope, (*path, key), field_errors) for key, item in value.items()}
     if isinstance(value, list):
         items = [expand(item, scope, (*path, index), field_errors) for index, item in enumerate(value)]
-        return [item for item, written in zip(items, value, strict=True) if item != "" or written == ""]
+        return [item for item, original in zip(items, value, strict=True) if item != "" or original == ""]
     if isinstance(value, str) and "{{" in value:
         try:
             return expand_text(value, scope)

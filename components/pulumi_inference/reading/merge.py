@@ -1,5 +1,6 @@
 """Kubernetes' strategic merge, for patches, `baseRefs` and pod specs alike.
 
+https://kubernetes.io/docs/tasks/manage-kubernetes-objects/update-api-object-kubectl-patch/
 Nothing is changed in place: results share the parts that the merge did not touch.
 """
 
@@ -55,6 +56,7 @@ def merge(base: Any, override: Any, field: str = "") -> Any:
 
 
 def _is_another_kind(base: dict[str, Any], override: dict[str, Any], field: str) -> bool:
+    """Tells whether the override is another sort of volume or mount, which replaces the base."""
     if field == "volumes":
         return not override.keys() <= base.keys()
     return field == "volumeMounts" and override.get("name", base.get("name")) != base.get("name")
@@ -65,7 +67,7 @@ def _is_keyed(items: list[Any], key: str) -> bool:
 
 
 def _merge_keyed(base: list[Any], override: list[Any], field: str) -> list[Any]:
-    """Keeps Kubernetes' order, on which `$(NAME)` references between variables depend."""
+    """Merges lists by key, in Kubernetes' order, on which `$(NAME)` references between variables depend."""
     key = MERGE_KEYS[field]
     place = {item[key]: index for index, item in enumerate(base)}
     named = {item[key] for item in override}

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -29,12 +29,15 @@ _CORE_TAGS = {f"tag:yaml.org,2002:{tag}" for tag in ("str", "int", "float", "boo
 
 
 class ParseError(Exception):
+    """A fault in a text, with its line where that is known."""
+
     def __init__(self, line: int | None, message: str) -> None:
         super().__init__(message)
         self.line = line
 
 
 def _scalar(event: yaml.ScalarEvent) -> Any:
+    """Gives a scalar its type."""
     text = event.value
     if event.tag.endswith((":str", "!")) if event.tag else event.style:
         return text
@@ -53,13 +56,21 @@ def _scalar(event: yaml.ScalarEvent) -> Any:
     return text
 
 
+class _Anchored(NamedTuple):
+    """A value that an alias may repeat, with what it counts against the limits."""
+
+    value: Any
+    values: int
+    height: int
+
+
 class _Builder:
     """Builds from the parser's events, so that a limit stops the work before it is done."""
 
     def __init__(self, text: str, duplicates: list[ParseError]) -> None:
         self._events: Iterator[Any] = yaml.parse(text, _Loader)
         self._duplicates = duplicates
-        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._anchors: dict[str, _Anchored] = {}
         self._values = 0
         self._deepest = 0
 
@@ -98,7 +109,9 @@ class _Builder:
             self._count(event, 1, depth)
             value = self._mapping(depth) if kind is yaml.MappingStartEvent else self._sequence(depth)
         if event.anchor:
-            self._anchors[event.anchor] = (value, self._values - values_before, self._deepest - depth)
+            self._anchors[event.anchor] = _Anchored(
+                value, self._values - values_before, self._deepest - depth
+            )
         self._deepest = max(self._deepest, deepest_before)
         return value
 
@@ -137,6 +150,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _within_limits(value: Any, depth: int = 1) -> int:
+    """Counts the values of a JSON document, and raises where it holds what we refuse."""
     if depth > MAX_DEPTH:
         raise RecursionError
     if isinstance(value, float) and not math.isfinite(value):
@@ -150,6 +164,7 @@ def _within_limits(value: Any, depth: int = 1) -> int:
 
 
 def _json_documents(text: str) -> list[Any]:
+    """Parses JSON documents that follow one another."""
     if text.count(",") + text.count("[") > MAX_VALUES:
         raise ValueError(f"holds more than {MAX_VALUES:,} values")
     decoder, blank = json.JSONDecoder(object_pairs_hook=_unique), re.compile(r"\s*")
@@ -208,8 +223,11 @@ def line_in(node: yaml.Node, path: FieldPath) -> int:
     """The line of the field, or of the nearest one around it."""
     line: int = node.start_mark.line
     for part in path:
-        if isinstance(node, yaml.MappingNode) and (pairs := [p for p in node.value if p[0].value == part]):
-            line, node = pairs[-1][0].start_mark.line, pairs[-1][1]
+        if isinstance(node, yaml.MappingNode) and (
+            pairs := [pair for pair in node.value if pair[0].value == part]
+        ):
+            key, node = pairs[-1]
+            line = key.start_mark.line
         elif isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
             node = node.value[part]
             line = node.start_mark.line

@@ -41,6 +41,7 @@ def is_pending(text: str) -> bool:
 
 
 def passes_through(path: FieldPath) -> bool:
+    """Tells whether the field at this path may hold a placeholder."""
     keys = tuple(part for part in path if isinstance(part, str))
     parent = keys[-2] if len(keys) > 1 else ""
     if keys[-1:] == ("uri",):

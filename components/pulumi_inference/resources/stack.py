@@ -19,24 +19,24 @@ from pulumi_inference.resources.several import deploy_inputs
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT")
 
 
-def _reconciled(written: Any, actual: Any) -> Any:
+def _reconciled(in_file: Any, actual: Any) -> Any:
     """Pulumi's value, with what the stack file says and Pulumi loses: nulls, dates, and which are secrets."""
-    if is_secure(written):
+    if is_secure(in_file):
         return pulumi.Output.secret(actual)
-    if isinstance(written, dict) and isinstance(actual, dict):
-        nulls = {key: None for key, value in written.items() if value is None and not actual.get(key)}
-        return {key: _reconciled(written.get(key), value) for key, value in actual.items()} | nulls
-    if isinstance(written, list) and isinstance(actual, list) and len(written) == len(actual):
-        return list(map(_reconciled, written, actual))
-    is_same = str(written).lower() == str(actual).lower()
-    is_date = isinstance(written, str) and isinstance(actual, str) and _TIMESTAMP.match(actual)
-    return written if is_same or (is_date and actual[:10] == written[:10]) else actual
+    if isinstance(in_file, dict) and isinstance(actual, dict):
+        nulls = {key: None for key, value in in_file.items() if value is None and not actual.get(key)}
+        return {key: _reconciled(in_file.get(key), value) for key, value in actual.items()} | nulls
+    if isinstance(in_file, list) and isinstance(actual, list) and len(in_file) == len(actual):
+        return list(map(_reconciled, in_file, actual))
+    is_same = str(in_file).lower() == str(actual).lower()
+    is_date = isinstance(in_file, str) and isinstance(actual, str) and _TIMESTAMP.match(actual)
+    return in_file if is_same or (is_date and actual[:10] == in_file[:10]) else actual
 
 
-def _actual(key: str, written: Any) -> Any:
+def _actual(key: str, in_file: Any) -> Any:
     text = pulumi.runtime.get_config(f"{PROJECT}:{key}")
     try:
-        return _reconciled(written, text if text is None or key == "namespace" else json.loads(text))
+        return _reconciled(in_file, text if text is None or key == "namespace" else json.loads(text))
     except ValueError:
         return text
 

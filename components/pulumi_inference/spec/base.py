@@ -24,6 +24,8 @@ from pulumi_inference.spec import shapes
 
 
 class Model(BaseModel):
+    """The base of all that people write: camelCase keys, none unknown, no conversion of types."""
+
     model_config = ConfigDict(
         alias_generator=to_camel,
         defer_build=True,
@@ -45,7 +47,7 @@ def _raise(field_errors: list[FieldError]) -> None:
     if field_errors:
         details = [
             InitErrorDetails(
-                type=PydanticCustomError("remark", "{text}", {"text": message}), loc=path, input=None
+                type=PydanticCustomError("field_error", "{text}", {"text": message}), loc=path, input=None
             )
             for path, message, _ in field_errors
         ]
@@ -69,6 +71,8 @@ class Shape:
 
 
 def matching(pattern: str | re.Pattern[str], wanted: str) -> AfterValidator:
+    """Makes a validator that takes only text of this pattern. `wanted` describes it in the message."""
+
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text):
             raise ValueError(f"{shown(text)} is not {wanted}")
@@ -83,6 +87,8 @@ _LABEL_VALUE = re.compile(f"({_NAME_PART})?")
 
 
 def _metadata(*, are_labels: bool) -> AfterValidator:
+    """Makes a validator for labels or annotations."""
+
     def check(mapping: dict[str, str]) -> dict[str, str]:
         field_errors = []
         for key, value in mapping.items():
@@ -129,6 +135,7 @@ def model_in(annotation: Any) -> type[BaseModel] | None:
 
 
 def keys_of(model: type[BaseModel]) -> dict[str, Any]:
+    """Returns the type of each field, by its key in a file."""
     return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
 
 
@@ -149,7 +156,8 @@ _WANTED = {
 }
 
 
-def _remark(model: type[BaseModel], error: ErrorDetails) -> FieldError:
+def _field_error(model: type[BaseModel], error: ErrorDetails) -> FieldError:
+    """Puts one of pydantic's errors in our words."""
     path, kind, value = tuple(error["loc"]), error["type"], error["input"]
     if kind == "extra_forbidden":
         keys = _keys_at(model, path[:-1])
@@ -163,7 +171,7 @@ def _remark(model: type[BaseModel], error: ErrorDetails) -> FieldError:
         return FieldError(path, not_one_of(value, re.findall(r"'([^']*)'", error["ctx"]["expected"])))
     if kind == "missing":
         return FieldError(path, "is required")
-    if kind in ("remark", "value_error"):
+    if kind in ("field_error", "value_error"):
         return FieldError(path, error["msg"].removeprefix("Value error, "))
     if kind in ("string_too_short", "too_short"):
         return FieldError(path, "must not be empty")
@@ -196,7 +204,7 @@ def validate(
     """The model, and all that is wrong with the value.
 
     Rules between fields need a model. So where fields are invalid, the rules run on the rest,
-    and what they say about the missing parts is left out. Such a model comes with remarks.
+    and what they say about the missing parts is left out. Such a model comes with errors.
     """
     field_errors: list[FieldError] = []
     unknown: list[FieldPath] = []
@@ -205,14 +213,14 @@ def validate(
             valid = model.model_validate(value)
             break
         except ValidationError as failure:
-            found = [_remark(model, error) for error in failure.errors(include_url=False)]
-        field_errors = field_errors or found
+            failures = [_field_error(model, error) for error in failure.errors(include_url=False)]
+        field_errors = field_errors or failures
         before = value
-        for field_error in found[:_MAX_TO_SALVAGE]:
+        for field_error in failures[:_MAX_TO_SALVAGE]:
             if not any(field_error.path[: len(gone)] == gone for gone in unknown if gone != field_error.path):
                 value, dropped = _without(value, field_error.path)
                 unknown += filter(None, (dropped, field_error.depends_on))
-        if value is before or len(found) > _MAX_TO_SALVAGE:
+        if value is before or len(failures) > _MAX_TO_SALVAGE:
             return None, field_errors
     for field_error in rules(valid):
         if not any(

@@ -11,12 +11,12 @@ from pydantic import BaseModel
 @cache
 def descriptions(model: type[BaseModel]) -> dict[str, str]:
     """By the field's name in Python, inherited ones included."""
-    found: dict[str, str] = {}
+    texts: dict[str, str] = {}
     for base in reversed(model.__mro__):
         if issubclass(base, BaseModel) and base is not BaseModel:
             (definition,) = ast.parse(inspect.getsource(base)).body
             assert isinstance(definition, ast.ClassDef)
             for field, below in itertools.pairwise(definition.body):
                 if isinstance(field, ast.AnnAssign) and isinstance(below, ast.Expr):
-                    found[ast.unparse(field.target)] = str(ast.literal_eval(below.value))
-    return found
+                    texts[ast.unparse(field.target)] = str(ast.literal_eval(below.value))
+    return texts

@@ -24,6 +24,8 @@ def claimed_devices(document: Document) -> int:
 
 @dataclass(frozen=True)
 class Layout:
+    """The pods and accelerators that one replica's parallel sizes come to."""
+
     parallelism: Parallelism
     multi_node: bool
     accelerators: int
@@ -62,6 +64,7 @@ _ONE_RANK = Parallelism.model_construct()
 
 
 def layout_rules(layout: Layout, slot: FieldPath) -> Iterator[FieldError]:
+    """Yields the parallel sizes that contradict each other or the pods."""
     sizes, path = layout.parallelism, (*slot, "parallelism")
     if layout.multi_node and not (sizes.data or sizes.data_local or sizes.pipeline or sizes.tensor):
         yield FieldError(

@@ -151,8 +151,11 @@ def _http_rules(http: Http, gateway: Gateway | None) -> Iterator[FieldError]:
         message = "routes of your own name their Gateway; remove `gateway` or give it refs"
         yield FieldError((*path, "refs"), message, (*ROUTER, "gateway"))
     if gateway and gateway.refs and spec.get("parentRefs"):
-        written = {(p["name"], p.get("namespace"), p.get("sectionName")) for p in spec["parentRefs"]}
-        if written != {(ref.name, ref.namespace, ref.section_name) for ref in gateway.refs}:
+        parents = {
+            (parent["name"], parent.get("namespace"), parent.get("sectionName"))
+            for parent in spec["parentRefs"]
+        }
+        if parents != {(ref.name, ref.namespace, ref.section_name) for ref in gateway.refs}:
             yield FieldError((*path, "spec"), "parentRefs and gateway.refs name different Gateways")
     matches = [len(rule.get("matches", ())) for rule in spec.get("rules", ())]
     if (

@@ -21,6 +21,7 @@ ANNOTATIONS = ("metadata", "annotations")
 
 
 def service_rules(document: Document, settings: Settings) -> Iterator[FieldError]:
+    """Yields all that is wrong between the fields of a service."""
     spec = document.spec
     yield from _name_rules(document, settings)
     yield from _model_rules(document)
@@ -44,8 +45,11 @@ def service_rules(document: Document, settings: Settings) -> Iterator[FieldError
 
 
 def _name_limits(document: Document, settings: Settings) -> Iterator[tuple[int, str]]:
+    """Yields each limit on the length of the service's name, with its reason."""
     yield names.LONGEST, "it is a label value"
-    for slot, workload in () if document.spec.ascend else document.spec.slots:
+    if document.spec.ascend:
+        return
+    for slot, workload in document.spec.slots:
         scaling = workload.scaling
         if workload.worker is not None:
             most = scaling.highest if scaling else workload.replicas or 1
@@ -101,7 +105,7 @@ def _model_rules(document: Document) -> Iterator[FieldError]:
     yield from _uri_rules(model.uri, MODEL_SCHEMES if downloads else None, (*path, "uri"))
     yield from _served_name_rules(model.name, (*path, "name"))
     taken = {document.model_name}
-    for index, adapter in enumerate(model.lora.adapters if model.lora else ()):
+    for index, adapter in enumerate(model.listed_adapters):
         at = (*path, "lora", "adapters", index)
         if adapter.name in ("", ".", ".."):
             yield FieldError((*at, "name"), "is required, and cannot be '.' or '..'")
@@ -120,11 +124,13 @@ def _model_rules(document: Document) -> Iterator[FieldError]:
 
 
 def _annotation_rules(document: Document) -> Iterator[FieldError]:
-    found = {key: value.strip() for key, value in document.metadata.annotations.items()}
-    details = [key for key in (labels.DRA_COUNT, labels.DRA_SELECTOR, labels.DRA_CONTAINER) if key in found]
-    if details and labels.DRA_CLASS not in found:
+    annotations = {key: value.strip() for key, value in document.metadata.annotations.items()}
+    details = [
+        key for key in (labels.DRA_COUNT, labels.DRA_SELECTOR, labels.DRA_CONTAINER) if key in annotations
+    ]
+    if details and labels.DRA_CLASS not in annotations:
         yield FieldError((*ANNOTATIONS, labels.DRA_CLASS), f"is required with {details[0]}")
-    if labels.DRA_CLASS in found and not claimed_devices(document):
+    if labels.DRA_CLASS in annotations and not claimed_devices(document):
         yield FieldError((*ANNOTATIONS, labels.DRA_COUNT), "must be a whole number from 1")
     for key, pattern, wanted in (
         (labels.DRA_CLASS, names.DNS_SUBDOMAIN, "the name of a DeviceClass"),
@@ -134,7 +140,7 @@ def _annotation_rules(document: Document) -> Iterator[FieldError]:
         (labels.STOP, r"(?i)true|false|", '"true" or "false"'),
         (labels.WAIT, r"(?i)true|false", '"true" or "false"'),
     ):
-        if key in found and not re.fullmatch(pattern, found[key]):
+        if key in annotations and not re.fullmatch(pattern, annotations[key]):
             yield FieldError((*ANNOTATIONS, key), f"must be {wanted}")
 
 

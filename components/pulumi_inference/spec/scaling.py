@@ -124,8 +124,10 @@ def _keda_rules(scaling: Scaling, keda: Keda, path: FieldPath) -> Iterator[Field
     if advanced.get("horizontalPodAutoscalerConfig", {}).get("name"):
         name = (*block, "advanced", "horizontalPodAutoscalerConfig", "name")
         yield FieldError(name, "cannot be set: KEDA names its HorizontalPodAutoscaler")
+    if not scaling.keda:
+        return
     taken: set[str] = set()
-    for index, trigger in enumerate(scaling.keda.triggers if scaling.keda else ()):
+    for index, trigger in enumerate(scaling.keda.triggers):
         if trigger.get("name") in taken:
             yield FieldError((*block, "triggers", index, "name"), "is used by another trigger")
         taken.update(filter(None, [trigger.get("name")]))

@@ -25,6 +25,7 @@ _OLD_POOL = {
 
 
 def _of_shape(shape: str, tables: dict[str, Any]) -> dict[str, Any]:
+    """Returns the schema of a shape, and adds the tables that it needs."""
     shape = shape.removesuffix("!")
     if shape in _SCALARS:
         return dict(_SCALARS[shape])
@@ -43,6 +44,8 @@ def _of_shape(shape: str, tables: dict[str, Any]) -> dict[str, Any]:
 
 
 class _Generator(GenerateJsonSchema):
+    """Writes pydantic's schema with our descriptions, and marks the fields that follow a shape."""
+
     def function_plain_schema(self, schema: Any) -> dict[str, Any]:
         return {"x-shape": schema["function"]["function"].__self__.shape}
 

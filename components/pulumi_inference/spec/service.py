@@ -85,8 +85,14 @@ class ServedModel(Model):
     """Has no effect, in KServe or here."""
 
     @property
+    def listed_adapters(self) -> list[Adapter]:
+        """The adapters in the order of the file."""
+        return self.lora.adapters if self.lora else []
+
+    @property
     def adapters(self) -> list[Adapter]:
-        return sorted(self.lora.adapters, key=lambda adapter: adapter.name) if self.lora else []
+        """The adapters by name, so that their order in the file changes no pod."""
+        return sorted(self.listed_adapters, key=lambda adapter: adapter.name)
 
 
 class StorageInitializer(Model):

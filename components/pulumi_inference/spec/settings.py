@@ -264,9 +264,9 @@ class Settings(Model):
 
 
 def settings_rules(settings: Settings) -> Iterator[FieldError]:
-    if (tls := settings.tls) and [tls.self_signed, bool(tls.secret_name), bool(tls.issuer_ref)].count(
-        True
-    ) != 1:
+    """Yields all that is wrong between the settings."""
+    tls = settings.tls
+    if tls and sum(map(bool, (tls.self_signed, tls.secret_name, tls.issuer_ref))) != 1:
         yield FieldError(("tls",), "set exactly one of selfSigned, secretName and issuerRef")
     prometheus = settings.prometheus
     if bool(prometheus.auth_modes) != bool(prometheus.trigger_auth_name):

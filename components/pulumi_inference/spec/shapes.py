@@ -127,6 +127,7 @@ _MAY_REPEAT = ("ports", "topologySpreadConstraints")
 
 @cache
 def tables() -> dict[str, Table]:
+    """Returns the fields of every named shape."""
     built_in: dict[str, Table] = json.loads(Path(__file__).with_name("kubernetes_shapes.json").read_text())
     for table, field in _SUPPLIED:
         built_in[table][field] = built_in[table][field].removesuffix("!")
@@ -139,7 +140,7 @@ def _required(table: str) -> tuple[str, ...]:
 
 
 def conform(value: Any, shape: str, path: FieldPath, field_errors: list[FieldError]) -> Any:
-    """A copy with canonical quantities. What does not fit is added to `remarks`."""
+    """A copy with canonical quantities. What does not fit is added to `field_errors`."""
     shape = shape.removesuffix("!")
     if shape == "any":
         return value
@@ -188,9 +189,11 @@ def _scalar(value: Any, shape: str, path: FieldPath, field_errors: list[FieldErr
 
 def _refuse_repeats(items: list[Any], path: FieldPath, field_errors: list[FieldError]) -> None:
     key = MERGE_KEYS.get(str(path[-1])) if path and path[-1] not in _MAY_REPEAT else None
+    if not key:
+        return
     seen = set()
-    for index, item in enumerate(items if key else ()):
+    for index, item in enumerate(items):
         if isinstance(item, dict) and isinstance(name := item.get(key), str):
             if name in seen:
-                field_errors.append(FieldError((*path, index, str(key)), f"{name!r} is listed twice"))
+                field_errors.append(FieldError((*path, index, key), f"{name!r} is listed twice"))
             seen.add(name)
