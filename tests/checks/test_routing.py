@@ -39,10 +39,10 @@ def disaggregated(inline=None, version="0.9.0", prefill=None, **spec):
     "spec", [{}, {"prefill": {}}, {"prefill": TWO_PODS, "model": adapters(2), **TWO_PODS}]
 )
 def test_our_default_configs_pass(version, spec):
-    found = plan(
+    reported = plan(
         service(router={"route": {}, "scheduler": {"template": pod(image=f"epp:v{version}")}}, **spec)
     ).findings
-    assert {one.id for one in found} <= {"accelerators-none", "no-gang-scheduling"}
+    assert {one.id for one in reported} <= {"accelerators-none", "no-gang-scheduling"}
 
 
 @pytest.mark.parametrize(
@@ -63,10 +63,8 @@ def test_our_default_configs_pass(version, spec):
 def test_role_filters_by_version(value, stages, before_0_7):
     labels = {} if value is None else {ROLE: value}
     old = config([*FILTERS, plugin("prefill-header-handler"), plugin(ALWAYS), plugin("pd-profile-handler")])
-    assert (stages_of(config(), (0, 9, 0)).of(labels), stages_of(old, (0, 6, 1)).of(labels)) == (
-        stages,
-        before_0_7,
-    )
+    assert stages_of(config(), (0, 9, 0)).of(labels) == stages
+    assert stages_of(old, (0, 6, 1)).of(labels) == before_0_7
 
 
 def expression(operator, *values):
@@ -146,7 +144,8 @@ RENAMED = plugin("disagg-profile-handler", deciders={"prefill": ALWAYS}, profile
 )
 def test_each_way_to_leave_prefill_idle_is_an_error(document, reason):
     severity, _, message = finding("prefill-idle", document)
-    assert (severity, reason in message) == ("error", True)
+    assert severity == "error"
+    assert reason in message
 
 
 def test_prefill_first_needs_no_decider():
@@ -203,13 +202,15 @@ OWN_LABEL = [plugin("by-label", name, label="my.org/role", validValues=[name[0]]
     ],
 )
 def test_misroutes(document, path, message):
-    severity, found_path, found = finding("role-mismatch", document)
-    assert (severity, found_path, message in found) == ("error", path, True)
+    severity, reported_path, reported = finding("role-mismatch", document)
+    assert severity == "error"
+    assert reported_path == path
+    assert message in reported
 
 
 def test_a_pod_of_another_service_is_judged_in_the_pool_that_it_joins():
     guest = service("guest", labels={"app.kubernetes.io/name": "llm", ROLE: "decod"})
-    assert [found.service for found in findings("role-mismatch", disaggregated(), guest)] == ["guest"]
+    assert [each.service for each in findings("role-mismatch", disaggregated(), guest)] == ["guest"]
 
 
 def test_headless_workers_in_the_pool():
@@ -228,7 +229,7 @@ def with_plugins(*more):
 
 
 @pytest.mark.parametrize(
-    ("found", "minor", "reason"),
+    ("faulty", "minor", "reason"),
     [
         (config() | {"plugin": []}, 9, "unknown field 'plugin'; did you mean 'plugins'"),
         (
@@ -277,8 +278,8 @@ def with_plugins(*more):
         ),
     ],
 )
-def test_refusals(found, minor, reason):
-    (refusal,) = refusals(found, (0, minor, 0))
+def test_refusals(faulty, minor, reason):
+    (refusal,) = refusals(faulty, (0, minor, 0))
     assert reason in refusal
 
 

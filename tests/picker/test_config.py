@@ -22,7 +22,7 @@ def handler_with_decider(kind):
 
 
 def startup_findings(service):
-    return [str(found) for found in plan(service, settings=NEWEST).findings if found.id.startswith("picker-")]
+    return [str(each) for each in plan(service, settings=NEWEST).findings if each.id.startswith("picker-")]
 
 
 CASES = {

@@ -83,7 +83,7 @@ def test_the_sidecar_accepts_its_flags(shape, stack):
 @needs_samples
 @pytest.mark.parametrize("generation", [1, 2])
 def test_of_kserves_samples_only_one_gets_a_finding(generation):
-    (found,) = [
+    (message,) = [
         str(finding)
         for file in samples.valid_services()
         for finding in plan(
@@ -92,5 +92,5 @@ def test_of_kserves_samples_only_one_gets_a_finding(generation):
         if finding.id in ("picker-config", "picker-flags")
     ]
     # It pins picker 0.9, which decodes strictly and has lost the built-in tokenizer.
-    assert "llmisvc_config_prefix_cache.yaml" in found
-    assert "tokenizersPoolConfig.hf is unknown" in found
+    assert "llmisvc_config_prefix_cache.yaml" in message
+    assert "tokenizersPoolConfig.hf is unknown" in message

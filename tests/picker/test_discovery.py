@@ -24,7 +24,7 @@ CUSTOM = RoleDiscovery(True, "my.org/pd-role", ("p",), ("d",), ("pd",))
 
 
 @pytest.mark.parametrize(
-    ("found", "workload", "role"),
+    ("discovery", "workload", "role"),
     [
         (DEFAULT, None, "unknown"),
         *((DEFAULT, deployment({ROLE: role}), role) for role in ("prefill", "decode", "both")),
@@ -45,8 +45,8 @@ CUSTOM = RoleDiscovery(True, "my.org/pd-role", ("p",), ("d",), ("pd",))
         (RoleDiscovery(), deployment({ROLE: "prefill"}), "both"),
     ],
 )
-def test_detection_reads_labels_and_never_names(found, workload, role):
-    assert found.role_of(workload) == role
+def test_detection_reads_labels_and_never_names(discovery, workload, role):
+    assert discovery.role_of(workload) == role
 
 
 def test_the_default_labels():
@@ -176,9 +176,9 @@ def test_no_pool_or_no_picker_is_no_error(pool):
     ],
 )
 def test_a_broken_chain_gives_the_defaults_and_the_error(objects, reason):
-    found = discover_roles(POOL, objects)
-    assert reason in found.error
-    assert found == RoleDiscovery(error=found.error)
+    discovery = discover_roles(POOL, objects)
+    assert reason in discovery.error
+    assert discovery == RoleDiscovery(error=discovery.error)
 
 
 @pytest.mark.parametrize(
@@ -206,4 +206,5 @@ def test_the_file_that_the_picker_names_wins():
 def test_each_pool_of_our_own_services_is_read_from_config_text():
     objects = render(service(router=ROUTER, prefill=TWO_PODS), service("plain", router=ROUTER))
     disaggregated, plain = (discover_roles(pool, objects) for pool in objects.all("InferencePool"))
-    assert (disaggregated.role_of(objects.one("LeaderWorkerSet")), plain) == ("prefill", RoleDiscovery())
+    assert disaggregated.role_of(objects.one("LeaderWorkerSet")) == "prefill"
+    assert plain == RoleDiscovery()

@@ -21,14 +21,14 @@ from pulumi_inference.spec.router import SCHEDULER
 _PROGRAM = "epp"
 
 
-def _written_key(picker: Picker) -> str | None:
+def _user_key(picker: Picker) -> str | None:
     """Returns `args` or `command`, whichever the user wrote for the picker."""
-    written = container_named(picker.pod.user_spec, picker.pod.main["name"])
-    return next((key for key in ("args", "command") if written.get(key)), None)
+    user_container = container_named(picker.pod.user_spec, picker.pod.main["name"])
+    return next((key for key in ("args", "command") if user_container.get(key)), None)
 
 
 def _command_line(picker: Picker, release: Release) -> flags.CommandLine | None:
-    """Returns None where another program, such as a shell, gets the words."""
+    """Reads the picker's flags. Returns None where another program, such as a shell, gets the words."""
     program, *words = [*picker.pod.main["command"], *picker.pod.main.get("args", ())] or [""]
     return flags.read(words, release.flags) if PurePosixPath(program).name == _PROGRAM else None
 
@@ -48,7 +48,7 @@ def _violations(
 
 @lru_cache(maxsize=64)
 def _config_objections(text: str, version: Version, release: Release, allows_alpha: bool) -> list[Objection]:
-    """By text, since most pickers of a fleet have the same."""
+    """Judges a config. Cached by text, since most pickers of a fleet have the same."""
     config = parse(text)
     is_reported_already = any(refusals(config, version))
     return [] if is_reported_already else loader.objections(config, release, allows_alpha=allows_alpha)
@@ -72,7 +72,7 @@ def picker_config(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
 def picker_flags(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The picker's release would refuse a flag, its value, or two flags together."""
     picker = rendered.picker
-    if not (picker and (key := _written_key(picker)) and (release := release_of(picker.version))):
+    if not (picker and (key := _user_key(picker)) and (release := release_of(picker.version))):
         return
     if line := _command_line(picker, release):
         # The check picker-refuses reports these.

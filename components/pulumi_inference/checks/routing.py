@@ -22,6 +22,8 @@ from pulumi_inference.spec.router import SCHEDULER
 
 
 class _Member(NamedTuple):
+    """A pod template that a pool selects."""
+
     server: ModelServer
     pod: ServerPod
     labels: dict[str, str]
@@ -29,6 +31,8 @@ class _Member(NamedTuple):
 
 @dataclass
 class _Pool:
+    """An InferencePool of the stack, with what its picker does."""
+
     name: str
     picker: Picker
     selector: dict[str, str]
@@ -39,18 +43,21 @@ class _Pool:
     members: list[_Member] = field(default_factory=list)
 
     def gets(self, stage: str) -> list[_Member]:
+        """Returns the members that the picker sends this stage to."""
         return [member for member in self.members if self.stages and stage in self.stages.of(member.labels)]
 
 
 @dataclass
 class _Pools:
+    """The stack's pools, by the service that makes each and by the pods that it selects."""
+
     by_service: dict[Rendered, _Pool] = field(default_factory=dict)
     by_pod: dict[ServerPod, list[tuple[_Pool, _Member]]] = field(default_factory=lambda: defaultdict(list))
 
 
 @lru_cache(maxsize=64)
 def _judged(text: str, version: Version) -> tuple[tuple[str, ...], Stages | None]:
-    """By text, since most pickers of a fleet have the same."""
+    """Returns a config's refusals and stages. Cached, since most pickers of a fleet have the same."""
     try:
         config = parse(text)
     except UnreadableError as error:
@@ -59,7 +66,7 @@ def _judged(text: str, version: Version) -> tuple[tuple[str, ...], Stages | None
     return reasons, None if reasons else stages_of(config, version)
 
 
-def _pool(rendered: Rendered, found: Picker) -> _Pool:
+def _pool(rendered: Rendered, picker: Picker) -> _Pool:
     (manifest,) = rendered.of_kind(kinds.POOL)
     spec = manifest["spec"]
     ports = (
@@ -68,13 +75,13 @@ def _pool(rendered: Rendered, found: Picker) -> _Pool:
         else [spec["targetPortNumber"]]
     )
     selector = spec["selector"]["matchLabels"] if "targetPorts" in spec else spec["selector"]
-    reasons, stages = _judged(found.config_text, found.version) if found.config is not None else ((), None)
-    if found.config_text and found.unreadable:
-        reasons += (str(found.unreadable),)
-    if capabilities.REFUSES_METRIC_FLAGS.is_in(found.version):
-        gone = vocabulary.METRIC_FLAGS.keys() & flags_of(found.pod.main)
+    reasons, stages = _judged(picker.config_text, picker.version) if picker.config is not None else ((), None)
+    if picker.config_text and picker.unreadable:
+        reasons += (str(picker.unreadable),)
+    if capabilities.REFUSES_METRIC_FLAGS.is_in(picker.version):
+        gone = vocabulary.METRIC_FLAGS.keys() & flags_of(picker.pod.main)
         reasons += tuple(f"--{flag} is gone since 0.7" for flag in sorted(gone))
-    return _Pool(manifest["metadata"]["name"], found, selector, ports, reasons, None if reasons else stages)
+    return _Pool(manifest["metadata"]["name"], picker, selector, ports, reasons, None if reasons else stages)
 
 
 def _pools(stack: Stack) -> _Pools:
@@ -98,7 +105,8 @@ def _pools(stack: Stack) -> _Pools:
 
 
 def _memberships(rendered: Rendered, stack: Stack) -> Iterator[tuple[_Pool, _Member]]:
-    return (found for _, pod in pods_of(rendered) for found in stack.index(_pools).by_pod[pod])
+    """Yields each pool that selects a pod of this service, with that pod."""
+    return (membership for _, pod in pods_of(rendered) for membership in stack.index(_pools).by_pod[pod])
 
 
 @check("picker-refuses", "error")
@@ -172,9 +180,9 @@ def role_mismatch(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     for server in rendered.servers:
         leader = server.leader
         if own and all(pool is not own for pool, _ in stack.index(_pools).by_pod[leader]):
-            found = leader.template["metadata"]["labels"]
+            pod_labels = leader.template["metadata"]["labels"]
             missing = ", ".join(
-                f"{key}: {value}" for key, value in own.selector.items() if found.get(key) != value
+                f"{key}: {value}" for key, value in own.selector.items() if pod_labels.get(key) != value
             )
             message = (
                 f"the {server.role} pods are outside the pool {own.name}, which sends them nothing. "
@@ -185,16 +193,14 @@ def role_mismatch(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
                 message,
                 uncertain=bool(own.gets("prefill" if server.role is Role.PREFILL else "decode")),
             )
-    for pool, (server, pod, found) in _memberships(rendered, stack):
+    for pool, (server, pod, pod_labels) in _memberships(rendered, stack):
         if not pool.stages or pod.view.is_headless:
             continue
         stage, other = ("prefill", "decode") if server.role is Role.PREFILL else ("decode", "prefill")
-        path, passed, uncertain = (
-            server.at("labels"),
-            pool.stages.of(found),
-            not pool.picker.version_is_known,
-        )
-        if failed := [test for test in pool.stages.conditions.get(stage, ()) if not test.passes(found)]:
+        path = server.at("labels")
+        passed = pool.stages.of(pod_labels)
+        uncertain = not pool.picker.version_is_known
+        if failed := [test for test in pool.stages.conditions.get(stage, ()) if not test.passes(pod_labels)]:
             fix = " and ".join(test.advice(stage) for test in failed)
             yield Violation(
                 path,

@@ -18,12 +18,14 @@ _KEDA_COOLDOWN_SECONDS = 300
 
 
 def _scaled(rendered: Rendered) -> Iterator[tuple[ModelServer, Scaling, FieldPath]]:
+    """Yields each autoscaled server, with the path of its autoscaler's options."""
     for server in rendered.servers:
         if scaling := server.scaling:
             yield server, scaling, server.at("scaling", *scaling.form)
 
 
 def _needs_a_pod(server: ModelServer, trigger: dict[str, Any]) -> bool:
+    """Tells whether a trigger's metric exists only while the workload has a pod."""
     query = trigger["metadata"].get("query", "")
     return trigger["type"] in ("cpu", "memory") or (
         server.engine.metrics.prefix in query and "inference_" not in query
@@ -87,7 +89,8 @@ def decode_asleep(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
 def scaling_drops_capacity(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A KEDA setting lowers the count when a metric goes missing, or when the autoscaler is removed."""
     for _, scaling, path in _scaled(rendered):
-        for index, trigger in enumerate(scaling.keda.triggers if scaling.keda else ()):
+        triggers = scaling.keda.triggers if scaling.keda else []
+        for index, trigger in enumerate(triggers):
             if trigger["type"] == "prometheus" and "ignoreNullValues" not in trigger["metadata"]:
                 message = 'a missing metric reads as no load and scales down. Set ignoreNullValues: "false"'
                 yield Violation((*path, "triggers", index, "metadata"), message)

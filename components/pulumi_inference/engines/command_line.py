@@ -28,6 +28,8 @@ class Origin(StrEnum):
 
 
 class Flag(NamedTuple):
+    """One flag's values, and where it was written."""
+
     values: list[str]
     origin: Origin
 
@@ -145,6 +147,7 @@ def _variables(container: dict[str, Any], syntax: Syntax) -> dict[str, str]:
 
 
 def _add_shell_text(line: CommandLine, text: str, origin: Origin, variables: dict[str, str]) -> None:
+    """Adds the words that the launcher's shell makes of this text."""
     script = shell.split(text, variables)
     line.add([word for command in script.commands for word in command], origin)
     if not script.complete or text == shell.UNKNOWN:
@@ -158,7 +161,7 @@ def _add_shell_text(line: CommandLine, text: str, origin: Origin, variables: dic
 def _read_launcher(
     syntax: Syntax, our_flags: list[str], args: list[str], variables: dict[str, str]
 ) -> CommandLine:
-    """The launcher passes our flags, then the extra variable's, then `args`, then ours that must win."""
+    """Reads our flags, then the extra variable's, then `args`, then those of ours that must win."""
     line = CommandLine(syntax, starts_engine=True, uses_launcher=True)
     last = [word for word in our_flags if word.startswith(launcher.LAST)]
     line.add([word for word in our_flags if word not in last], Origin.SERVICE)
@@ -181,7 +184,7 @@ def _script_index(words: list[str]) -> int | None:
 def _read_script(
     syntax: Syntax, text: str, origin: Origin, arguments: list[str], variables: dict[str, str]
 ) -> CommandLine:
-    """`arguments` follow the script: first its `$0`, then what it can forward with `$@`."""
+    """Reads a shell script. `arguments` follow it: first its `$0`, then what it can forward with `$@`."""
     forwards_arguments = bool(re.search(r"\$\{?[@*]", text))
     script = shell.split(re.sub(r'"?\$\{?[@*]\}?"?', "", text), variables)
     starts = [command for command in script.commands if syntax.starts_engine(command)]

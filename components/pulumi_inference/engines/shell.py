@@ -17,6 +17,8 @@ _IN_QUOTES = re.compile(rf'\\([$`"\\\n])|({_EXPANSION})')
 
 @dataclass
 class Script:
+    """The commands of a shell text, each as its words."""
+
     commands: list[list[str]] = field(default_factory=lambda: [[]])
     complete: bool = True
     """False where an unknown value may add words."""
@@ -26,11 +28,13 @@ class Script:
 
 
 def _value(expansion: str, variables: Mapping[str, str]) -> str:
-    name, has_default, default = expansion.strip("${}").partition(":-")
-    return UNKNOWN if name not in variables else variables[name] or default * bool(has_default)
+    """Returns what `$NAME` or `${NAME:-default}` stands for."""
+    name, _, default = expansion.strip("${}").partition(":-")
+    return variables[name] or default if name in variables else UNKNOWN
 
 
 def split(text: str, variables: Mapping[str, str]) -> Script:
+    """Splits a text into commands and words, and fills in the variables."""
     script = Script()
     word: str | None = None
 
@@ -40,8 +44,8 @@ def split(text: str, variables: Mapping[str, str]) -> Script:
             script.commands[-1].append(word)
         word = None
 
-    def in_quotes(found: re.Match[str]) -> str:
-        return _value(found[2], variables) if found[2] else found[1].strip("\n")
+    def in_quotes(match: re.Match[str]) -> str:
+        return _value(match[2], variables) if match[2] else match[1].strip("\n")
 
     position = 0
     while piece := _PIECE.match(text, position):

@@ -27,6 +27,8 @@ class MissingKeyError(UnreadableError):
 
 
 class GoFlag(NamedTuple):
+    """A flag of a Go program, and the slice of the words that it takes up."""
+
     name: str
     value: str
     start: int
@@ -34,16 +36,18 @@ class GoFlag(NamedTuple):
 
 
 def go_flags(words: list[str]) -> Iterator[GoFlag]:
-    """With one dash or two, and the value after `=` or as the next word."""
+    """Yields the flags, which have one dash or two, and their value after `=` or as the next word."""
     for index, word in enumerate(words):
-        if found := _FLAG.match(word):
+        if match := _FLAG.match(word):
             following = words[index + 1] if index + 1 < len(words) else "--"
-            separate = not found[2] and not _NO_VALUE.match(following)
-            value = following if separate else word[found.end() :]
-            yield GoFlag(_CAMEL_CASE.get(found[1], found[1]), value, index, index + 1 + separate)
+            separate = not match[2] and not _NO_VALUE.match(following)
+            value = following if separate else word[match.end() :]
+            stop = index + 2 if separate else index + 1
+            yield GoFlag(_CAMEL_CASE.get(match[1], match[1]), value, index, stop)
 
 
 def flags_of(container: dict[str, Any]) -> dict[str, str]:
+    """Returns the last value of each flag in a container's command and args."""
     words = [*container.get("command", ()), *container.get("args", ())]
     return {flag.name: kubelet.expanded(flag.value, {}) for flag in go_flags(words)}
 
@@ -64,7 +68,7 @@ def duration_seconds(text: str) -> float | None:
 
 @lru_cache(maxsize=256)
 def parse(text: str) -> Config:
-    """The result is shared between callers, so it must not be changed."""
+    """Parses a config. The result is shared between callers, so it must not be changed."""
     documents, errors = parsing.parse(text)
     if errors:
         raise UnreadableError(f"the config is malformed: {errors[0]}")
@@ -74,18 +78,22 @@ def parse(text: str) -> Config:
 
 
 def plugin_name(plugin: dict[str, Any]) -> str:
+    """Returns the name by which a plugin is referred to: its own, or else its type."""
     return str(plugin.get("name") or plugin.get("type"))
 
 
 def plugins_of(config: Config, *types: str) -> list[dict[str, Any]]:
+    """Returns the declared plugins that have one of these types."""
     return [plugin for plugin in mappings(config.get("plugins")) if plugin.get("type") in types]
 
 
 def _mounted_file(pod: dict[str, Any], container: dict[str, Any], file: str, read: ReadConfigMap) -> str:
+    """Returns the text of a file that a container mounts from a ConfigMap."""
     path = PurePosixPath(file)
     mounts = [mount for mount in container.get("volumeMounts", ()) if path.is_relative_to(mount["mountPath"])]
     mount: dict[str, Any] = max(mounts, key=lambda mount: len(mount["mountPath"]), default={"name": None})
-    volume = next((v.get("configMap") for v in pod.get("volumes", ()) if v["name"] == mount["name"]), None)
+    mounted = (volume for volume in pod.get("volumes", ()) if volume["name"] == mount["name"])
+    volume = next(mounted, {}).get("configMap")
     if not (volume and volume.get("name")):
         raise UnreadableError(f"{file} comes from the image, or from a volume that is no ConfigMap")
     inside = str(mount.get("subPath", "") / path.relative_to(mount["mountPath"]))
@@ -99,7 +107,7 @@ def _mounted_file(pod: dict[str, Any], container: dict[str, Any], file: str, rea
 
 
 def config_text(pod: dict[str, Any], read: ReadConfigMap) -> str | None:
-    """The text that the picker's flags name; None where they name none."""
+    """Returns the config that the picker's flags hold or name; None where they name none."""
     for container in pod.get("containers", ()):
         flags = flags_of(container)
         if "config-text" in flags:

@@ -53,6 +53,7 @@ class RoleDiscovery:
 
 
 def _extract(config: Config) -> RoleDiscovery:
+    """Reads the role label and its values from a config's filters."""
     if not (config.get("plugins") or config.get("schedulingProfiles")):
         raise UnreadableError("the config has neither plugins nor profiles")
     if plugins_of(config, "prefill-filter", "decode-filter"):
@@ -64,7 +65,9 @@ def _extract(config: Config) -> RoleDiscovery:
     values: dict[str, dict[str, None]] = {"prefill": {}, "decode": {}}
     for profile in mappings(config.get("schedulingProfiles")):
         sides = [side for side in values if side in str(profile.get("name")).lower()]
-        for reference in mappings(profile.get("plugins")) if sides else ():
+        if not sides:
+            continue
+        for reference in mappings(profile.get("plugins")):
             parameters = filters.get(str(reference.get("pluginRef")), {})
             listed = parameters.get("validValues") or []
             if parameters.get("label") and isinstance(parameters["label"], str) and listed == texts(listed):
@@ -84,16 +87,19 @@ def _is_config_key(key: str) -> bool:
 
 
 def _picker_text(service_name: str, objects: list[Manifest]) -> str:
-    named = {(found["kind"], found["metadata"]["name"]): found for found in objects}
+    """Returns the config of the picker behind a Service."""
+    named = {(manifest["kind"], manifest["metadata"]["name"]): manifest for manifest in objects}
     if not (service := named.get(("Service", service_name))):
         raise UnreadableError(f"there is no Service {service_name}")
     if not (selector := service.get("spec", {}).get("selector")):
         raise UnreadableError(f"the Service {service_name} has no selector")
-    deployments = (found for found in objects if found["kind"] == "Deployment")
-    picker = next(
-        (d for d in deployments if workloads.selects(selector, d["metadata"].get("labels", {}))), None
+    pickers = (
+        manifest
+        for manifest in objects
+        if manifest["kind"] == "Deployment"
+        and workloads.selects(selector, manifest["metadata"].get("labels", {}))
     )
-    if not picker:
+    if not (picker := next(pickers, None)):
         raise UnreadableError(f"no Deployment has the labels that the Service {service_name} selects")
 
     def read(name: str) -> dict[str, str] | None:
@@ -132,7 +138,8 @@ def discover_roles(
             if not (pool and name):
                 return RoleDiscovery()
             namespace = pool["metadata"].get("namespace")
-            config = _picker_text(name, [o for o in objects if o["metadata"].get("namespace") == namespace])
+            neighbours = [other for other in objects if other["metadata"].get("namespace") == namespace]
+            config = _picker_text(name, neighbours)
         return _extract(parse(config) if isinstance(config, str) else dict(config))
     except UnreadableError as error:
         return replace(RoleDiscovery(), error=str(error))

@@ -54,6 +54,8 @@ _TYPES: dict[str, tuple[Callable[[str], bool], str]] = {
 
 @dataclass
 class CommandLine:
+    """The flags that pflag reads from a list of words."""
+
     values: dict[str, str] = field(default_factory=dict)
     """The last value of each known flag."""
     unknown: list[str] = field(default_factory=list)
@@ -80,9 +82,9 @@ def _type_objections(name: str, value: str, kind: str) -> Iterator[Objection]:
 
 def _choice_objections(name: str, value: str, kind: str) -> Iterator[Objection]:
     # The logger's flags ignore case, and the picker's own do not.
-    written = value.lower() if name.startswith("zap-") else value
+    choice = value.lower() if name.startswith("zap-") else value
     is_unset = name == "tls-min-version" and not value
-    if "|" in kind and not is_unset and is_known_now(value) and written not in kind.split("|"):
+    if "|" in kind and not is_unset and is_known_now(value) and choice not in kind.split("|"):
         yield Objection(f"--{name} is wrong: {not_one_of(value, kind.split('|'))}")
 
 
@@ -158,6 +160,6 @@ def _combination_objections(values: dict[str, str]) -> Iterator[Objection]:
 
 def objections(line: CommandLine, release: Release) -> list[Objection]:
     """Returns what the picker of `release` objects to in a command line that was read with its flags."""
-    found = [_unknown_flag(name, release) for name in line.unknown] + line.objections
+    reasons = [_unknown_flag(name, release) for name in line.unknown] + line.objections
     # A flag that seems missing may be the one that is misspelt.
-    return found if line.unknown else [*found, *_combination_objections(line.values)]
+    return reasons if line.unknown else [*reasons, *_combination_objections(line.values)]

@@ -69,12 +69,14 @@ _ROLE_WORDS = {
 
 def _shape_objections(config: Config, release: Release) -> Iterator[Objection]:
     for key, value in config.items():
-        found = list(misfits({key: value}, release.config))
+        departures = list(misfits({key: value}, release.config))
         fitting = [
-            other.name for other in all_releases() if found and not any(misfits({key: value}, other.config))
+            other.name
+            for other in all_releases()
+            if departures and not any(misfits({key: value}, other.config))
         ]
         history = f" (as written, {key} fits picker {', '.join(fitting)})" if fitting else ""
-        for misfit in found:
+        for misfit in departures:
             if isinstance(misfit, UnknownKey):
                 yield Objection(f"{parameters.unknown_key_reason(misfit)}{history}")
             else:
@@ -191,18 +193,18 @@ def _flow_control_objections(config: Config) -> Iterator[Objection]:
 
 def objections(config: Config, release: Release, *, allows_alpha: bool = False) -> list[Objection]:
     """Returns what `release` objects to. It stops where later rules would only echo an earlier fault."""
-    found = list(_shape_objections(config, release))
-    if found:
-        return found
+    reasons = list(_shape_objections(config, release))
+    if reasons:
+        return reasons
     plugins = mappings(config.get("plugins"))
-    found += _gate_objections(config, release)
+    reasons += _gate_objections(config, release)
     for plugin in plugins:
-        found += _plugin_objections(plugin, config, release, allows_alpha)
+        reasons += _plugin_objections(plugin, config, release, allows_alpha)
     if any(plugin.get("type") not in release.plugins for plugin in plugins):
-        return found
+        return reasons
     declared = {plugin_name(plugin): release.plugins[plugin["type"]] for plugin in plugins}
-    found += _picker_objections(config, declared)
-    found += _reference_objections(config, release, declared)
+    reasons += _picker_objections(config, declared)
+    reasons += _reference_objections(config, release, declared)
     if vocabulary.FLOW_CONTROL in _gates_on(config):
-        found += _flow_control_objections(config)
-    return found
+        reasons += _flow_control_objections(config)
+    return reasons

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Objection(NamedTuple):
+    """One thing that a picker refuses, or passes over."""
+
     reason: str
     """What is wrong, where, and the fix."""
     is_fatal: bool = True

@@ -47,8 +47,8 @@ def objections(kind: str, parameters: Any, release: Release) -> Iterator[Objecti
         return
     # Unlike the config around them, parameters go through encoding/json, which ignores case:
     # https://pkg.go.dev/encoding/json#Unmarshal
-    found = list(misfits(parameters, plugin_type.parameters, "parameters", ignore_case=True))
-    for misfit in found:
+    departures = list(misfits(parameters, plugin_type.parameters, "parameters", ignore_case=True))
+    for misfit in departures:
         if isinstance(misfit, UnknownKey):
             yield from _unknown(misfit, kind, release)
         else:
@@ -57,5 +57,5 @@ def objections(kind: str, parameters: Any, release: Release) -> Iterator[Objecti
         for path, value in values_at(parameters, required, "parameters"):
             if value in (None, "", []):
                 yield Objection(f"{path} is required. Set it")
-    if kind in RULES and all(isinstance(misfit, UnknownKey) for misfit in found):
+    if kind in RULES and all(isinstance(misfit, UnknownKey) for misfit in departures):
         yield from map(Objection, RULES[kind](parameters, release))

@@ -25,6 +25,8 @@ _TABLES = Path(__file__).with_name("tables")
 
 
 class PluginType(NamedTuple):
+    """What a release knows about one type of plugin."""
+
     roles: frozenset[str]
     """What it can serve as, such as `scorer`, `picker` or `parser`. The tables call this `is`."""
     parameters: dict[str, Shape] | None
@@ -42,6 +44,8 @@ class PluginType(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Release:
+    """The config, plugins and flags of one release of the picker."""
+
     name: str
     config: dict[str, Shape]
     gates: frozenset[str]

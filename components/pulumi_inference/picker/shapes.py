@@ -28,12 +28,16 @@ _BOUNDS = {
 
 
 class WrongValue(NamedTuple):
+    """A value of the wrong type, or outside its bounds."""
+
     path: str
     complaint: str
     """The rest of a sentence that starts with the path."""
 
 
 class UnknownKey(NamedTuple):
+    """A key that its mapping has no field for."""
+
     path: str
     key: str
     known: tuple[str, ...]
@@ -129,18 +133,18 @@ def values_at(value: Any, dotted: str, path: str = "") -> Iterator[tuple[str, An
     step, _, rest = dotted.partition(".")
     key = step.removesuffix("[]")
     fields = value if isinstance(value, dict) else {}
-    found = next((item for name, item in fields.items() if name.lower() == key.lower()), None)
+    content = next((item for name, item in fields.items() if name.lower() == key.lower()), None)
     inner = f"{path}.{key}" if path else key
     if key != step:
-        for index, item in enumerate(found if isinstance(found, list) else ()):
+        for index, item in enumerate(content if isinstance(content, list) else ()):
             yield from values_at(item, rest, f"{inner}[{index}]") if rest else [(f"{inner}[{index}]", item)]
     elif rest:
-        yield from values_at(found, rest, inner)
+        yield from values_at(content, rest, inner)
     else:
-        yield inner, found
+        yield inner, content
 
 
 def value_at(value: Any, dotted: str) -> Any:
     """Returns a field that no list leads to, or None. As for `values_at`, case does not matter."""
-    ((_, found),) = values_at(value, dotted)
-    return found
+    ((_, content),) = values_at(value, dotted)
+    return content

@@ -18,10 +18,11 @@ class Condition(NamedTuple):
     """None stands for a pod without the label."""
     negated: bool = False
 
-    def passes(self, found: dict[str, str]) -> bool:
-        return (found.get(self.label) in self.values) != self.negated
+    def passes(self, pod_labels: dict[str, str]) -> bool:
+        return (pod_labels.get(self.label) in self.values) != self.negated
 
     def advice(self, role: str) -> str:
+        """Says how a pod of this role would pass."""
         values = [value for value in self.values if value is not None]
         if self.negated:
             return (
@@ -34,6 +35,8 @@ class Condition(NamedTuple):
 
 @dataclass(frozen=True)
 class Stages:
+    """The stages that a picker runs, and the pods that can get each."""
+
     conditions: dict[str, list[Condition]]
     """By stage that can run. A pod must pass all of a stage's conditions."""
     prefill_idle: str = ""
@@ -41,8 +44,13 @@ class Stages:
     decode_missing: str = ""
     """The name of the decode profile, where there is none of that name."""
 
-    def of(self, found: dict[str, str]) -> set[str]:
-        return {stage for stage, tests in self.conditions.items() if all(t.passes(found) for t in tests)}
+    def of(self, pod_labels: dict[str, str]) -> set[str]:
+        """Returns the stages that a pod with these labels gets."""
+        return {
+            stage
+            for stage, tests in self.conditions.items()
+            if all(test.passes(pod_labels) for test in tests)
+        }
 
 
 def _selector_conditions(selector: dict[str, Any]) -> list[Condition]:
@@ -57,6 +65,7 @@ def _selector_conditions(selector: dict[str, Any]) -> list[Condition]:
 
 
 def _conditions(plugin: dict[str, Any], version: Version) -> list[Condition]:
+    """Returns what a filter asks of a pod's labels. Other plugins ask nothing."""
     kind, parameters = str(plugin.get("type")), mapping(plugin.get("parameters"))
     role_filters = (
         vocabulary.ROLE_FILTERS
@@ -67,12 +76,13 @@ def _conditions(plugin: dict[str, Any], version: Version) -> list[Condition]:
         return [Condition(labels.ROLE, role_filters[kind])]
     if kind == "by-label":
         values = texts(parameters.get("validValues"))
-        absent = [None] * (parameters.get("allowsNoLabel") is True or "" in values)
+        absent = [None] if parameters.get("allowsNoLabel") is True or "" in values else []
         return [Condition(str(parameters.get("label")), (*values, *absent))]
     return _selector_conditions(parameters) if kind in vocabulary.SELECTOR_FILTERS else []
 
 
 def _profiles(config: Config, version: Version) -> dict[str, list[Condition]]:
+    """Returns the conditions of each profile, by its name."""
     filters = {
         plugin_name(plugin): _conditions(plugin, version) for plugin in mappings(config.get("plugins"))
     }
@@ -93,6 +103,7 @@ def _profile_name(plugin: dict[str, Any], stage: str) -> str:
 
 
 def prefill_decider(handler: dict[str, Any], version: Version) -> str:
+    """Returns the name of the plugin that decides on a prefill; empty where there is none."""
     parameters = mapping(handler.get("parameters"))
     named = (
         mapping(parameters.get("deciders")).get("prefill")
@@ -111,6 +122,7 @@ def prefill_decider(handler: dict[str, Any], version: Version) -> str:
 def _why_prefill_is_idle(
     config: Config, handler: dict[str, Any], profiles: list[str], version: Version
 ) -> str:
+    """Returns why no request gets a prefill; empty where some do."""
     decider, profile = prefill_decider(handler, version), _profile_name(handler, "prefill")
     is_disagg = handler["type"] == vocabulary.DISAGG_HANDLER
     if is_disagg and not decider and mapping(handler.get("parameters")).get("stageOrder") != "prefill-first":
@@ -136,7 +148,7 @@ def _why_prefill_is_idle(
 
 
 def stages_of(config: Config, version: Version) -> Stages | None:
-    """For a config that the picker accepts. None where the caller, not the picker, chooses the profile."""
+    """Returns the stages of a config that the picker accepts. None where the caller chooses the profile."""
     profiles = _profiles(config, version)
     handler = next(iter(plugins_of(config, vocabulary.DISAGG_HANDLER, vocabulary.PD_HANDLER)), None)
     if plugins_of(config, vocabulary.HEADER_HANDLER):
@@ -145,6 +157,7 @@ def stages_of(config: Config, version: Version) -> Stages | None:
         idle = f"the config has no {vocabulary.DISAGG_HANDLER}; remove the config to get one that has"
         return Stages({"decode": next(iter(profiles.values()))}, idle)
     idle = _why_prefill_is_idle(config, handler, list(profiles), version)
-    live = {stage: _profile_name(handler, stage) for stage in ("decode", *["prefill"] * (not idle))}
+    running = ["decode"] if idle else ["decode", "prefill"]
+    live = {stage: _profile_name(handler, stage) for stage in running}
     conditions = {stage: profiles[name] for stage, name in live.items() if name in profiles}
     return Stages(conditions, idle, "" if "decode" in conditions else live["decode"])

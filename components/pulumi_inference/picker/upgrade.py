@@ -21,16 +21,19 @@ _CHARACTERS_PER_TOKEN = 4
 
 
 def block(parent: dict[str, Any], *keys: str) -> dict[str, Any]:
-    """The mapping under these keys, made where it is missing."""
+    """Returns the mapping under these keys, and makes it where it is missing."""
     for key in keys:
         parent[key] = parent = mapping(parent.get(key))
     return parent
 
 
 def _rename(config: Config, version: Version) -> None:
+    """Gives renamed plugins their new type, in references too."""
     renamed = {old: new for old, (capability, new) in _RENAMED.items() if capability.is_in(version)}
     references = [
-        r for profile in mappings(config.get("schedulingProfiles")) for r in mappings(profile.get("plugins"))
+        step
+        for profile in mappings(config.get("schedulingProfiles"))
+        for step in mappings(profile.get("plugins"))
     ]
     for entry in (*mappings(config.get("plugins")), *references):
         for key in ("type", "name", "pluginRef"):
@@ -39,6 +42,7 @@ def _rename(config: Config, version: Version) -> None:
 
 
 def _upgrade_handler(config: Config, handler: dict[str, Any], was_old: bool) -> Iterator[str]:
+    """Turns a threshold or a flat decider into `deciders`. Yields a message for each lost value."""
     parameters = mapping(handler.get("parameters"))
     if "deciders" in parameters or not (was_old or parameters.keys() & {"threshold", "deciderPluginName"}):
         return
@@ -48,9 +52,9 @@ def _upgrade_handler(config: Config, handler: dict[str, Any], was_old: bool) -> 
         if isinstance(threshold, int | float) and 0 < threshold < math.inf:
             tokens = math.ceil(threshold / _CHARACTERS_PER_TOKEN)
             new = {"type": vocabulary.PREFIX_DECIDER, "parameters": {"nonCachedTokens": tokens}}
-        declared = plugins_of(config, new["type"]) or (
-            plugins_of(config, vocabulary.PREFIX_DECIDER) * was_old
-        )
+        declared = plugins_of(config, new["type"])
+        if was_old and not declared:
+            declared = plugins_of(config, vocabulary.PREFIX_DECIDER)
         if not declared:
             config["plugins"].insert(config["plugins"].index(handler), new)
         decider = plugin_name(declared[0] if declared else new)
@@ -65,7 +69,7 @@ def _upgrade_handler(config: Config, handler: dict[str, Any], was_old: bool) -> 
 
 
 def upgrade(config: Config, version: Version) -> Iterator[str]:
-    """Yields a message for each value that the newer picker has no place for."""
+    """Upgrades a config, and yields a message for each value that the newer picker has no place for."""
     old_handlers = plugins_of(config, vocabulary.PD_HANDLER)
     _rename(config, version)
     if capabilities.REFUSES_HASH_BLOCK_SIZE.is_in(version):
@@ -124,6 +128,7 @@ def absorb_flags(config: Config, flags: dict[str, str], version: Version) -> set
 
 
 def use_tokenizer_socket(config: Config) -> None:
+    """Points each precise scorer at the tokenizer beside the picker."""
     for scorer in plugins_of(config, vocabulary.PRECISE_SCORER):
         indexer = block(scorer, "parameters", "indexerConfig")
         block(indexer, "tokenizersPoolConfig")["modelName"] = "base"
@@ -133,7 +138,7 @@ def use_tokenizer_socket(config: Config) -> None:
 
 
 def use_tokenizer_server(config: Config, url: str) -> None:
-    """The precise scorer tokenizes by itself, so it is split into the three plugins that can use a server."""
+    """Points the config at a tokenizer server. A precise scorer is split into three plugins for that."""
     for scorer in plugins_of(config, vocabulary.PRECISE_SCORER):
         parameters = mapping(scorer.get("parameters"))
         mapping(parameters.get("indexerConfig")).pop("tokenizersPoolConfig", None)

@@ -59,7 +59,7 @@ def as_flags(arguments):
     for word in arguments:
         if word.startswith("--"):
             name, joined, value = word[2:].partition("=")
-            values = flags[name.replace("_", "-")] = [value] * bool(joined)
+            values = flags[name.replace("_", "-")] = [value] if joined else []
         else:
             values.append(word)
     return {name: " ".join(values) for name, values in flags.items()}

@@ -145,7 +145,8 @@ def test_the_leaders_name_is_tried_again_and_used_as_it_is_at_last(tmp_path, rea
     container = render(service(**TWO_PODS)).container("llm-kserve-mn")
     extra = {"STAND_IN_READY_AT": ready_at, "DP_ADDRESS_RESOLVE_ATTEMPTS": "5", "VLLM_API_SERVER_COUNT": "2"}
     flags = as_flags(start(container, tmp_path, **extra)[0])
-    assert (flags["data-parallel-address"], flags["api-server-count"]) == (address, "2")
+    assert flags["data-parallel-address"] == address
+    assert flags["api-server-count"] == "2"
     assert len((tmp_path / "lookups").read_text().split()) == tries
 
 

@@ -16,7 +16,7 @@ _SIDE_CHANNEL = "VLLM_NIXL_SIDE_CHANNEL_HOST"
 
 
 class Vllm:
-    """The members are explained in `Engine`."""
+    """vLLM. Its members are explained in `Engine`."""
 
     name = "vLLM"
     image_key = "vllm"
@@ -86,6 +86,7 @@ VLLM = Vllm()
 def _launcher_command(
     launch: Launch, pod: MergedPod, startup_seconds: int, *, joins_group: bool
 ) -> list[str]:
+    """Returns the command that starts vLLM with all flags that follow from the service."""
     user_flags = command_line.read(command_line.with_launcher(pod.main), SYNTAX)
     words = flags.serving_flags(launch, pod.grace_seconds)
     words += flags.parallel_flags(launch.layout, is_worker=launch.is_worker)

@@ -70,6 +70,7 @@ def serving_flags(launch: Launch, grace_seconds: int) -> list[str]:
 
 
 def lora_flags(launch: Launch, user_flags: CommandLine) -> list[str]:
+    """Returns the flags that serve the adapters, unless the user lists them with a flag."""
     lora = launch.document.spec.model.lora
     if not lora:
         return []
@@ -95,6 +96,7 @@ def lora_flags(launch: Launch, user_flags: CommandLine) -> list[str]:
 
 
 def tracing_flags(launch: Launch, user_flags: CommandLine) -> list[str]:
+    """Returns the flags that send traces, without those that the user wrote."""
     tracing = launch.document.spec.tracing
     if not (tracing and tracing.exporter_endpoint):
         return []

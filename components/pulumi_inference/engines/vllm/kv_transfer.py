@@ -25,8 +25,9 @@ def connectors(config: Any) -> Iterator[dict[str, Any]]:
     if isinstance(config, dict):
         yield config
         inner = _extra_config(config).get("connectors")
-        for connector in inner if isinstance(inner, list) else ():
-            yield from connectors(connector)
+        if isinstance(inner, list):
+            for connector in inner:
+                yield from connectors(connector)
 
 
 def _extra_config(connector: dict[str, Any]) -> dict[str, Any]:
@@ -34,13 +35,14 @@ def _extra_config(connector: dict[str, Any]) -> dict[str, Any]:
 
 
 def _cpu_bytes(line: CommandLine, spec_name: str | None = None) -> int:
+    """Returns the size of the CPU tiers: of all, or of those with this `spec_name`."""
     extras = map(_extra_config, connectors(line.mapping(FLAG)))
     sizes = (extra.get("cpu_bytes_to_use") for extra in extras if spec_name in (None, extra.get("spec_name")))
     return sum(size for size in sizes if isinstance(size, int))
 
 
 def offloaded_cache(line: CommandLine, local_ranks: int) -> OffloadedCache:
-    """Each data-parallel rank of a pod takes the whole CPU tier for itself."""
+    """Returns a pod's host memory for offloading. Each of its ranks takes the whole CPU tier."""
     # https://github.com/vllm-project/vllm/blob/v0.23.0/vllm/v1/kv_offload/cpu/shared_offload_region.py
     total = int(line.decimal("kv-offloading-size", 0) * quantities.GIB) or _cpu_bytes(line)
     return OffloadedCache(total * local_ranks, _cpu_bytes(line, _TIERING_SPEC) * local_ranks)
@@ -58,6 +60,7 @@ def _offloading_connector(offloading: KvCacheOffloading) -> dict[str, Any]:
 
 
 def _flag(wanted: list[dict[str, Any]]) -> str:
+    """Returns the flag for these connectors. Several go into a MultiConnector."""
     several = {
         "kv_connector": "MultiConnector",
         "kv_role": "kv_both",

@@ -25,6 +25,7 @@ _WRONG_KV_ROLES = {Role.PREFILL: KV_ROLES[Role.DECODE], Role.DECODE: KV_ROLES[Ro
 
 
 def _wrong_connector(server: ModelServer) -> Iterator[Violation]:
+    """Yields a missing connector, or one with the other side's role."""
     pod, line, wrong_role = server.leader, server.leader.view.line, _WRONG_KV_ROLES[server.role]
     if line.starts_engine and line.is_complete and not line.has(FLAG):
         yield Violation(
@@ -36,6 +37,7 @@ def _wrong_connector(server: ModelServer) -> Iterator[Violation]:
 
 
 def _differing_flags(prefill: ModelServer, decode: ModelServer) -> Iterator[Violation]:
+    """Yields the sizes and flags on which the two sides must agree, and do not."""
     sender, receiver = prefill.leader.view, decode.leader.view
     if not (sender.sizes and receiver.sizes and sender.line.is_complete and receiver.line.is_complete):
         return
