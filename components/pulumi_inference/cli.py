@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from pulumi_inference.reading.errors import InvalidInputError, LocatedError
+from pulumi_inference.reading.output import text_stream
 
 if TYPE_CHECKING:
     from pulumi_inference.loading.services import Loaded
@@ -162,12 +163,8 @@ def main() -> NoReturn:
     gc.disable()
     # Pydantic would read the metadata of every installed package in search of plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    try:
-        status = run()
-        sys.stdout.flush()
-    except BrokenPipeError:
-        status = FINE
+    sys.stdout, sys.stderr = text_stream(sys.stdout), text_stream(sys.stderr)
+    status = run()
+    sys.stdout.flush()
     # Taking every module apart, only to end, would add a tenth to a short run.
     os._exit(status)
