@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pulumi_inference.checks import (  # noqa: F401  Importing a module registers its checks.
     ascend,
+    assumed,
     capacity,
     engine,
     ignored,
