@@ -296,3 +296,19 @@ def test_outputs_in_motors_files_are_escaped_and_reach_the_boot_digest():
     first, second = run('a"$(b)'), run("other")
     assert 'export TOKEN="a\\"\\$(b)"' in first.one("ConfigMap").manifest["data"]["hooks.sh"]
     assert annotations(first.one("InferServiceSet")) != annotations(second.one("InferServiceSet"))
+
+
+def test_a_service_cannot_take_the_logical_name_of_a_motor_set():
+    with pytest.raises(
+        pulumi.RunError, match=r"metadata\.name: is the name in Pulumi's state of the Motor set"
+    ):
+        mocked(service("motor", metadata={"namespace": "npu"}), motor())
+
+
+def test_one_name_in_two_namespaces_that_are_outputs_gets_a_message():
+    def program():
+        namespaces = [pulumi.Output.from_input(name) for name in ("east", "west")]
+        deploy("app", [service(metadata={"namespace": namespace}) for namespace in namespaces])
+
+    with pytest.raises(pulumi.RunError, match="cannot tell their namespaces apart"):
+        testing.run(program)

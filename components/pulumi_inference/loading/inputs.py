@@ -9,7 +9,7 @@ from pulumi_inference.facts import labels, names
 from pulumi_inference.facts.untyped import dig
 from pulumi_inference.loading.kserve import Configs, load_kserve
 from pulumi_inference.loading.motor import load_motor
-from pulumi_inference.loading.services import Loaded, MotorService, Service
+from pulumi_inference.loading.services import Loaded, MotorService, Service, logical_name_clashes
 from pulumi_inference.reading.errors import (
     FieldError,
     InvalidInputError,
@@ -230,6 +230,7 @@ def load(inputs: Inputs) -> Loaded:
         except InvalidInputError as error:
             problems += error.problems
     problems += _set_clashes(services)
+    problems += logical_name_clashes(services)
     if problems:
         raise InvalidInputError(problems)
     unused = [

@@ -1,10 +1,11 @@
 """Valid input: what loading hands to rendering."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pulumi_inference.reading.errors import FieldError, FieldPath, LocatedError
+from pulumi_inference.reading.placeholders import is_pending
 from pulumi_inference.spec.ascend.user_config import UserConfig
 from pulumi_inference.spec.router import Router
 from pulumi_inference.spec.service import Document
@@ -55,6 +56,13 @@ class Service:
     @property
     def key(self) -> str:
         return f"{self.namespace}/{self.name}"
+
+    @property
+    def logical_name(self) -> str:
+        """The name of its component among those of one stack. It is stored in users' state."""
+        # Motor's objects have fixed names, so a renamed set has to stay the same resources.
+        name = self.name if isinstance(self, KServeService) else "motor"
+        return name if is_pending(self.namespace) else f"{self.namespace}/{name}"
 
     @property
     def stopped(self) -> bool:
@@ -130,3 +138,20 @@ class Loaded:
     services: list[Service]
     notes: list[LocatedError]
     """Documents and settings that were passed over."""
+
+
+def logical_name_clashes(services: list[Service]) -> Iterator[LocatedError]:
+    """Yields an error for each service that would share its component's name with a different one."""
+    first: dict[str, Service] = {}
+    for service in services:
+        other = first.setdefault(service.logical_name, service)
+        if service.namespace != other.namespace:
+            message = (
+                "another service has this name, and Pulumi's state cannot tell their namespaces apart, "
+                "since both are Outputs. Give each a call of its own"
+            )
+            yield service.locate(FieldError(("metadata", "name"), message))
+        elif isinstance(service, KServeService) != isinstance(other, KServeService):
+            named = service if isinstance(service, KServeService) else other
+            message = "is the name in Pulumi's state of the Motor set in this namespace. Choose another"
+            yield named.locate(FieldError(("metadata", "name"), message))

@@ -9,7 +9,6 @@ import pulumi
 
 from pulumi_inference.loading.inputs import Inputs, from_argument
 from pulumi_inference.loading.services import KServeService, Service
-from pulumi_inference.reading.placeholders import is_pending
 from pulumi_inference.resources.component import File
 from pulumi_inference.resources.infer_service_set import InferServiceSet
 from pulumi_inference.resources.registrar import ServiceRegistrar
@@ -25,16 +24,14 @@ def deploy_inputs(
     """Returns the components by their logical names, without `prefix`."""
 
     def name_of(service: Service) -> str:
-        # Motor's objects have fixed names, so a renamed set has to stay the same resources.
-        name = service.name if isinstance(service, KServeService) else "motor"
-        return prefix + (name if is_pending(service.namespace) else f"{service.namespace}/{name}")
+        return prefix + service.logical_name
 
     registrar = ServiceRegistrar(inputs, name_of, opts, prefix)
     components: dict[str, LLMInferenceService | InferServiceSet] = {}
     for service in registrar.plan.loaded.services:
         component_class = LLMInferenceService if isinstance(service, KServeService) else InferServiceSet
         name = name_of(service)
-        components[name.removeprefix(prefix)] = component_class(name, opts=opts, _registrar=registrar)
+        components[service.logical_name] = component_class(name, opts=opts, _registrar=registrar)
     registrar.finish()
     return components
 
