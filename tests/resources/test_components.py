@@ -312,3 +312,11 @@ def test_one_name_in_two_namespaces_that_are_outputs_gets_a_message():
 
     with pytest.raises(pulumi.RunError, match="cannot tell their namespaces apart"):
         testing.run(program)
+
+
+@pytest.mark.parametrize(
+    ("value", "runs"), [("true ", False), (" True\n", False), ("false ", True), ("", True)]
+)
+def test_every_spelling_of_stop_that_is_valid_takes_effect(value, runs):
+    result = mocked(service(annotations={"serving.kserve.io/stop": value}))
+    assert bool(result.all("Deployment")) is runs

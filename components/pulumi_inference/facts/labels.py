@@ -71,4 +71,4 @@ BOOKKEEPING_PREFIXES = (
 
 def is_stopped(annotations: Mapping[str, object]) -> bool:
     """Reads KServe's switch that stops a service."""
-    return str(annotations.get(STOP)).lower() == "true"
+    return str(annotations.get(STOP)).strip().lower() == "true"
