@@ -33,7 +33,8 @@ def flag_overridden(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     for server, pod in pods_of(rendered):
         line = pod.view.line
         for name, ours in line.overridden.items():
-            if pod.engine.follows_from_field(name) and line.flags[name].values != ours.values:
+            differs = line.flags[name].values != ours.values or name.startswith("no-")
+            if differs and pod.engine.follows_from_field(name):
                 value = " ".join(ours.values) or "on"
                 message = (
                     f"--{name} replaces the value that follows from the service ({value}). "

@@ -92,9 +92,14 @@ class CommandLine:
                 values.append(word)
                 continue
             values = joined_value
-            earlier = self.flags.pop(name.removeprefix("no-"), None)
-            if earlier and earlier.origin is Origin.SERVICE:
-                self.overridden[name] = earlier
+            # `--name` and `--no-name` are one flag.
+            positive = name.removeprefix("no-")
+            for spelling in (positive, f"no-{positive}"):
+                earlier = self.flags.pop(spelling, None)
+                if spelling in self.overridden:
+                    self.overridden[name] = self.overridden.pop(spelling)
+                elif earlier and earlier.origin is Origin.SERVICE:
+                    self.overridden[name] = earlier
             self.flags[name] = Flag(values, origin)
             if name == self.syntax.config_file_flag:
                 self.is_complete = False
