@@ -258,16 +258,14 @@ def test_a_namespace_is_made_on_request_only_and_kept():
     assert result.one("Namespace").urn in result.one("Deployment").depends_on
 
 
-def referenced(config):
+def picker_config_map(config):
+    metadata = {"name": "picker", "namespace": "demo"}
+    return {"kind": "ConfigMap", "metadata": metadata, "data": {"epp": json.dumps(config)}}
+
+
+def referenced(config, **options):
     document = service(router={"scheduler": {"config": {"ref": {"name": "picker"}}}})
-    cluster = [
-        {
-            "kind": "ConfigMap",
-            "metadata": {"name": "picker", "namespace": "demo"},
-            "data": {"epp": json.dumps(config)},
-        }
-    ]
-    return mocked(document, cluster=cluster, preview=True)
+    return mocked(document, cluster=[picker_config_map(config)], **{"preview": True, **options})
 
 
 def test_a_referenced_config_is_looked_up_used_and_checked():
@@ -320,3 +318,13 @@ def test_one_name_in_two_namespaces_that_are_outputs_gets_a_message():
 def test_every_spelling_of_stop_that_is_valid_takes_effect(value, runs):
     result = mocked(service(annotations={"serving.kserve.io/stop": value}))
     assert bool(result.all("Deployment")) is runs
+
+
+def test_child_names_has_the_children_that_a_look_up_adds():
+    def program():
+        spec = service(router={"scheduler": {"config": {"ref": {"name": "picker"}}}})["spec"]
+        pulumi.export("names", LLMInferenceService("llm", spec=spec, namespace="demo").child_names)
+
+    result = testing.run(program, cluster=[picker_config_map({"plugins": [{"type": "token-producer"}]})])
+    assert "Deployment/llm-tokenizer" in result.outputs["names"]
+    assert len(result.outputs["names"]) == len(result.objects)

@@ -1,7 +1,7 @@
 """What `LLMInferenceService` and `InferServiceSet` have in common: their outputs, and how they register."""
 
 import os
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import pulumi
@@ -48,7 +48,9 @@ class ServiceComponent(Parent):
         self.child_names = _output(_child_names(rendered), children)
         self.roles = _output(detected_roles(rendered), children)
         if children.after_lookups and any(lookup.kind is kinds.CONFIG_MAP for lookup in rendered.lookups):
-            self.roles = pulumi.Output.from_input(_final_roles(children.after_lookups))
+            # The picker's config decides the roles, and whether there is a tokenizer.
+            self.roles = _after(children.after_lookups, detected_roles, children)
+            self.child_names = _after(children.after_lookups, _child_names, children)
         self.register_outputs(outputs_of(self))
 
 
@@ -67,8 +69,15 @@ def _child_names(rendered: Rendered) -> list[str]:
     return [f"{child.manifest['kind']}/{child.manifest['metadata']['name']}" for child in rendered.children]
 
 
-async def _final_roles(after_lookups: Awaitable[Rendered]) -> dict[str, str]:
-    return detected_roles(await after_lookups)
+def _after(
+    lookups: Awaitable[Rendered], read: Callable[[Rendered], Any], children: ChildRegistrar
+) -> pulumi.Output[Any]:
+    """Returns what `read` makes of the service once the look-ups have ended."""
+
+    async def value() -> pulumi.Output[Any]:
+        return _output(read(await lookups), children)
+
+    return pulumi.Output.from_input(value())
 
 
 def _output(value: Any, children: ChildRegistrar) -> pulumi.Output[Any]:
