@@ -72,6 +72,9 @@ def held_by(container: dict[str, Any], named: Collection[str], claim_size: int) 
 def memory_of_product(product: str) -> int | None:
     """Bytes of memory for a label value such as NVIDIA-A100-SXM4-80GB."""
     product = product.lower()
+    if "gh200" in product and "mig" not in product:
+        # The 120GB or 480GB in its name is the memory of its CPU.
+        return (144 if "144g" in product else 96) * quantities.GIB
     if sizes := re.findall(r"([0-9]{1,4})gb", product):
         return int(sizes[-1]) * quantities.GIB
     known = (size for name, size in _MEMORY_GIB.items() if re.search(rf"{name}(?![0-9])", product))

@@ -1,0 +1,19 @@
+import pytest
+
+from pulumi_inference.facts import accelerators
+from pulumi_inference.facts.quantities import GIB
+
+
+@pytest.mark.parametrize(
+    ("product", "gibibytes"),
+    [
+        ("NVIDIA-GH200-480GB", 96),
+        ("NVIDIA-GH200-120GB", 96),
+        ("NVIDIA-GH200-144G-HBM3e", 144),
+        ("NVIDIA-GH200-480GB-MIG-1g.12gb", 12),
+        ("NVIDIA-H200", 141),
+        ("NVIDIA-A100-SXM4-40GB", 40),
+    ],
+)
+def test_the_memory_is_that_of_the_gpu(product, gibibytes):
+    assert accelerators.memory_of_product(product) == gibibytes * GIB
