@@ -8,10 +8,10 @@ from typing import Any
 from pulumi_inference.facts import quantities
 
 _ACCELERATOR = re.compile(r"[gntxp]pu|mlu|dcu|gcu|ascend|gaudi|neuron|spyre|/mig-|accelerator", re.I)
-# Network devices, and the shares of a device that some plugins count beside it.
-_OTHER = re.compile(
-    r"rdma|roce|efa|sriov|hostdev|mlnx|infiniband|[/_.-]ib|net|nic|mem|cores|percent|fuse", re.I
-)
+_NETWORK = r"rdma|roce|efa|sriov|hostdev|mlnx|infiniband|[/_.-]ib|net|nic|^vpc\.amazonaws\.com/|[/-]eni\b"
+_HOST_DEVICES = r"fuse|kvm|[/_]tun\b|vhost|^sgx\.|^qat\.|^smarter-devices/"
+# With the shares of a device that some plugins count beside it.
+_OTHER = re.compile(rf"{_NETWORK}|{_HOST_DEVICES}|mem|cores|percent", re.I)
 _A_SHARE = re.compile(r"mem|cores|percent", re.I)
 
 PRODUCT_LABELS = (
