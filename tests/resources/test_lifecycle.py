@@ -3,7 +3,7 @@
 import pytest
 
 from pulumi_inference import testing
-from tests.support import TWO_PODS, hpa, mocked, service
+from tests.support import TWO_PODS, findings, hpa, mocked, service
 
 
 def test_a_leader_worker_set_is_deleted_before_its_replacement():
@@ -41,3 +41,14 @@ def test_a_stated_count_is_not_lost():
 
 def test_a_new_service_has_no_count_to_lose():
     assert lost_counts(service(**TWO_PODS)) == []
+
+
+@pytest.mark.usefixtures("only_the_workload_is_new")
+def test_a_lost_count_can_be_waived():
+    waiver = {"pulumi-inference/waive.count-lost": "It starts at night."}
+    assert lost_counts(service(annotations=waiver, **TWO_PODS)) == []
+
+
+@pytest.mark.parametrize("id", ["count-lost", "kind-missing"])
+def test_a_previews_own_warnings_are_known_to_the_waivers(id):
+    assert findings("bad-waiver", service(annotations={f"pulumi-inference/waive.{id}": "Known."})) == []

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pulumi_inference.checks.api import CHECKS, Violation, check
+from pulumi_inference.checks.api import CHECKS, PREVIEW_WARNINGS, Violation, check
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import labels
 from pulumi_inference.reading.errors import did_you_mean
@@ -42,8 +42,9 @@ def foreign_annotation(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
 @check("bad-waiver", "warning")
 def bad_waiver(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A waiver without a reason, or for a check that does not exist. It waives nothing."""
+    known = [*CHECKS, *PREVIEW_WARNINGS]
     for id, waiver in rendered.service.waivers.items():
-        if id not in CHECKS:
-            yield Violation(waiver.path, f"there is no check {id!r}{did_you_mean(id, CHECKS)}")
+        if id not in known:
+            yield Violation(waiver.path, f"there is no check {id!r}{did_you_mean(id, known)}")
         elif not waiver.message.strip():
             yield Violation(waiver.path, "waives nothing without a reason; write one as its value")

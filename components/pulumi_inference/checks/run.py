@@ -73,9 +73,8 @@ def run_checks(loaded: Loaded, services: list[Rendered], only: Collection[str] =
         if service.stopped:
             continue
         name = service.key if namespace_counts[service.name] > 1 else service.name
-        waived = {id for id, waiver in service.waivers.items() if waiver.message.strip()}
         for check in checks:
-            if check.id not in waived:
+            if not service.waives(check.id):
                 for severity, problem in dict.fromkeys(_run_check(check, rendered, stack)):
                     findings.append(Finding(check.id, severity, name, problem, rendered))
     return sorted(findings, key=lambda finding: finding.severity != "error")

@@ -57,6 +57,10 @@ class Service:
     def key(self) -> str:
         return f"{self.namespace}/{self.name}"
 
+    def waives(self, check_id: str) -> bool:
+        """Tells whether it has a waiver, with a reason, for this check."""
+        return check_id in self.waivers and bool(self.waivers[check_id].message.strip())
+
     @property
     def logical_name(self) -> str:
         """The name of its component among those of one stack. It is stored in users' state."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import pulumi
 
+from pulumi_inference.checks.api import COUNT_LOST, KIND_MISSING
 from pulumi_inference.facts import kinds, tags
 from pulumi_inference.reading.placeholders import is_pending
 from pulumi_inference.render.rendered import OWN, autoscaler_parent
@@ -22,7 +23,7 @@ async def _exists(resource: KubernetesObject) -> bool:
 
 async def _warn_of_lost_counts(children: ChildRegistrar) -> None:
     for server in children.rendered.servers:
-        if server.count_is_stated:
+        if server.count_is_stated or children.rendered.service.waives(COUNT_LOST):
             continue
         workload = next(
             resource for child, resource in children.registered if child.manifest is server.manifest
@@ -38,7 +39,7 @@ async def _warn_of_lost_counts(children: ChildRegistrar) -> None:
                 f"the {server.name} workload is made anew with {server.lowest} replicas, and the live count "
                 f"of the one before it is not carried over. Set {field} to that count for this update"
             )
-            pulumi.log.warn(tags.tagged("count-lost", message), children.owner)
+            pulumi.log.warn(tags.tagged(COUNT_LOST, message), children.owner)
 
 
 async def _was_validated(resource: KubernetesObject) -> bool:
@@ -50,6 +51,8 @@ async def _warn_of_missing_kinds(stack: list[ChildRegistrar]) -> None:
     """The provider skips the dry run of a kind that the cluster lacks, without a word."""
     seen = set()
     for children in stack:
+        if children.rendered.service.waives(KIND_MISSING):
+            continue
         builtin_sibling = next(iter(children.of_kind(kinds.SERVICE, kinds.SERVICE_ACCOUNT)), None)
         for child, resource in children.registered:
             kind = kinds.kind_of(child.manifest)
@@ -62,7 +65,7 @@ async def _warn_of_missing_kinds(stack: list[ChildRegistrar]) -> None:
                 and not await _was_validated(resource)
             ):
                 pulumi.log.warn(
-                    tags.tagged("kind-missing", f"the cluster did not validate this. {kind.if_missing}"),
+                    tags.tagged(KIND_MISSING, f"the cluster did not validate this. {kind.if_missing}"),
                     resource,
                 )
 
