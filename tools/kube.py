@@ -24,6 +24,8 @@ CRD = Kind(
 
 
 class ApiError(ToolError):
+    """The API server refused a request."""
+
     def __init__(self, status: int, message: str) -> None:
         super().__init__(f"{status}: {message}")
         self.status = status
@@ -55,6 +57,8 @@ def _path(kind: Kind, namespace: str = "", name: str = "") -> str:
 
 
 class Kube:
+    """Sends requests to the sandbox's API server, as its administrator."""
+
     def __init__(self, server: str, token: str, certificate: Path) -> None:
         self._server, self._token = server, token
         self.port = urllib.parse.urlsplit(server).port

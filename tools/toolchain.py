@@ -97,6 +97,8 @@ def pulumi() -> Path:
 
 @dataclass(frozen=True)
 class Provider:
+    """An installed build of Pulumi's Kubernetes provider."""
+
     folder: Path
     version: str
 

@@ -38,6 +38,8 @@ class Secret:
 
 @dataclass(frozen=True)
 class Resource:
+    """One resource that the program registered, with its options."""
+
     type: str
     name: str
     """The logical name."""
@@ -61,6 +63,8 @@ class Resource:
 
 @dataclass(frozen=True)
 class Result:
+    """All that a program asked for."""
+
     resources: list[Resource]
     """Components too, sorted by URN."""
     reads: list[str]
@@ -72,13 +76,13 @@ class Result:
     @property
     def objects(self) -> list[Resource]:
         """The Kubernetes objects. Where a patch fills an object in, the patch stands for both."""
-        found = [resource for resource in self.resources if "kind" in resource.manifest]
+        objects = [resource for resource in self.resources if "kind" in resource.manifest]
         patched = {
             resource.urn.replace(f"{tokens.PATCH}::", "::")
-            for resource in found
+            for resource in objects
             if resource.type.endswith(tokens.PATCH)
         }
-        return [resource for resource in found if resource.urn not in patched]
+        return [resource for resource in objects if resource.urn not in patched]
 
     @property
     def manifests(self) -> list[dict[str, Any]]:
@@ -90,10 +94,12 @@ class Result:
     def one(self, kind: str, name: str | None = None) -> Resource:
         """Raises LookupError unless exactly one object has this kind and this `metadata.name`."""
         names = [resource.manifest.get("metadata", {}).get("name") for resource in self.all(kind)]
-        found = [resource for resource, own in zip(self.all(kind), names, strict=True) if name in (None, own)]
-        if len(found) != 1:
+        matching = [
+            resource for resource, own in zip(self.all(kind), names, strict=True) if name in (None, own)
+        ]
+        if len(matching) != 1:
             raise LookupError(f"expected one {kind} {name or ''}, but there are {names}")
-        return found[0]
+        return matching[0]
 
 
 def _plain(value: Any) -> Any:
@@ -109,6 +115,8 @@ def _plain(value: Any) -> Any:
 
 
 class _Cluster(pulumi.runtime.Mocks):
+    """Answers registrations, and look-ups from the given objects."""
+
     def __init__(self, objects: Iterable[Mapping[str, Any]], *, preview: bool) -> None:
         self.objects = {
             f"{o['kind']}/{o['metadata']['namespace']}/{o['metadata']['name']}": o for o in objects
@@ -129,12 +137,14 @@ class _Cluster(pulumi.runtime.Mocks):
 
 
 class _Recorder(mocks.MockMonitor):
+    """Keeps every registration, with the options that Pulumi's mocks do not pass on."""
+
     def __init__(self, cluster: _Cluster) -> None:
         super().__init__(cluster)
         self.registered: list[Resource] = []
 
     def make_urn(self, parent: str, type_: str, name: str) -> str:
-        """As the engine does. Pulumi's mocks keep only the nearest parent's type."""
+        """Makes a URN as the engine does. Pulumi's mocks keep only the nearest parent's type."""
         chain = parent.split("::")[2] + "$" if parent and "::pulumi:pulumi:Stack::" not in parent else ""
         return f"urn:pulumi:{pulumi.get_stack()}::{pulumi.get_project()}::{chain}{type_}::{name}"
 
@@ -161,6 +171,8 @@ class _Recorder(mocks.MockMonitor):
 
 
 class _Log(logging.Logger):
+    """Keeps the program's warnings and errors."""
+
     def __init__(self) -> None:
         super().__init__("pulumi", logging.WARNING)
         self.records: list[logging.LogRecord] = []
@@ -170,13 +182,13 @@ class _Log(logging.Logger):
 
 
 def _as_the_engine_sees_it(resource: Resource, by_urn: dict[str, Resource], cluster: _Cluster) -> Resource:
-    """The engine, which mocks leave out, hands `protect` and `transforms` down to children."""
+    """Hands `protect` and `transforms` down from a resource's parents, as the engine does."""
     lineage = [resource]
     while parent := by_urn.get(lineage[-1].parent):
         lineage.append(parent)
     inputs = resource.manifest
     for transform in (
-        found for owner in lineage for found in cluster.transforms.get((owner.type, owner.name), ())
+        transform for owner in lineage for transform in cluster.transforms.get((owner.type, owner.name), ())
     ):
         is_custom = not resource.type.startswith(tokens.PREFIX)
         result = transform(
@@ -189,7 +201,7 @@ def _as_the_engine_sees_it(resource: Resource, by_urn: dict[str, Resource], clus
 
 
 def _run_apart(work: Coroutine[Any, Any, None]) -> None:
-    """On loops of its own, all closed afterwards, so that other tests' Pulumi state stays as it is."""
+    """Runs on event loops of its own and closes them, so that other tests' Pulumi state stays as it is."""
     with (
         closing(asyncio.new_event_loop()) as for_mocks,
         asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner,

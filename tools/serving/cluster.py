@@ -16,6 +16,8 @@ WATCHED = (POD, kinds.SERVICE, ENDPOINT_SLICE, kinds.HTTP_ROUTE, kinds.POOL)
 
 
 class Endpoint(NamedTuple):
+    """One pod behind a Service."""
+
     address: str
     port: int
     is_ready: bool

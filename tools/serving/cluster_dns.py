@@ -44,6 +44,8 @@ def records(objects: Objects) -> dict[str, list[str]]:
 
 
 class _Server(asyncio.DatagramProtocol):
+    """Answers DNS queries over UDP."""
+
     def __init__(self, objects: Objects) -> None:
         self._objects = objects
 

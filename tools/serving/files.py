@@ -8,6 +8,8 @@ GATEWAY_SOCKET = "gateway.sock"
 
 
 class NodeFiles:
+    """Where the node keeps its pods' files and logs."""
+
     def __init__(self, folder: Path) -> None:
         self.gateway = folder / "gateway"
         self.gateway_port = folder / "gateway.port"

@@ -18,6 +18,8 @@ _unused_addresses = (address for address in POD_RANGE.hosts() if str(address) !=
 
 
 class PodNetwork(NamedTuple):
+    """The network namespace and the address of one pod."""
+
     address: str
     pause_pid: int
     """The process that holds the namespaces which the pod's containers share."""

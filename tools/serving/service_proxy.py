@@ -13,6 +13,8 @@ from tools.serving.relay import Connection, relay_to
 
 
 class _ServicePort(NamedTuple):
+    """One port of a Service's cluster IP."""
+
     namespace: str
     name: str
     address: str

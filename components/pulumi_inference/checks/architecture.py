@@ -21,6 +21,8 @@ _BITS_BY_METHOD = {"fp8": 8, "fbgemm_fp8": 8, "mxfp4": 4.25, "awq": 4, "gptq": 4
 
 @dataclass(frozen=True)
 class Architecture:
+    """The sizes of a model's layers, under one name each whatever its family calls them."""
+
     facts: ModelFacts
 
     @cached_property
@@ -33,7 +35,7 @@ class Architecture:
         return {key: int(value) for key, value in numbers.items() if 0 < value < 2**40}
 
     def figure(self, *keys: str) -> int:
-        """The first of these that is stated; 0 where none is."""
+        """Returns the first of these figures that is stated, and 0 where none is."""
         return next(filter(None, map(self._figures.get, keys)), 0)
 
     @cached_property
@@ -74,7 +76,7 @@ class Architecture:
 
     @cached_property
     def latent_size(self) -> int:
-        """Of latent attention, which caches one vector for all heads; 0 for other models."""
+        """The one vector that latent attention caches for all heads; 0 for other models."""
         return self.figure("kv_lora_rank") and self.figure("kv_lora_rank") + self.figure("qk_rope_head_dim")
 
     @cached_property
@@ -102,7 +104,7 @@ class Architecture:
         return query + latent + self.heads * value * self.hidden
 
     def weights(self, quantisation: str | None = None) -> tuple[float, float]:
-        """Bytes outside the routed experts, and within them."""
+        """Returns the bytes outside the routed experts, and within them."""
         sparse_layers = max(0, self.layers - self.dense_layers)
         # Older models have two matrices where gated ones have three.
         matrices = 3 if "intermediate_size" in self._config or self.experts else 2
@@ -125,7 +127,7 @@ class Architecture:
         return total * (1 - share), total * share
 
     def cached_values(self, tokens: int, tensor: int) -> int:
-        """The KV cache's numbers for one request, on one rank of a tensor group, over all layers."""
+        """Returns how many numbers one request caches on one rank of a tensor group, over all layers."""
         per_token = self.latent_size or 2 * max(1, self.kv_heads // tensor) * self.head_size
         window = min(tokens, self.figure("sliding_window") or tokens)
         if types := texts(self._config.get("layer_types")):

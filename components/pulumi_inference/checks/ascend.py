@@ -63,6 +63,8 @@ def ascend_npus(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
 
 
 class _Misfit(NamedTuple):
+    """What happens to an instance whose sizes do not fit its pods."""
+
     outcome: str
     uncertain: bool = False
 

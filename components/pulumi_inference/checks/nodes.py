@@ -9,8 +9,9 @@ from pulumi_inference.spec.settings import NodePool, Settings
 
 
 def requests_of(pod: Manifest) -> dict[str, Fraction]:
+    """Returns what the scheduler reserves for a running pod."""
     total: dict[str, Fraction] = {}
-    sidecars = (found for found in pod.get("initContainers", ()) if found.get("restartPolicy") == "Always")
+    sidecars = (init for init in pod.get("initContainers", ()) if init.get("restartPolicy") == "Always")
     for container in (*pod["containers"], *sidecars):
         resources = container.get("resources", {})
         for name, amount in (resources.get("limits", {}) | resources.get("requests", {})).items():
@@ -19,7 +20,7 @@ def requests_of(pod: Manifest) -> dict[str, Fraction]:
 
 
 def selected_pools(pod: Manifest, pools: list[NodePool]) -> list[NodePool]:
-    """A label that no pool states cannot be judged, and rules none out."""
+    """Returns the pools that the pod's nodeSelector allows. A label that no pool states rules none out."""
     known = {key for pool in pools for key in pool.labels}
     selector = {key: value for key, value in pod.get("nodeSelector", {}).items() if key in known}
     return [pool for pool in pools if selector.items() <= pool.labels.items()]
@@ -44,17 +45,23 @@ def fit(pod: Manifest, pool: NodePool, accelerator: str) -> Fit:
 
 
 def accelerator_in(pod: Manifest, settings: Settings) -> str:
+    """Returns the name of the accelerator resource that a pod requests, or nothing."""
     named = settings.cluster.accelerator_resources
-    return next(filter(None, (accelerators.requested(found, named)[0] for found in pod["containers"])), "")
+    return next(
+        filter(None, (accelerators.requested(container, named)[0] for container in pod["containers"])), ""
+    )
 
 
-def _memory_by_labels(found: dict[str, str]) -> int | None:
-    products = filter(None, map(found.get, accelerators.PRODUCT_LABELS))
+def _memory_by_labels(node_labels: dict[str, str]) -> int | None:
+    products = filter(None, map(node_labels.get, accelerators.PRODUCT_LABELS))
     return next(filter(None, map(accelerators.memory_of_product, products)), None)
 
 
 def accelerator_memory(pod: Manifest, settings: Settings) -> int | None:
-    """Of the largest accelerator that the pod can get: only what fails even there is certain to."""
+    """Returns the bytes of the largest accelerator that the pod can get.
+
+    Only what fails even there is certain to fail.
+    """
     cluster, resource = settings.cluster, accelerator_in(pod, settings)
     if not (resource or pod.get("resourceClaims")):
         return None

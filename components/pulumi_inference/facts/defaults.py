@@ -42,10 +42,9 @@ def kv_tier_path(index: int) -> str:
 
 
 def probe_seconds(probe: dict[str, int]) -> int:
-    """How long a probe that never passes lets a container run."""
-    return probe.get("initialDelaySeconds", 0) + probe.get("periodSeconds", 10) * probe.get(
-        "failureThreshold", 3
-    )
+    """Returns how long a probe that never passes lets a container run."""
+    period, failures = probe.get("periodSeconds", 10), probe.get("failureThreshold", 3)
+    return probe.get("initialDelaySeconds", 0) + period * failures
 
 
 def start_seconds(container: dict[str, Any]) -> int:

@@ -2,18 +2,26 @@
 
 from collections.abc import Mapping
 
+# We set these as KServe does. A pool selects by the first two and `KSERVE_COMPONENT`.
 NAME = "app.kubernetes.io/name"
 PART_OF = "app.kubernetes.io/part-of"
 COMPONENT = "app.kubernetes.io/component"
-PICKER_VERSION = "app.kubernetes.io/version"
 KSERVE_COMPONENT = "kserve.io/component"
+PICKER_VERSION = "app.kubernetes.io/version"
+"""We annotate the picker's pods with its release. A user sets it where the image's tag does not tell."""
 ROLE = "llm-d.ai/role"
+"""We set it on the pods that serve, and the picker's role filters read it."""
 ACCELERATOR = "inference.optimization/acceleratorName"
+"""The user sets it, or we take it from the node selector. The variant autoscaler reads it."""
 PICKER_CONFIG = "wva.llmd.ai/endpoint-picker-config"
+"""We put the picker's config here, so that the variant autoscaler can tell prefill from decode."""
 LWS_PREFIX = "leaderworkerset.sigs.k8s.io"
+"""LeaderWorkerSet labels its pods under this prefix, and reads the user's annotations under it."""
+# The user or the setting `gangScheduling` names a queue here, and that scheduler reads it.
 KUEUE_QUEUE = "kueue.x-k8s.io/queue-name"
 VOLCANO_QUEUE = "scheduling.volcano.sh/queue-name"
 
+# Users write these on a service, and we read them as KServe does. `ROUTING_GROUP` we set on routes.
 KSERVE_PREFIX = "serving.kserve.io/"
 STOP = f"{KSERVE_PREFIX}stop"
 STORAGE_SECRET = f"{KSERVE_PREFIX}storageSecretName"
@@ -44,6 +52,8 @@ SERVER, WORKER = "server", "worker"
 REPLICAS = f"{OWN_PREFIX}replicas"
 """On a workload: `stated` where the document owns the count, `live` where the cluster does."""
 BOOT_DIGEST = f"{OWN_PREFIX}boot-digest"
+"""On an InferServiceSet: a hash of all that its pods read only at their start. A change replaces it."""
+# Users write these two on a service, and we read them.
 WAIT = f"{OWN_PREFIX}wait"
 WAIVE_PREFIX = f"{OWN_PREFIX}waive."
 

@@ -6,6 +6,8 @@ from pulumi_inference.facts.roles import Role
 
 
 class Hardware(NamedTuple):
+    """One value of Motor's `hardware_type`, with the node labels and the resource that go with it."""
+
     family: str
     accelerator: str
     accelerator_type: str
@@ -58,6 +60,8 @@ LONGEST_SET_NAME = 18
 
 
 class RoleService(NamedTuple):
+    """A Service that the operator makes for one of Motor's roles."""
+
     role: str
     port: int
     port_key: str = ""

@@ -15,11 +15,11 @@ _FORM = re.compile(
 
 @lru_cache(maxsize=1024)
 def parse(text: str) -> Fraction:
-    """Raises ValueError for what is no quantity, negative numbers included."""
-    found = _FORM.fullmatch(text)
-    if not found:
+    """Returns a quantity's value. Raises ValueError for any other text, negative numbers included."""
+    match = _FORM.fullmatch(text)
+    if not match:
         raise ValueError(f"{text!r} is not a quantity such as 4, 500m or 64Gi")
-    number, suffix = Fraction(found[1]), found[2]
+    number, suffix = Fraction(match[1]), match[2]
     if suffix in _BINARY:
         return number * _BINARY[suffix]
     return number * Fraction(10) ** (_DECIMAL[suffix] if suffix in _DECIMAL else int(suffix[1:]))
@@ -27,7 +27,7 @@ def parse(text: str) -> Fraction:
 
 @lru_cache(maxsize=1024)
 def canonical(text: str) -> str:
-    """The spelling that the API server would store. Any other shows as a diff on every run."""
+    """Returns the spelling that the API server would store. Any other shows as a diff on every run."""
     value = parse(text)
     if value == 0:
         return "0"
@@ -41,5 +41,5 @@ def canonical(text: str) -> str:
 
 
 def of_bytes(count: int) -> str:
-    """The canonical quantity for a number of bytes."""
+    """Returns the canonical quantity for a number of bytes."""
     return canonical(f"{count // 1024}Ki" if count % 1024 == 0 else str(count))

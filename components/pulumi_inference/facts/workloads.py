@@ -9,7 +9,7 @@ from pulumi_inference.facts.kinds import Manifest
 
 
 def pod_templates(workload: Manifest) -> list[tuple[Manifest, int]]:
-    """Each template, the leader's first, and how many pods one replica has of it."""
+    """Returns each template, the leader's first, with how many pods one replica has of it."""
     spec = workload["spec"]
     if group := spec.get("leaderWorkerTemplate"):
         worker = group["workerTemplate"]
@@ -19,20 +19,20 @@ def pod_templates(workload: Manifest) -> list[tuple[Manifest, int]]:
 
 
 def pod_labels(workload: Manifest, template: Manifest, *, is_worker: bool) -> dict[str, str]:
-    """With the labels that LeaderWorkerSet adds."""
-    written: dict[str, str] = template.get("metadata", {}).get("labels", {})
+    """Returns a template's labels, and those that LeaderWorkerSet adds to its pods."""
+    own: dict[str, str] = template.get("metadata", {}).get("labels", {})
     if workload.get("kind") != kinds.LWS.kind:
-        return written
+        return own
     added = {"name": workload["metadata"]["name"], "worker-index": str(int(is_worker))}
-    return written | {f"{labels.LWS_PREFIX}/{key}": value for key, value in added.items()}
+    return own | {f"{labels.LWS_PREFIX}/{key}": value for key, value in added.items()}
 
 
-def selects(selector: dict[str, str], found: dict[str, str]) -> bool:
-    return selector.items() <= found.items()
+def selects(selector: dict[str, str], pod_labels: dict[str, str]) -> bool:
+    return selector.items() <= pod_labels.items()
 
 
 def accelerators_of(workload: Manifest, named: Collection[str] = ()) -> dict[str, int]:
-    """What one replica holds, by resource name."""
+    """Returns the accelerators of one replica, by resource name."""
     held: dict[str, int] = {}
     for template, pods in pod_templates(workload):
         for container in template["spec"]["containers"]:
@@ -43,7 +43,7 @@ def accelerators_of(workload: Manifest, named: Collection[str] = ()) -> dict[str
 
 
 def rollout_counts(unavailable: int | str, surge: int | str, replicas: int) -> tuple[int, int]:
-    """Percentages as Kubernetes rounds them: down for what is missing, up for what is extra."""
+    """Turns percentages into counts as Kubernetes does: down for what is missing, up for what is extra."""
     return (
         int(unavailable[:-1]) * replicas // 100 if isinstance(unavailable, str) else int(unavailable),
         math.ceil(int(surge[:-1]) * replicas / 100) if isinstance(surge, str) else int(surge),

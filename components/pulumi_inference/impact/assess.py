@@ -15,6 +15,8 @@ _ROLLING_PATHS = re.compile(r"spec\.(template|leaderWorkerTemplate|networkConfig
 
 
 class Accelerators(NamedTuple):
+    """What a role holds before the update, at its worst moment, and afterwards."""
+
     before: int
     peak: int
     after: int
@@ -22,6 +24,8 @@ class Accelerators(NamedTuple):
 
 @dataclass(frozen=True)
 class RoleImpact:
+    """What the update does to the pods of one role."""
+
     unit: Unit
     change: str
     """untouched, scaled, rolled, replaced, created or removed."""
@@ -41,6 +45,8 @@ class RoleImpact:
 
 @dataclass(frozen=True)
 class ServiceImpact:
+    """What the update does to one service."""
+
     name: str
     steps: list[Step]
     roles: list[RoleImpact]
@@ -49,28 +55,30 @@ class ServiceImpact:
     def is_changed(self) -> bool:
         return any(step.operation != "same" for step in self.steps)
 
+    def _is_replaced(self, kind: kinds.Kind) -> bool:
+        return any(step.kind == kind.kind and step.operation == "replace" for step in self.steps)
+
     @property
     def outages(self) -> list[str]:
+        """Each reason why requests will fail."""
         serving = [role for role in self.roles if role.unit.serves]
         if serving and all(role.change == "removed" for role in serving):
-            return ["the service is stopped or removed"] * any(role.restarts for role in serving)
-        if any(s.kind == kinds.INFER_SERVICE_SET.kind and s.operation == "replace" for s in self.steps):
+            return ["the service is stopped or removed"] if any(role.restarts for role in serving) else []
+        if self._is_replaced(kinds.INFER_SERVICE_SET):
             return ["the whole set is deleted, then made anew"]
-        lost = [
-            s
-            for s in self.steps
-            if kinds.has_trait(s.kind, Trait.CARRIES_REQUESTS) and s.operation == "replace"
-        ]
-        routes = [step for step in self.steps if step.kind == kinds.HTTP_ROUTE.kind]
-        return [
-            *(f"{role.unit.role} {role.outage}" for role in self.roles if role.outage),
-            *(f"the {step.kind} is replaced" for step in lost),
-            *["its route is removed"] * (bool(routes) and all(step.operation == "delete" for step in routes)),
-        ]
+        outages = [f"{role.unit.role} {role.outage}" for role in self.roles if role.outage]
+        for step in self.steps:
+            if step.operation == "replace" and kinds.has_trait(step.kind, Trait.CARRIES_REQUESTS):
+                outages.append(f"the {step.kind} is replaced")
+        if {step.operation for step in self.steps if step.kind == kinds.HTTP_ROUTE.kind} == {"delete"}:
+            outages.append("its route is removed")
+        return outages
 
 
 @dataclass(frozen=True)
 class Impact:
+    """What the update does to a stack."""
+
     preview: Preview
     services: list[ServiceImpact]
     """Outages first, then by the pods that restart."""
@@ -80,13 +88,20 @@ class Impact:
         return [(service.name, outage) for service in self.services for outage in service.outages]
 
 
+def _changes_pods(step: Step) -> bool:
+    """Tells by the provider's own diff, which also sees into secrets."""
+    return any(map(_ROLLING_PATHS.match, step.changed or ()))
+
+
 def _template_causes(before: State, after: State, step: Step) -> list[str]:
-    found = [causes.change("group size", before.size, after.size)] * (before.size != after.size)
+    reasons = []
+    if before.size != after.size:
+        reasons.append(causes.change("group size", before.size, after.size))
     for (old, _), (new, _) in zip(before.templates, after.templates, strict=False):
-        found += causes.differences(old, new)
-    if not found and SECRET in str((before.manifest, after.manifest)):
-        found = ["a secret value"] * any(map(_ROLLING_PATHS.match, step.changed or ()))
-    return list(dict.fromkeys(found))
+        reasons += causes.differences(old, new)
+    if not reasons and SECRET in str((before.manifest, after.manifest)) and _changes_pods(step):
+        return ["a secret value"]
+    return list(dict.fromkeys(reasons))
 
 
 def _replacement_causes(before: State, after: State, step: Step, steps: list[Step]) -> list[str]:
@@ -95,19 +110,15 @@ def _replacement_causes(before: State, after: State, step: Step, steps: list[Ste
     own = _template_causes(before, after, step)
     if step.kind != kinds.INFER_SERVICE_SET.kind:
         return own or step.replaced_for
-    data = (
-        [mapping(m).get("data") for m in (s.old, s.new)] for s in steps if s.kind == kinds.CONFIG_MAP.kind
-    )
-    config = [
-        cause
-        for old, new in data
-        for cause in causes.motor_changes(old, new, str(after.manifest.get("name")))
-    ]
-    return own + config or ["with the set"]
+    for other in steps:
+        if other.kind == kinds.CONFIG_MAP.kind:
+            old, new = mapping(other.old, "data"), mapping(other.new, "data")
+            own += causes.motor_changes(old, new, str(after.manifest.get("name")))
+    return own or ["with the set"]
 
 
 def _accelerators(unit: Unit, *mixes: tuple[int, int]) -> Accelerators | None:
-    """`mixes` holds the old and new replicas that exist together on the way."""
+    """Counts a unit's accelerators. `mixes` holds the old and new replicas that exist together on the way."""
     old, new = (state.accelerators if state else 0 for state in (unit.before, unit.after))
     if old is None or new is None:
         return None
@@ -132,8 +143,32 @@ def _rolled(unit: Unit, before: State, after: State, why: list[str]) -> RoleImpa
         outage = "restarts its only replica" if before.replicas == 1 else "restarts all its replicas at once"
     elif before.replicas == count == 1:
         outage = "rolls its only replica, which stays up only if spare accelerators let the new one start"
+    return RoleImpact(unit, "rolled", why, before.pods, least, _accelerators(unit, *mixes), outage)
+
+
+def _replaced(unit: Unit, before: State, after: State, step: Step, steps: list[Step]) -> RoleImpact:
+    if step.operation == "create":
+        # A workload of another kind or name is made before the old one goes.
+        least, peak = (
+            min(before.replicas, after.replicas),
+            _accelerators(unit, (before.replicas, after.replicas)),
+        )
+        outage = f"is replaced, and starts again with {after.replicas} of {before.replicas} replicas"
+    else:
+        least, peak, outage = 0, _accelerators(unit), "is deleted, then made anew"
+    why = _replacement_causes(before, after, step, steps)
+    return RoleImpact(unit, "replaced", why, before.pods, least, peak, outage if before.pods else "")
+
+
+def _scaled(unit: Unit, before: State, after: State) -> RoleImpact:
+    if before.replicas == after.replicas:
+        return RoleImpact(unit, "untouched", [], 0, before.replicas, _accelerators(unit))
+    least = min(before.replicas, after.replicas)
+    # Decode answers without prefill.
+    outage = "is scaled to zero" if not after.replicas and unit.role != "prefill" else ""
+    why = [causes.change("replicas", before.replicas, after.replicas)]
     return RoleImpact(
-        unit, "rolled", why, before.replicas * before.size, least, _accelerators(unit, *mixes), outage
+        unit, "scaled", why, (before.replicas - least) * before.size, least, _accelerators(unit), outage
     )
 
 
@@ -142,50 +177,21 @@ def _assess(unit: Unit, steps: list[Step]) -> RoleImpact:
     assert step
     if not before:
         return RoleImpact(unit, "created", [], 0, 0, _accelerators(unit))
-    pods = before.replicas * before.size
     if not after:
-        return RoleImpact(unit, "removed", [], pods, 0, _accelerators(unit))
+        return RoleImpact(unit, "removed", [], before.pods, 0, _accelerators(unit))
     if step.operation in ("replace", "create"):
-        # A workload of another kind or name is made before the old one goes.
-        overlaps = step.operation == "create"
-        least = min(before.replicas, after.replicas) * overlaps
-        outage = (
-            f"is replaced, and starts again with {after.replicas} of {before.replicas} replicas"
-            if overlaps
-            else "is deleted, then made anew"
-        )
-        peak = _accelerators(unit, (before.replicas * overlaps, after.replicas))
+        return _replaced(unit, before, after, step, steps)
+    scaled = _scaled(unit, before, after)
+    if step.operation != "update" or step.kind == kinds.INFER_SERVICE_SET.kind or not after.replicas:
+        return scaled
+    if mapping(after.manifest, "spec"):
+        if why := _template_causes(before, after, step):
+            return _rolled(unit, before, after, why + scaled.causes)
+    elif _changes_pods(step):
         return RoleImpact(
-            unit,
-            "replaced",
-            _replacement_causes(before, after, step, steps),
-            pods,
-            least,
-            peak,
-            outage * bool(pods),
+            unit, "rolled", ["a secret value"], before.pods, 0, None, "rolls, and a secret hides how"
         )
-    scaled = [causes.change("replicas", before.replicas, after.replicas)] * (
-        before.replicas != after.replicas
-    )
-    is_rolled = step.operation == "update" and step.kind != kinds.INFER_SERVICE_SET.kind and after.replicas
-    if (
-        is_rolled
-        and isinstance(after.manifest.get("spec"), dict)
-        and (why := _template_causes(before, after, step))
-    ):
-        return _rolled(unit, before, after, why + scaled)
-    if (
-        is_rolled
-        and not mapping(after.manifest.get("spec"))
-        and any(map(_ROLLING_PATHS.match, step.changed or ()))
-    ):
-        return RoleImpact(unit, "rolled", ["a secret value"], pods, 0, None, "rolls, and a secret hides how")
-    least = min(before.replicas, after.replicas)
-    outage = "is scaled to zero" * (bool(scaled) and not after.replicas and unit.role != "prefill")
-    gone = (before.replicas - least) * before.size
-    return RoleImpact(
-        unit, "scaled" if scaled else "untouched", scaled, gone, least, _accelerators(unit), outage
-    )
+    return scaled
 
 
 def assess(preview: Preview) -> Impact:
@@ -194,5 +200,8 @@ def assess(preview: Preview) -> Impact:
         for name, steps in sorted(preview.services.items())
     ]
     return Impact(
-        preview, sorted(services, key=lambda s: (not s.outages, -sum(role.restarts for role in s.roles)))
+        preview,
+        sorted(
+            services, key=lambda service: (not service.outages, -sum(role.restarts for role in service.roles))
+        ),
     )

@@ -9,34 +9,33 @@ _CHANGES = {"create": "created", "update": "updated", "replace": "replaced", "de
 
 
 def _label(text: str) -> str:
-    """Mermaid's own entities, so that no text can end the label or the code block."""
-    return re.sub(r"[^A-Za-z0-9 ,./:-]", lambda found: f"#{ord(found[0])};", text[:80])
+    """Escapes a text with Mermaid's entities, so that it cannot end the label or the code block."""
+    return re.sub(r"[^A-Za-z0-9 ,./:-]", lambda match: f"#{ord(match[0])};", text[:80])
 
 
 def _node(id: str, lines: list[str], change: str) -> str:
-    text = "<br>".join(map(_label, [*lines, *[change] * bool(change)]))
-    return f'  {id}["{text}"]{":::changed" * bool(change)}'
+    if change:
+        return _node(id, [*lines, change], "") + ":::changed"
+    return f'  {id}["{"<br>".join(map(_label, lines))}"]'
 
 
 def _pods(role: RoleImpact) -> str:
     state = role.unit.after or role.unit.before
     assert state
-    return (
-        f"{state.replicas} x {state.size} pods"
-        if state.size > 1
-        else f"{state.replicas} pod{'s' * (state.replicas != 1)}"
-    )
+    if state.size > 1:
+        return f"{state.replicas} x {state.size} pods"
+    return "1 pod" if state.replicas == 1 else f"{state.replicas} pods"
 
 
 def picture(service: ServiceImpact) -> str:
     lines, ids = ["flowchart LR"], {}
     for id, kind in (("route", kinds.HTTP_ROUTE), ("pool", kinds.POOL), ("service", kinds.SERVICE)):
-        found = (
-            s
-            for s in service.steps
-            if s.kind == kind.kind and (id != "service" or s.name.endswith("workload-svc"))
+        steps = (
+            step
+            for step in service.steps
+            if step.kind == kind.kind and (id != "service" or step.name.endswith("workload-svc"))
         )
-        if step := next(found, None):
+        if step := next(steps, None):
             ids[id] = id
             lines.append(_node(id, [kind.kind], _CHANGES.get(step.operation, "")))
     for index, role in enumerate(service.roles):

@@ -48,6 +48,8 @@ class Step:
 
 @dataclass
 class Preview:
+    """The steps and messages of one preview."""
+
     stack: str = ""
     services: dict[str, list[Step]] = field(default_factory=dict)
     """By the component's name."""
@@ -60,7 +62,7 @@ class Preview:
 
 
 def _hidden(value: Any) -> Any:
-    """`--show-secrets` leaves secrets in clear, wrapped in a signed mapping."""
+    """Hides the secrets that `--show-secrets` leaves in clear, each wrapped in a signed mapping."""
     if isinstance(value, dict):
         return SECRET if _SIGNATURE in value else {key: _hidden(item) for key, item in value.items()}
     return [_hidden(item) for item in value] if isinstance(value, list) else value
@@ -85,7 +87,10 @@ def _step(operation: str, raw: dict[str, Any]) -> Step:
 
 
 def _service_of(urn: str, parents: dict[str, str]) -> str | None:
-    """The outermost component of ours above a resource. Without --show-sames its name has to be derived."""
+    """Returns the name of the outermost component of ours above a resource.
+
+    Without --show-sames the parents are missing, and the name has to be derived.
+    """
     _, _, chain, name = urn.split("::", 3)
     if tokens.PREFIX not in chain.rpartition("$")[0]:
         return None

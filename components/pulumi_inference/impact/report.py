@@ -15,28 +15,31 @@ _PAST = {"create": "created", "update": "updated", "replace": "replaced", "delet
 
 
 def code(text: str, longest: int = 120) -> str:
-    """Text that Markdown shows as it is, also in a table."""
+    """Marks a text as code, so that Markdown shows it as it is, also in a table."""
     text = printable(text if len(text) <= longest else f"{text[: longest - 1]}…")
-    return "`" + re.sub(r"[`|<]", lambda found: {"`": "'", "|": "¦", "<": "‹"}[found[0]], text or " ") + "`"  # noqa: RUF001
+    return "`" + re.sub(r"[`|<]", lambda match: {"`": "'", "|": "¦", "<": "‹"}[match[0]], text or " ") + "`"  # noqa: RUF001
 
 
 def _plural(count: int, word: str) -> str:
-    return f"{count} {word}{'s' * (count != 1)}"
+    return f"{count} {word}" if count == 1 else f"{count} {word}s"
 
 
 def _listed(items: Iterable[str], prefix: str = "") -> list[str]:
     items = list(dict.fromkeys(items))
-    more = [f"and {len(items) - _MAX_ITEMS} more"] * (len(items) > _MAX_ITEMS)
-    return [f"{prefix}- {item}" for item in (*items[:_MAX_ITEMS], *more)]
+    if len(items) > _MAX_ITEMS:
+        items[_MAX_ITEMS:] = [f"and {len(items) - _MAX_ITEMS} more"]
+    return [f"{prefix}- {item}" for item in items]
 
 
 def _row(role: RoleImpact) -> str:
     before, after = role.replicas
-    more = [f"{len(role.causes) - _MAX_CAUSES} more"] * (len(role.causes) > _MAX_CAUSES)
+    causes = [code(cause) for cause in role.causes[:_MAX_CAUSES]]
+    if len(role.causes) > _MAX_CAUSES:
+        causes.append(f"{len(role.causes) - _MAX_CAUSES} more")
     cells = (
         role.unit.role if re.fullmatch(r"[a-z -]+", role.unit.role) else code(role.unit.role),
         role.change if role.change == "untouched" else f"**{role.change}**",
-        ", ".join([*map(code, role.causes[:_MAX_CAUSES]), *more]),
+        ", ".join(causes),
         str(role.restarts),
         f"{before} → {role.least} → {after}",
         " → ".join(map(str, role.accelerators)) if role.accelerators else "hidden by a secret",
@@ -62,7 +65,7 @@ def _section(service: ServiceImpact) -> str:
     )
     if others:
         listed = ", ".join(
-            f"{f'{count} ' * (count > 1)}{code(kind)} {what}"
+            f"{count} {code(kind)} {what}" if count > 1 else f"{code(kind)} {what}"
             for (kind, what), count in sorted(others.items())
         )
         lines += [f"Objects: {listed}.", ""]
@@ -74,7 +77,7 @@ def _totals(impact: Impact) -> str:
     roles = [role for service in impact.services for role in service.roles]
     changed = sum(service.is_changed for service in impact.services)
     counts = [sum(role.accelerators[index] for role in roles if role.accelerators) for index in range(3)]
-    scope = f" of {len(impact.services)}" * impact.preview.shows_sames
+    scope = f" of {len(impact.services)}" if impact.preview.shows_sames else ""
     return (
         f"**Services changed: {changed}{scope}. Pods that restart or stop: "
         f"{sum(role.restarts for role in roles)}.** "
@@ -135,13 +138,16 @@ def _head(impact: Impact) -> str:
     return "".join("\n".join(block) + "\n\n" for block in blocks)
 
 
-def report(impact: Impact, most_bytes: int = 60_000) -> str:
-    """Where all does not fit, pictures go first, then the services that restart the fewest pods."""
+def report(impact: Impact, max_bytes: int = 60_000) -> str:
+    """Returns the report as Markdown.
+
+    Where all does not fit, pictures go first, then the services that restart the fewest pods.
+    """
     head = _head(impact)
-    while len(head.encode()) > most_bytes - _TAIL_BYTES and "\n" in head.rstrip():
+    while len(head.encode()) > max_bytes - _TAIL_BYTES and "\n" in head.rstrip():
         head = head.rstrip().rpartition("\n")[0] + "\n\n"
     changed = [] if impact.preview.errors else [service for service in impact.services if service.is_changed]
-    room, sections = most_bytes - len(head.encode()) - _TAIL_BYTES, []
+    room, sections = max_bytes - len(head.encode()) - _TAIL_BYTES, []
     for section in map(_section, changed):
         if len(section.encode()) > room:
             break
@@ -152,9 +158,7 @@ def report(impact: Impact, most_bytes: int = 60_000) -> str:
         if len(drawn.encode()) <= room:
             room -= len(drawn.encode())
             sections[index] += drawn
-    left_out = len(changed) - len(sections)
-    tail = (
-        f"{_plural(left_out, 'more changed service')} did not fit this comment. The totals include them.\n"
-        * bool(left_out)
-    )
-    return (head + "".join(sections) + tail).rstrip() + "\n"
+    if left_out := len(changed) - len(sections):
+        services = _plural(left_out, "more changed service")
+        sections.append(f"{services} did not fit this comment. The totals include them.\n")
+    return (head + "".join(sections)).rstrip() + "\n"

@@ -29,6 +29,10 @@ class State:
         return sum(count for _, count in self.templates) or 1
 
     @property
+    def pods(self) -> int:
+        return self.replicas * self.size
+
+    @property
     def accelerators(self) -> int | None:
         """Of one replica; None where a secret hides them."""
         try:
@@ -39,6 +43,8 @@ class State:
 
 @dataclass
 class Unit:
+    """Pods that change together: a workload, a picker, or a role of a set."""
+
     role: str
     before: State | None = None
     after: State | None = None
@@ -56,9 +62,14 @@ def _count(*candidates: Any) -> int:
 
 
 def _scalers(steps: list[Step], workload: str) -> list[Step]:
-    found = (step for step in steps if kinds.has_trait(step.kind, Trait.SCALES_WORKLOAD))
+    """Returns the steps of the autoscalers that act on a workload, before or after the update."""
     return [
-        s for s in found if workload in (dig(m, "spec", "scaleTargetRef", "name") for m in (s.old, s.new))
+        step
+        for step in steps
+        if kinds.has_trait(step.kind, Trait.SCALES_WORKLOAD)
+        and any(
+            dig(manifest, "spec", "scaleTargetRef", "name") == workload for manifest in (step.old, step.new)
+        )
     ]
 
 
@@ -107,8 +118,8 @@ def _workload_units(steps: list[Step]) -> list[Unit]:
 
 def _set_units(step: Step) -> Iterator[Unit]:
     before, after = (
-        {str(r.get("name")): r for r in mappings(dig(m, "spec", "template", "roles"))}
-        for m in (step.old, step.new)
+        {str(role.get("name")): role for role in mappings(dig(manifest, "spec", "template", "roles"))}
+        for manifest in (step.old, step.new)
     )
     if not (before or after):
         # A secret hides the roles.
@@ -116,8 +127,8 @@ def _set_units(step: Step) -> Iterator[Unit]:
         yield Unit("all roles", old, new, step, is_live=False)
     for name in dict.fromkeys((*after, *before)):
         old, new = (
-            State(r, _count(r.get("replicas"))) if r and r.get("replicas") else None
-            for r in (before.get(name), after.get(name))
+            State(role, _count(role.get("replicas"))) if role and role.get("replicas") else None
+            for role in (before.get(name), after.get(name))
         )
         if old or new:
             role = after.get(name) or before[name]

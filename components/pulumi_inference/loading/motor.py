@@ -41,14 +41,14 @@ def _scripts(folder: Path) -> dict[str, str]:
 
 
 def load_set(
-    written: dict[str, Any],
+    raw_config: dict[str, Any],
     env: dict[str, Any],
     folder: Path,
     locate: Callable[[FieldError], LocatedError],
     origin: Callable[[FieldPath], FieldPath] = tuple,
 ) -> MotorSet:
     """Validates Motor's files. `origin` is needed where they were derived from another document."""
-    config, field_errors = validate(UserConfig, written, lambda config: motor_rules(config, written))
+    config, field_errors = validate(UserConfig, raw_config, lambda config: motor_rules(config, raw_config))
     scripts: dict[str, str] = {}
     if config and (own := config.pulumi_inference.scripts_folder):
         try:
@@ -57,20 +57,21 @@ def load_set(
             field_errors.append(FieldError((OPTIONS, "scriptsFolder"), str(error)))
     if field_errors or not config:
         raise InvalidInputError(locate(error._replace(path=origin(error.path))) for error in field_errors)
-    return MotorSet(config, written, env, scripts, origin)
+    return MotorSet(config, raw_config, env, scripts, origin)
 
 
 def set_notes(motor_set: MotorSet) -> Iterator[FieldError]:
-    config, written = motor_set.config, motor_set.raw_config[DEPLOY]
+    """Yields the keys of `user_config.json` that have no effect."""
+    config, raw_deploy = motor_set.config, motor_set.raw_config[DEPLOY]
     deploy, options = config.motor_deploy_config, config.pulumi_inference
-    for key in written.keys() - DeployConfig.model_fields.keys():
+    for key in raw_deploy.keys() - DeployConfig.model_fields.keys():
         if meant := nearest(key, DeployConfig.model_fields, cutoff=0.85):
             yield FieldError(
                 (DEPLOY, key), f"only reaches the pods' copy of the file; did you mean {meant!r}?"
             )
     for engine in config.engines:
-        if not engine.instances and engine.keys.instances not in written:
-            for key in (key for key in (engine.keys.pods, engine.keys.npus) if key in written):
+        if not engine.instances and engine.keys.instances not in raw_deploy:
+            for key in (key for key in (engine.keys.pods, engine.keys.npus) if key in raw_deploy):
                 yield FieldError((DEPLOY, key), f"has no effect without {engine.keys.instances}")
         if not engine.instances and engine.role in options.roles:
             yield FieldError((OPTIONS, "roles", engine.role), "has no effect: this role does not run")
@@ -91,9 +92,10 @@ def _env_notes(env: dict[str, Any]) -> Iterator[FieldError]:
             yield FieldError((motor.COMMON_ENV, name), "has no effect: it is derived from user_config.json")
 
 
-def load_motor(written: Sourced, patch: Sourced | None, env: Sourced | None, folder: Path) -> MotorService:
-    value = merge(written.value, patch.value) if patch else written.value
-    layered = Layered(value, (patch, written) if patch else (written,))
+def load_motor(source: Sourced, patch: Sourced | None, env: Sourced | None, folder: Path) -> MotorService:
+    """Loads one deployment. Raises InvalidInputError with all that is wrong with it."""
+    value = merge(source.value, patch.value) if patch else source.value
+    layered = Layered(value, (patch, source) if patch else (source,))
     problems = (
         [env.problem(field_error.message, field_error.path) for field_error in env_rules(env.value)]
         if env

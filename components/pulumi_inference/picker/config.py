@@ -92,8 +92,8 @@ def _mounted_file(pod: dict[str, Any], container: dict[str, Any], file: str, rea
     path = PurePosixPath(file)
     mounts = [mount for mount in container.get("volumeMounts", ()) if path.is_relative_to(mount["mountPath"])]
     mount: dict[str, Any] = max(mounts, key=lambda mount: len(mount["mountPath"]), default={"name": None})
-    mounted = (volume for volume in pod.get("volumes", ()) if volume["name"] == mount["name"])
-    volume = next(mounted, {}).get("configMap")
+    config_maps = {volume["name"]: volume.get("configMap") for volume in pod.get("volumes", ())}
+    volume = config_maps.get(mount["name"])
     if not (volume and volume.get("name")):
         raise UnreadableError(f"{file} comes from the image, or from a volume that is no ConfigMap")
     inside = str(mount.get("subPath", "") / path.relative_to(mount["mountPath"]))

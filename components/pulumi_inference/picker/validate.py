@@ -14,8 +14,8 @@ from pulumi_inference.reading.errors import did_you_mean
 _ENTRY_KEYS = {"plugins": {"name", "type", "parameters"}, "schedulingProfiles": {"name", "plugins"}}
 
 
-def _unknown(found: dict[str, Any], known: set[str] | frozenset[str], where: str) -> Iterator[str]:
-    for key in found:
+def _unknown(fields: dict[str, Any], known: set[str] | frozenset[str], where: str) -> Iterator[str]:
+    for key in fields:
         if key not in known:
             yield f"{where} has the unknown field {key!r}{did_you_mean(key, sorted(known))}"
 

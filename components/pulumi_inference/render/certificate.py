@@ -6,9 +6,12 @@ from pulumi_inference.render.rendered import OWN, Rendered
 
 
 def dns_names(rendered: Rendered) -> list[str]:
-    """The picker's is always among them: a certificate is made once, and a router may come later."""
+    """Returns the host names of a service's certificate.
+
+    The picker's is always among them: a certificate is made once, and a router may come later.
+    """
     service = rendered.service
-    services = {found["metadata"]["name"] for found in rendered.of_kind(kinds.SERVICE)}
+    services = {manifest["metadata"]["name"] for manifest in rendered.of_kind(kinds.SERVICE)}
     services.add(names.child_name(service.name, names.PICKER_SERVICE))
     hosts = [
         f"{name}.{service.namespace}.svc{domain}" for name in services for domain in ("", ".cluster.local")
@@ -17,7 +20,7 @@ def dns_names(rendered: Rendered) -> list[str]:
 
 
 def add_certificate(ctx: KServeContext) -> None:
-    """Only where a pod mounts it, which with TLS on every pod does."""
+    """Adds the certificate if a pod mounts it. With TLS every pod does."""
     name, tls = ctx.child(names.CERTIFICATE), ctx.settings.tls
     mounted = (
         volume.get("secret", {}).get("secretName")

@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 
 def from_settings(facts: Mapping[str, T], namespace: str, name: str) -> T | None:
+    """Returns what the settings state under `namespace/name`, or else under `name`."""
     return facts.get(f"{namespace}/{name}", facts.get(name))
 
 
@@ -27,6 +28,7 @@ class Context:
         self.rendered = Rendered(service)
 
     def child(self, suffix: str) -> str:
+        """Returns the name of one of the service's children."""
         return names.child_name(self.name, suffix)
 
     def host(self, service: str) -> str:
@@ -50,6 +52,7 @@ class Context:
         name: str = "",
         annotations: dict[str, str] | None = None,
     ) -> Manifest:
+        """Adds a child, and returns its manifest."""
         metadata = {
             "name": name or self.child(suffix),
             "namespace": self.namespace if kind.namespaced else None,
@@ -66,17 +69,21 @@ class Context:
         return manifest
 
     def note(self, path: FieldPath, message: str) -> None:
+        """Tells the user that a field has no effect, and why."""
         if (field_error := FieldError(path, message)) not in self.rendered.notes:
             self.rendered.notes.append(field_error)
 
     def _fact(self, kind: Kind, facts: Mapping[str, T], name: str) -> T | None:
-        found, lookup = from_settings(facts, self.namespace, name), Lookup(kind, self.namespace, name)
-        if found is None and lookup not in self.rendered.lookups:
+        stated, lookup = from_settings(facts, self.namespace, name), Lookup(kind, self.namespace, name)
+        if stated is None and lookup not in self.rendered.lookups:
             self.rendered.lookups.append(lookup)
-        return found
+        return stated
 
     def account(self, name: str) -> Account:
-        """As stated or looked up; an empty one until then. Ours do not exist yet, and copy the default."""
+        """Returns a ServiceAccount as stated or looked up, and an empty one until then.
+
+        The accounts that we make do not exist yet, and copy the namespace's default.
+        """
         if name != "default" and name in map(self.child, names.ACCOUNTS):
             name = "default"
         return self._fact(kinds.SERVICE_ACCOUNT, self.settings.cluster.service_accounts, name) or _NO_ACCOUNT
@@ -98,5 +105,5 @@ _NO_ACCOUNT = Account.model_construct()
 
 
 def drop_empty(fields: dict[str, Any]) -> dict[str, Any]:
-    """Without what is absent or empty: the API server drops that, and the gap would show as a diff."""
+    """Leaves out absent and empty values. The API server drops those, which would show as a diff."""
     return {key: value for key, value in fields.items() if value or type(value) in (int, bool, float)}

@@ -19,7 +19,7 @@ def account_named_in(pod: dict[str, Any] | None) -> str:
 
 
 def running_as(pod: dict[str, Any], account: str) -> dict[str, Any]:
-    """Without the field's deprecated twin, which could name another."""
+    """Returns the pod spec with this account, and without the deprecated field `serviceAccount`."""
     rest = {key: value for key, value in pod.items() if key != "serviceAccount"}
     return rest | drop_empty({"serviceAccountName": account})
 
@@ -27,7 +27,7 @@ def running_as(pod: dict[str, Any], account: str) -> dict[str, Any]:
 def add_account(
     ctx: Context, part: ParentComponent, suffix: str, labels: dict[str, str], like: str = "default"
 ) -> str:
-    """A new account with the pull secrets and Secrets of another."""
+    """Adds an account with the pull secrets and Secrets of the account `like`, and returns its name."""
     model = ctx.account(like)
     body = drop_empty(model.dump_fields("image_pull_secrets", "secrets"))
     # An IAM role is copied from an account that the user named, never from the namespace's default.
@@ -51,5 +51,6 @@ def grant(
     account: str,
     rules: list[dict[str, Any]],
 ) -> None:
+    """Adds a Role with these rules, and binds it to the account."""
     role = ctx.add(part, kinds.ROLE, f"{stem}-role", labels, {"rules": rules})["metadata"]["name"]
     ctx.add(part, kinds.ROLE_BINDING, f"{stem}-rb", labels, binding(ctx, kinds.ROLE, role, account))

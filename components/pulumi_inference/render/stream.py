@@ -13,6 +13,8 @@ _NOT_TEXT_IN_GO = re.compile(r"[yYnN]|[-+]?[0-9.][0-9a-fA-F_.xXoO+-]*")
 
 
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
+    """Writes a repeated value out each time, where PyYAML would use an alias."""
+
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
@@ -26,7 +28,7 @@ _Dumper.add_representer(str, _text)
 
 
 def yaml_stream(manifests: Iterable[Manifest]) -> str:
-    """Keys are sorted, so their order in the input does not show."""
+    """Returns the manifests as YAML documents. Keys are sorted, so their order in the input does not show."""
     return str(
         yaml.dump_all(manifests, Dumper=_Dumper, explicit_start=True, allow_unicode=True, width=1 << 20)
     )

@@ -13,12 +13,12 @@ from pulumi_inference.resources import sdk
 
 @cache
 def _say_once(notice: str) -> None:
-    """A program with fifty components would otherwise say it fifty times."""
+    """Logs a notice once, however many components a program has."""
     pulumi.log.info(notice)
 
 
 def report(plan: Plan, urn_of: Callable[[Service], pulumi.Output[str]]) -> None:
-    """Raises RunError where there is an error."""
+    """Logs the plan's notices and findings. Raises RunError where one is an error."""
     for notice in plan.notices:
         _say_once(notice)
     for finding in plan.findings:

@@ -39,6 +39,7 @@ def _timeouts(server: ModelServer) -> pulumi.CustomTimeouts:
 
 
 def _wait(manifest: Manifest, server: ModelServer | None) -> dict[str, str]:
+    """Returns the annotation that tells the provider what to wait for; none for its own rule."""
     if server is None:
         # Of several pickers only the leader is ever ready.
         return _ONE_IS_READY if manifest["spec"]["replicas"] > 1 else {}
@@ -66,7 +67,7 @@ def _of_pod_owner(manifest: Manifest, rendered: Rendered) -> Lifecycle:
 
 
 def _of_set(rendered: Rendered) -> Lifecycle:
-    """The operator never updates a running workload, so an update would only pretend."""
+    """Replaces a set for any change to its pods, since the operator never updates a running workload."""
     waits = rendered.service.waits and rendered.can_become_ready
     fixed = [f"spec.template.roles[*].{key}" for key in ("spec", "services", "metadata")]
     options = {

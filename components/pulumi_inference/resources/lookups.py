@@ -31,32 +31,38 @@ def _with_children(resources: Iterable[pulumi.Resource]) -> Iterator[pulumi.Reso
 
 
 async def look_up(
-    lookup: Lookup, name: str, parent: pulumi.Resource, depends_on: list[Any], pending: OutputPlaceholders
+    lookup: Lookup,
+    name: str,
+    parent: pulumi.Resource,
+    depends_on: list[Any],
+    placeholders: OutputPlaceholders,
 ) -> dict[str, Any] | None:
-    """None in a preview where the object may not exist yet: reading a missing one fails the run."""
+    """Reads one object through the engine.
+
+    Returns None in a preview where the object may not exist yet: reading a missing one fails the run.
+    """
     listed = [await item.future() if isinstance(item, pulumi.Output) else item for item in depends_on]
     after: list[pulumi.Resource] = list(filter(None, listed))
     place = f"{lookup.namespace}/{lookup.name}"
-    sources = [found for output in pending.outputs_in(place) for found in await output.resources()]
-    made = [
-        found.id for found in _with_children([*after, *sources]) if isinstance(found, pulumi.CustomResource)
-    ]
-    resolved = pulumi.Output.all(pending.text(place), *made).apply(lambda values: values[0])
+    sources = [source for output in placeholders.outputs_in(place) for source in await output.resources()]
+    needed = _with_children([*after, *sources])
+    made = [resource.id for resource in needed if isinstance(resource, pulumi.CustomResource)]
+    resolved = pulumi.Output.all(placeholders.text(place), *made).apply(lambda values: values[0])
     if not await resolved.is_known():
         return None
     if (made or after) and not pulumi.runtime.is_dry_run():
         await asyncio.sleep(SETTLE_SECONDS.get())
     keys = _KEYS[lookup.kind]
     opts = pulumi.ResourceOptions(id=await resolved.future(), parent=parent, depends_on=after, protect=False)
-    found = KubernetesObject(tokens.token_of(lookup.kind), name, dict.fromkeys(keys), opts)
-    await found.urn.future()
-    return {key: await found.output(key).future() for key in keys}
+    live = KubernetesObject(tokens.token_of(lookup.kind), name, dict.fromkeys(keys), opts)
+    await live.urn.future()
+    return {key: await live.output(key).future() for key in keys}
 
 
-def _account(found: dict[str, Any]) -> Account:
-    annotations = (found["metadata"] or {}).get("annotations") or {}
+def _account(live: dict[str, Any]) -> Account:
+    annotations = (live["metadata"] or {}).get("annotations") or {}
     pull_secrets, secrets = (
-        [Reference.model_construct(name=r["name"]) for r in found[key] or ()]
+        [Reference.model_construct(name=reference["name"]) for reference in live[key] or ()]
         for key in ("imagePullSecrets", "secrets")
     )
     kept = {
@@ -65,11 +71,11 @@ def _account(found: dict[str, Any]) -> Account:
     return Account.model_construct(image_pull_secrets=pull_secrets, secrets=secrets, annotations=kept)
 
 
-def _with_facts(loaded: Loaded, found: dict[Lookup, dict[str, Any]]) -> Loaded:
-    """As if the settings had stated these; the same object where that changes nothing."""
+def _with_facts(loaded: Loaded, answers: dict[Lookup, dict[str, Any]]) -> Loaded:
+    """Adds the answers to the settings, as if stated. Returns the same object where they add nothing."""
     cluster = loaded.settings.cluster
     accounts, config_maps = dict(cluster.service_accounts), dict(cluster.config_maps)
-    for (kind, namespace, name), value in found.items():
+    for (kind, namespace, name), value in answers.items():
         if kind is kinds.CONFIG_MAP:
             config_maps[f"{namespace}/{name}"] = value["data"] or {}
         elif (account := _account(value)).image_pull_secrets or account.secrets or account.annotations:
@@ -90,7 +96,7 @@ async def with_look_ups(plan: Plan, ask: Callable[[Lookup, int], Awaitable[dict[
                 asked.setdefault(lookup, index)
         new = list(asked)[before:]
         answers = await asyncio.gather(*(ask(lookup, asked[lookup]) for lookup in new))
-        found = {lookup: answer for lookup, answer in zip(new, answers, strict=True) if answer}
-        if (loaded := _with_facts(plan.loaded, found)) is plan.loaded:
+        answered = {lookup: answer for lookup, answer in zip(new, answers, strict=True) if answer}
+        if (loaded := _with_facts(plan.loaded, answered)) is plan.loaded:
             return plan
         plan = make_plan(loaded)

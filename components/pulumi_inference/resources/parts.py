@@ -35,6 +35,8 @@ def add_child(parent: Parent, child: Registered) -> None:
 
 
 class _WithAccount(Parent):
+    """A part whose pods may have an account of their own."""
+
     @property
     def service_account(self) -> KubernetesObject | None:
         """None where the pods run under an account that we do not make."""

@@ -23,16 +23,18 @@ _DECIDES = (
 
 
 class OutputPlaceholders:
+    """Swaps the Outputs of one call for placeholders, and back."""
+
     def __init__(self) -> None:
         self.outputs: list[pulumi.Output[Any]] = []
         self.problems: list[LocatedError] = []
         self._places: dict[int, int] = {}
 
-    def take(self, written: Sourced, *, as_key: str = "") -> Sourced:
-        """A copy of plain data. `as_key` names a value that stands alone, such as the namespace."""
-        return replace(written, value=self._plain(written.value, (), written, as_key))
+    def take(self, source: Sourced, *, as_key: str = "") -> Sourced:
+        """Returns a copy that is plain data. `as_key` names a lone value, such as the namespace."""
+        return replace(source, value=self._plain(source.value, (), source, as_key))
 
-    def _plain(self, value: Any, path: FieldPath, written: Sourced, key: str) -> Any:
+    def _plain(self, value: Any, path: FieldPath, source: Sourced, key: str) -> Any:
         if isinstance(value, Enum):
             value = value.value
         if value is None or isinstance(value, str | int | float):
@@ -40,17 +42,17 @@ class OutputPlaceholders:
         if isinstance(value, pulumi.Output) or inspect.isawaitable(value):
             if placeholders.passes_through((key, *path)):
                 return self._placeholder(value)
-            self.problems.append(written.problem(_DECIDES, path))
+            self.problems.append(source.problem(_DECIDES, path))
             return None
         if isinstance(value, os.PathLike):
             return os.fspath(value)
         value = sdk.without_args_class(value)
         if len(path) < MAX_DEPTH and isinstance(value, Mapping) and all(isinstance(k, str) for k in value):
-            return {name: self._plain(item, (*path, name), written, key) for name, item in value.items()}
+            return {name: self._plain(item, (*path, name), source, key) for name, item in value.items()}
         if len(path) < MAX_DEPTH and isinstance(value, list | tuple):
-            return [self._plain(item, (*path, index), written, key) for index, item in enumerate(value)]
+            return [self._plain(item, (*path, index), source, key) for index, item in enumerate(value)]
         self.problems.append(
-            written.problem("must be plain data: mappings with text keys, lists and scalars", path)
+            source.problem("must be plain data: mappings with text keys, lists and scalars", path)
         )
         return None
 
@@ -67,6 +69,7 @@ class OutputPlaceholders:
         return [self.outputs[index] for index in indexes if index < len(self.outputs)]
 
     def text(self, text: str, escape: Callable[[str], str] = str) -> pulumi.Input[str]:
+        """Returns the text, as an Output if it holds a placeholder."""
         outputs = self.outputs_in(text)
         between = placeholders.PATTERN.split(text)[::2]
         if not outputs or len(between) != len(outputs) + 1:
@@ -76,5 +79,5 @@ class OutputPlaceholders:
         )
 
     def resolve(self, value: Any) -> Any:
-        """Only the strings become Outputs, so a preview shows all that is known around them."""
+        """Puts the Outputs back. Only strings become Outputs, so a preview shows all that is around them."""
         return placeholders.map_strings(value, self.text) if self.outputs else value

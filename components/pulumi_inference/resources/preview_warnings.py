@@ -17,7 +17,7 @@ _HINT_AFTER_SECONDS = 30
 
 
 async def _exists(resource: KubernetesObject) -> bool:
-    """A preview knows the id of all that it would not create."""
+    """Tells whether an object exists: a preview knows the id of all that it would not create."""
     return await resource.id.is_known()
 
 
@@ -48,7 +48,7 @@ async def _was_validated(resource: KubernetesObject) -> bool:
 
 
 async def _warn_of_missing_kinds(stack: list[ChildRegistrar]) -> None:
-    """The provider skips the dry run of a kind that the cluster lacks, without a word."""
+    """Warns of each kind that the cluster lacks. The provider skips its dry run without a word."""
     seen = set()
     for children in stack:
         if children.rendered.service.waives(KIND_MISSING):
@@ -71,7 +71,7 @@ async def _warn_of_missing_kinds(stack: list[ChildRegistrar]) -> None:
 
 
 async def _hint_at_missing_kinds(stack: list[ChildRegistrar]) -> None:
-    """During an update. A preview cannot tell where the namespace is new as well."""
+    """Says during an update which kind may be missing. A preview cannot tell in a new namespace."""
 
     async def watch(kind: kinds.Kind) -> None:
         if resources := [resource for children in stack for resource in children.of_kind(kind)]:

@@ -20,7 +20,7 @@ _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT")
 
 
 def _reconciled(in_file: Any, actual: Any) -> Any:
-    """Pulumi's value, with what the stack file says and Pulumi loses: nulls, dates, and which are secrets."""
+    """Adds to Pulumi's value what only the stack file still has: nulls, dates, and which are secrets."""
     if is_secure(in_file):
         return pulumi.Output.secret(actual)
     if isinstance(in_file, dict) and isinstance(actual, dict):

@@ -123,6 +123,8 @@ Resources = Annotated[dict[str, Any], Shape("ResourceRequirements")]
 
 
 class Reference(Model):
+    """Names another object."""
+
     name: ObjectName
     """The name of the object."""
 

@@ -25,6 +25,8 @@ MAX_RULES, MAX_MATCHES_PER_RULE, MAX_MATCHES = 16, 64, 128
 
 
 class Http(Model):
+    """The HTTPRoutes of a service."""
+
     refs: list[Reference] = []
     """HTTPRoutes of your own. None is created then."""
     spec: Annotated[dict[str, Any], Shape("HTTPRouteSpec")] | None = None
@@ -32,6 +34,8 @@ class Http(Model):
 
 
 class Route(Model):
+    """How requests get from the gateway to the service."""
+
     http: Http | None = None
     """Changes or replaces the default HTTPRoute."""
     group: DnsLabel | None = None
@@ -41,6 +45,8 @@ class Route(Model):
 
 
 class GatewayReference(Reference):
+    """Names a Gateway."""
+
     namespace: DnsLabel | None = None
     """Default: the service's namespace."""
     section_name: ObjectName | None = None
@@ -48,16 +54,22 @@ class GatewayReference(Reference):
 
 
 class Gateway(Model):
+    """The Gateways of a service."""
+
     refs: list[GatewayReference] = []
     """The Gateways that the route attaches to. Default: the one in the settings."""
 
 
 class Ingress(Model):
+    """KServe's section for Ingresses."""
+
     refs: list[GatewayReference] = []
     """Has no effect, in KServe or here."""
 
 
 class ConfigReference(Reference):
+    """Names one key of a ConfigMap."""
+
     key: str = ""
     """The key that holds the config. Default: epp."""
     optional: bool | None = None
@@ -65,6 +77,8 @@ class ConfigReference(Reference):
 
 
 class PickerConfig(Model):
+    """Where the picker's config comes from."""
+
     inline: dict[str, Any] | None = None
     """An EndpointPickerConfig, as a mapping."""
     ref: ConfigReference | None = None
@@ -72,6 +86,8 @@ class PickerConfig(Model):
 
 
 class Pool(Model):
+    """The InferencePool: the pods among which the picker chooses."""
+
     ref: Reference | None = None
     """An InferencePool of your own. No picker and no pool are created then."""
     spec: Annotated[dict[str, Any], Shape("InferencePoolSpec")] | None = None
@@ -79,11 +95,15 @@ class Pool(Model):
 
 
 class Tokenizer(Model):
+    """The server that turns prompts into tokens for the picker."""
+
     template: PodSpec | None = None
     """A pod spec, merged over the tokenizer server's default one."""
 
 
 class Scheduler(Model):
+    """The endpoint picker, which chooses a pod for each request."""
+
     replicas: Positive | None = None
     """More than 1 turns leader election on. Default: the live count, 1 at first."""
     labels: Labels = {}
@@ -101,6 +121,8 @@ class Scheduler(Model):
 
 
 class Router(Model):
+    """All that lies between the gateway and the pods."""
+
     route: Route | None = None
     """Creates an HTTPRoute; `{}` is enough."""
     gateway: Gateway | None = None

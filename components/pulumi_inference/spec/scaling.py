@@ -10,6 +10,8 @@ from pulumi_inference.spec.base import Count, Model, Positive, Shape, matching
 
 
 class Fallback(Model):
+    """What KEDA does while it cannot read a metric."""
+
     failure_threshold: Count
     """Failed readings after which KEDA falls back."""
     replicas: Count
@@ -21,6 +23,8 @@ class Fallback(Model):
 
 
 class Keda(Model):
+    """The options of a ScaledObject."""
+
     polling_interval: Positive | None = None
     """Seconds between readings. KEDA's default: 30."""
     cooldown_period: Count | None = None
@@ -36,6 +40,8 @@ class Keda(Model):
 
 
 class DirectKeda(Keda):
+    """A ScaledObject that reads the load itself."""
+
     queue_depth: Annotated[float, Field(gt=0, le=10**6)] | None = None
     """Scale so that this many requests wait for each replica."""
     kv_cache_usage: Annotated[float, Field(gt=0, le=1)] | None = None
@@ -45,11 +51,15 @@ class DirectKeda(Keda):
 
 
 class Hpa(Model):
+    """The options of a HorizontalPodAutoscaler."""
+
     behavior: Annotated[dict[str, Any], Shape("HorizontalPodAutoscalerBehavior")] | None = None
     """The HorizontalPodAutoscaler's `behavior`."""
 
 
 class Wva(Model):
+    """llm-d's workload variant autoscaler, and what applies its count."""
+
     variant_cost: Annotated[str, matching(r"([0-9]+(\.[0-9]+)?)?", "a plain number such as 10.0")] = "10.0"
     """The cost of one replica, against other variants of the model."""
     hpa: Hpa | None = None
@@ -59,6 +69,8 @@ class Wva(Model):
 
 
 class Scaling(Model):
+    """The bounds of a workload's count, and who chooses it."""
+
     min_replicas: Count | None = None
     """The lowest count, and the one that a new workload starts with. At least 1, the default."""
     max_replicas: Positive | None = None

@@ -46,6 +46,8 @@ CountOrPercentage = Annotated[int | str, BeforeValidator(_count_or_percentage)]
 
 
 class Adapter(Model):
+    """A LoRA adapter."""
+
     name: str = ""
     """The name under which clients ask for the adapter. Required."""
     uri: Uri = ""
@@ -55,6 +57,8 @@ class Adapter(Model):
 
 
 class Lora(Model):
+    """The adapters of a model, and the engine's limits for them."""
+
     adapters: list[Adapter] = []
     """The adapters to serve beside the base model."""
     max_rank: Positive | None = None
@@ -66,6 +70,8 @@ class Lora(Model):
 
 
 class Confidential(Model):
+    """How encrypted weights are decrypted."""
+
     enabled: bool
     """The downloader decrypts the weights."""
     resource_id: str = ""
@@ -73,6 +79,8 @@ class Confidential(Model):
 
 
 class ServedModel(Model):
+    """The weights, and the names under which they are served."""
+
     uri: Uri = ""
     """Where the weights are: hf://, s3://, pvc://, oci:// or oci+native://. Required."""
     name: str = ""
@@ -96,11 +104,15 @@ class ServedModel(Model):
 
 
 class StorageInitializer(Model):
+    """The init container that downloads the weights."""
+
     enabled: bool = True
     """False leaves the downloader out. Claims and images are still mounted."""
 
 
 class Parallelism(Model):
+    """How the work of one replica is split over accelerators."""
+
     tensor: Positive | None = None
     """Accelerators that share each layer. With `worker` they may span pods."""
     pipeline: Positive | None = None
@@ -116,11 +128,15 @@ class Parallelism(Model):
 
 
 class EmptyDirTier(Model):
+    """KV cache on the node's disk."""
+
     size: Quantity
     """The size limit. It is added to the pod's ephemeral-storage request."""
 
 
 class ClaimReference(Model):
+    """A folder in an existing claim."""
+
     name: ObjectName
     """The name of an existing claim."""
     path: str = ""
@@ -128,6 +144,8 @@ class ClaimReference(Model):
 
 
 class ClaimTier(Model):
+    """KV cache on a claim."""
+
     spec: Annotated[dict[str, Any], Shape("PersistentVolumeClaimSpec")] | None = None
     """A claim that lives as long as the pod."""
     ref: ClaimReference | None = None
@@ -135,6 +153,8 @@ class ClaimTier(Model):
 
 
 class FileSystemTier(Model):
+    """KV cache in files."""
+
     empty_dir: EmptyDirTier | None = None
     """On the node's disk."""
     pvc: ClaimTier | None = None
@@ -142,11 +162,15 @@ class FileSystemTier(Model):
 
 
 class Tier(Model):
+    """One place for KV cache that host memory cannot hold."""
+
     file_system: FileSystemTier
     """Where the tier is stored."""
 
 
 class KvCacheOffloading(Model):
+    """KV cache outside the accelerators."""
+
     cpu: Quantity
     """Host memory for offloaded KV cache."""
     eviction_policy: Literal["lru", "arc"] = "lru"
@@ -160,6 +184,8 @@ class KvCacheOffloading(Model):
 
 
 class RolloutStrategy(Model):
+    """The limits of a rolling update."""
+
     max_unavailable: CountOrPercentage | None = None
     """Replicas that may be down during a rollout. Default: 25% of a Deployment, 1 group."""
     max_surge: CountOrPercentage | None = None
@@ -167,6 +193,8 @@ class RolloutStrategy(Model):
 
 
 class Workload(Model):
+    """The pods of one side: `spec` itself, or `spec.prefill`."""
+
     replicas: Count | None = None
     """Pods, or groups with `worker`. Default: the live count, 1 at first."""
     scaling: Scaling | None = None
@@ -188,6 +216,8 @@ class Workload(Model):
 
 
 class Tracing(Model):
+    """Where OpenTelemetry traces go, and how many."""
+
     exporter_endpoint: str = "http://otel-collector:4317"
     """The OTLP collector. Empty turns the engines' tracing off."""
     sampler: Text = "parentbased_traceidratio"
@@ -199,6 +229,8 @@ class Tracing(Model):
 
 
 class Spec(Workload):
+    """A model, its pods and its router."""
+
     model: ServedModel = ServedModel.model_construct()
     """The model to serve."""
     storage_initializer: StorageInitializer = StorageInitializer.model_construct()
@@ -224,6 +256,8 @@ class Spec(Workload):
 
 
 class Metadata(Model):
+    """The part of Kubernetes' metadata that a user writes."""
+
     name: str = ""
     """The service's name, which starts the names of its children. Required."""
     namespace: DnsLabel | None = None
@@ -235,6 +269,8 @@ class Metadata(Model):
 
 
 class Document(Model):
+    """A service, or a config that services inherit from."""
+
     api_version: Literal["serving.kserve.io/v1alpha1", "serving.kserve.io/v1alpha2"]
     """Either version takes every field."""
     kind: Literal["LLMInferenceService", "LLMInferenceServiceConfig"]

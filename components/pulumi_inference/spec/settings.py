@@ -25,6 +25,8 @@ from pulumi_inference.spec.base import (
 
 
 class Images(Model):
+    """The images of containers for which a service names none."""
+
     mirror: Text | None = None
     """Takes the place of the registry in the default images, such as registry.example.com/mirror."""
     vllm: Text | None = None
@@ -49,6 +51,8 @@ class Images(Model):
 
 
 class GatewaySettings(Model):
+    """The Gateway that routes attach to, and what it can do."""
+
     name: ObjectName = "kserve-ingress-gateway"
     """The Gateway of routes that name none."""
     namespace: DnsLabel = "kserve"
@@ -72,6 +76,8 @@ class GatewaySettings(Model):
 
 
 class Issuer(Reference):
+    """Names a cert-manager issuer."""
+
     kind: Text = "Issuer"
     """Issuer or ClusterIssuer."""
     group: Text = "cert-manager.io"
@@ -79,6 +85,8 @@ class Issuer(Reference):
 
 
 class Tls(Model):
+    """Where the pods' certificates come from."""
+
     self_signed: bool = False
     """Each service gets a self-signed certificate, made once."""
     secret_name: ObjectName | None = None
@@ -88,6 +96,8 @@ class Tls(Model):
 
 
 class Prometheus(Model):
+    """The Prometheus that scrapes the pods."""
+
     url: Text | None = None
     """Where KEDA sends its queries."""
     tls_insecure_skip_verify: bool = False
@@ -105,11 +115,15 @@ class Prometheus(Model):
 
 
 class WvaSettings(Model):
+    """How llm-d's workload variant autoscaler is installed."""
+
     discovery: Literal["crd", "annotations"] | None = None
     """How it finds workloads. Default: annotations, and `crd` (a VariantAutoscaling) with `defaults: 1`."""
 
 
 class S3(Model):
+    """How to reach an S3 store."""
+
     endpoint: Text | None = None
     """The host, with or without a scheme. Default: AWS."""
     region: Text | None = None
@@ -131,6 +145,8 @@ class S3(Model):
 
 
 class Storage(Model):
+    """How weights get into pods."""
+
     resources: Resources | None = None
     """Merged over the downloader's requests (100m, 100Mi) and limits (1 CPU, 1Gi)."""
     oci_mode: Literal["modelcar", "native"] = "modelcar"
@@ -144,6 +160,8 @@ class Storage(Model):
 
 
 class GangScheduling(Model):
+    """The scheduler that starts all pods of a group, or none."""
+
     scheduler: Literal["volcano", "kueue"]
     """Who admits each group as a whole."""
     queue: DnsLabel | None = None
@@ -151,6 +169,8 @@ class GangScheduling(Model):
 
 
 class Account(Model):
+    """What we need to know of an existing ServiceAccount."""
+
     image_pull_secrets: list[Reference] = []
     """The account's pull secrets."""
     secrets: list[Reference] = []
@@ -160,11 +180,15 @@ class Account(Model):
 
 
 class Claim(Model):
+    """What we need to know of an existing PersistentVolumeClaim."""
+
     access_modes: list[Literal["ReadWriteOnce", "ReadWriteOncePod", "ReadOnlyMany", "ReadWriteMany"]]
     """The claim's access modes."""
 
 
 class NodePool(Model):
+    """Nodes that are all alike."""
+
     name: Text
     """For messages."""
     nodes: Count
@@ -178,6 +202,8 @@ class NodePool(Model):
 
 
 class Cluster(Model):
+    """Facts that a check or a preview would otherwise need the cluster for."""
+
     service_accounts: dict[str, Account] = {}
     """Accounts by `name` or `namespace/name`. A stated one is not looked up."""
     config_maps: dict[str, dict[str, str]] = {}
@@ -197,6 +223,8 @@ class Cluster(Model):
 
 
 class ModelFacts(Model):
+    """The shape and size of one model."""
+
     config_file: Text | None = None
     """The model's config.json, relative to the file that holds the settings."""
     config: dict[str, Any] = {}
@@ -206,6 +234,8 @@ class ModelFacts(Model):
 
 
 class Settings(Model):
+    """What holds for all services of a stack."""
+
     defaults: Annotated[int, Field(ge=generations.FIRST.number, le=generations.NEWEST.number)] | None = None
     """The generation of defaults. A new stack should take the newest, 2. Default: 1."""
     create_namespace: bool = False

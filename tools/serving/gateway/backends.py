@@ -9,12 +9,16 @@ from tools.serving.cluster import Endpoint, Objects, has_labels
 
 
 class Picker(NamedTuple):
+    """The endpoint picker of a pool, as Envoy reaches it."""
+
     name: str
     endpoints: list[Endpoint]
     fails_open: bool
 
 
 class Backend(NamedTuple):
+    """A Service or an InferencePool that a route sends requests to."""
+
     name: str
     endpoints: list[Endpoint]
     picker: Picker | None = None

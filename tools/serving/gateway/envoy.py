@@ -70,6 +70,8 @@ def _load_assignment(name: str, endpoints: list[Endpoint], with_tls: set[str]) -
 
 
 class EnvoyConfig:
+    """The files from which Envoy reads its listeners, routes and clusters."""
+
     def __init__(self, folder: Path, cluster: Cluster) -> None:
         self._folder, self._cluster = folder, cluster
         self._texts: dict[str, str] = {}

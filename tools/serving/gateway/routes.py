@@ -18,7 +18,7 @@ _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 
 
 class _UnsupportedError(Exception):
-    pass
+    """A rule asks for something that the sandbox's gateway cannot do."""
 
 
 def _duration(text: str) -> str:

@@ -30,6 +30,8 @@ def _not_found(code: str, message: str) -> web.HTTPNotFound:
 
 @dataclass(frozen=True)
 class Repository:
+    """The files of one model."""
+
     name: str
     files: Mapping[str, Path | bytes]
 
@@ -46,6 +48,8 @@ class Repository:
 
 
 class Hub:
+    """Serves models as the Hugging Face hub does."""
+
     def __init__(self, real_model_folder: Path) -> None:
         self._real_files = {name: real_model_folder / name for name in REAL_MODEL_FILES}
 

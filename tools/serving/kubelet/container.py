@@ -39,6 +39,8 @@ def should_restart(policy: str, exit_code: int) -> bool:
 
 
 class Container:
+    """Runs one container of a pod: starts, probes, restarts and stops it."""
+
     def __init__(self, pod: ContainerHost, spec: Manifest, restart_policy: str) -> None:
         self.status = ContainerStatus(spec)
         self._pod, self._spec = pod, spec

@@ -22,6 +22,8 @@ from tools.serving.network import NODE_ADDRESS, PodNetwork
 
 
 class Pod:
+    """Runs one bound pod, from its volumes to its removal."""
+
     def __init__(self, manifest: Manifest, network: PodNetwork, kube: Kube, files: NodeFiles) -> None:
         spec = manifest["spec"]
         self.grace_seconds: int = spec["terminationGracePeriodSeconds"]

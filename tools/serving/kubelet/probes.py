@@ -16,11 +16,13 @@ _GRPC_OPTIONS = (("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool
 
 
 class ActionFailedError(Exception):
-    pass
+    """A probe or a hook did not succeed."""
 
 
 @dataclass(frozen=True)
 class Target:
+    """The container that a probe or a hook acts on."""
+
     container: Manifest
     address: str
     process: Process

@@ -11,6 +11,8 @@ from tools.serving.network import NODE_ADDRESS
 
 
 class References:
+    """Reads the fields, Secrets and ConfigMaps that a pod refers to."""
+
     def __init__(self, kube: Kube, pod: Manifest, address: str) -> None:
         self._kube, self._address = kube, address
         self._metadata, self._spec = pod["metadata"], pod["spec"]

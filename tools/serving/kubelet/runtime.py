@@ -25,6 +25,8 @@ _NSENTER = shutil.which("nsenter") or "nsenter"
 
 
 class Mount(NamedTuple):
+    """A folder or file of this machine, and where a container sees it."""
+
     target: str
     source: Path
     is_writable: bool = False
@@ -32,6 +34,8 @@ class Mount(NamedTuple):
 
 @dataclass(frozen=True)
 class ProcessSpec:
+    """All that is needed to start a container's process."""
+
     command: list[str]
     environment: dict[str, str]
     mounts: list[Mount]

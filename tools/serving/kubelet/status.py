@@ -12,6 +12,8 @@ def now() -> str:
 
 @dataclass
 class ContainerStatus:
+    """One entry of a pod's `containerStatuses`."""
+
     spec: Manifest
     state: Manifest = field(default_factory=lambda: {"waiting": {"reason": "PodInitializing"}})
     last_state: Manifest = field(default_factory=dict)

@@ -97,13 +97,14 @@ def _values(ctx: Context, motor_set: MotorSet, role: str) -> dict[str, object]:
 
 
 def variables_of(ctx: Context, motor_set: MotorSet, role: str) -> list[Fields]:
+    """Returns the variables that Motor's scripts read in the pods of one role."""
+    env = [variables.from_field("POD_IP", "status.podIP")]
+    if not role.startswith("kv-"):
+        env.append(variables.from_field("HOST_IP", "status.hostIP"))
+    env += variables.from_values(
+        {"CONFIGMAP_PATH": CONFIG_MAP_PATH, "CONFIG_PATH": "/usr/local/Ascend/pyMotor/conf"}
+    )
+    if role in CONTROL_ROLES:
+        env.append(variables.from_field("POD_NAMESPACE", "metadata.namespace"))
     values = {"ROLE": role.replace("-", "_")} | drop_empty(_values(ctx, motor_set, role))
-    return [
-        variables.from_field("POD_IP", "status.podIP"),
-        *[variables.from_field("HOST_IP", "status.hostIP")] * (not role.startswith("kv-")),
-        *variables.from_values(
-            {"CONFIGMAP_PATH": CONFIG_MAP_PATH, "CONFIG_PATH": "/usr/local/Ascend/pyMotor/conf"}
-        ),
-        *[variables.from_field("POD_NAMESPACE", "metadata.namespace")] * (role in CONTROL_ROLES),
-        *variables.from_values({name: kubelet.literal(str(value)) for name, value in values.items()}),
-    ]
+    return env + variables.from_values({name: kubelet.literal(str(value)) for name, value in values.items()})

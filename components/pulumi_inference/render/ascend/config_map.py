@@ -22,7 +22,7 @@ _FIXED_TIME = "20000101000000"
 
 
 def escaped(key: str, text: str) -> str:
-    """A value as it has to stand inside the quotes that this key's file has around it."""
+    """Escapes a value for the quotes that this key's file has around it."""
     if key == CONFIG_KEY:
         return json.dumps(text, ensure_ascii=False)[1:-1]
     return re.sub(r'([\\"`$])', r"\\\1", text)
@@ -63,21 +63,22 @@ def _hooks(motor_set: MotorSet) -> str:
 
 
 def config_for_pods(motor_set: MotorSet) -> dict[str, Any]:
-    """With the defaults that the manifest uses: the pods would assume others."""
+    """Returns `user_config.json` with the defaults that the manifest uses. The pods would assume others."""
     config = motor_set.config
-    written = {key: value for key, value in motor_set.raw_config.items() if key != OPTIONS}
-    deploy = written[DEPLOY] = written[DEPLOY] | {"deploy_mode": config.motor_deploy_config.deploy_mode}
+    for_pods = {key: value for key, value in motor_set.raw_config.items() if key != OPTIONS}
+    deploy = for_pods[DEPLOY] = for_pods[DEPLOY] | {"deploy_mode": config.motor_deploy_config.deploy_mode}
     for engine in config.engines:
         if engine.keys.instances in deploy:
             deploy |= dict(zip(engine.keys[:3], (engine.instances, engine.pods, engine.npus), strict=True))
-    if (pool := config.kv_cache_pool_config) and has_kv_pool(config, written):
-        written["kv_cache_pool_config"] = written["kv_cache_pool_config"] | pool.dump_fields(
+    if (pool := config.kv_cache_pool_config) and has_kv_pool(config, for_pods):
+        for_pods["kv_cache_pool_config"] = for_pods["kv_cache_pool_config"] | pool.dump_fields(
             "port", "default_kv_lease_ttl"
         )
-    return written
+    return for_pods
 
 
 def without_live_keys(config: dict[str, Any], path: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Returns a config without the keys that Motor takes up while it runs."""
     kept = {}
     for key, value in config.items():
         rest = without_live_keys(value, (*path, key)) if isinstance(value, dict) else value

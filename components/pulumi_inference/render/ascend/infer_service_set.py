@@ -27,10 +27,11 @@ def _role(ctx: Context, motor_set: MotorSet, name: str) -> Manifest:
         "kv-pool": has_kv_pool(config, motor_set.raw_config),
         "kv-conductor": config.kv_conductor_config.http_server_port > 0,
     }
-    pods = engine.pods if engine else 1 + (name in motor.CONTROL_ROLES and config.has_standby(name))
-    found = (
-        {"infer.huawei.com/gang-schedule": "true"} if engine else {"app": app} if name == "controller" else {}
-    )
+    if engine:
+        pods, role_labels = engine.pods, {"infer.huawei.com/gang-schedule": "true"}
+    else:
+        pods = 2 if name in motor.CONTROL_ROLES and config.has_standby(name) else 1
+        role_labels = {"app": app} if name == "controller" else {}
     options = config.pulumi_inference.roles.get(name)
     policy = options.scaling_policy if options and engine and engine.instances else None
     spec = {
@@ -46,14 +47,14 @@ def _role(ctx: Context, motor_set: MotorSet, name: str) -> Manifest:
             "scalingPolicy": policy and policy.dump_fields("type", "spec"),
             "services": addresses.services_of(motor_set, name),
             "workload": {"apiVersion": "apps/v1", "kind": "StatefulSet" if engine else "Deployment"},
-            "metadata": drop_empty({"labels": found}),
+            "metadata": drop_empty({"labels": role_labels}),
             "spec": drop_empty(spec),
         }
     )
 
 
 def _boot_state(motor_set: MotorSet, data: dict[str, str]) -> str:
-    """What pods read from the ConfigMap only at their start."""
+    """Returns what pods read from the ConfigMap only at their start."""
     config = config_map.without_live_keys(config_map.config_for_pods(motor_set))
     # This variable repeats north_config.name, which Motor takes up while it runs.
     hooks = re.sub(r'(?m)^  export NORTH_PLATFORM=".*\n', "", data[config_map.HOOKS_KEY])

@@ -29,7 +29,7 @@ class _RolePod(ServerPod):
 
 
 def model_server(motor_set: MotorSet, engine: EngineRole, manifest: Manifest) -> ModelServer:
-    """`manifest` is the role's entry in the set."""
+    """Describes one engine role. `manifest` is its entry in the set."""
     bounds = manifest.get("scalingPolicy", {}).get("spec")
     instances = motor_set.origin((DEPLOY, engine.keys.instances))
     section = motor_set.origin((engine.keys.section,))

@@ -32,6 +32,7 @@ _ENGINE_VOLUMES = (
     *("data", CONFIG_MAP, "queue-schedule", "dshm", "coredump", "mnt", "hccn-tool", "hccn-conf"),
     *("weight-mount", "plog-path"),
 )
+_A5_VOLUMES = ("host-lib64", "hixlep")
 
 
 def _script(line: str) -> Fields:
@@ -52,21 +53,24 @@ def _mount_all(pod: Fields, volumes: list[str], weights: str = "") -> None:
             )
         elif name in _HOST_PATHS or (weights and PurePosixPath(weights) not in taken):
             path = _HOST_PATHS.get(name, weights)
-            source = drop_empty({"path": path, "type": "DirectoryOrCreate" * (name in _MADE_IF_MISSING)})
+            source = (
+                {"path": path, "type": "DirectoryOrCreate"} if name in _MADE_IF_MISSING else {"path": path}
+            )
             parts.mount(pod, container, name, path, {"hostPath": source}, readOnly=name == "data")
 
 
 def _shape_service_role(motor_set: MotorSet, role: str, pod: Fields) -> Manifest:
+    """Completes the pod spec of a role without NPUs, and returns the template's metadata."""
     container = pod["containers"][0]
     container["securityContext"]["capabilities"] = {"drop": ["ALL"]}
-    large = role == "coordinator"
+    is_coordinator = role == "coordinator"
     container["resources"] = (
         parts.resources(("16", "4Gi"), ("64", "8Gi"))
-        if large
+        if is_coordinator
         else parts.resources(("4", "2Gi"), ("8", "4Gi"))
     )
     if role in CONTROL_ROLES:
-        patience = {"timeoutSeconds": 30, **({"failureThreshold": 5} if large else {})}
+        patience = {"timeoutSeconds": 30, **({"failureThreshold": 5} if is_coordinator else {})}
         for kind, times in (
             ("startup", {"failureThreshold": 100}),
             ("readiness", patience),
@@ -87,15 +91,18 @@ def _shape_service_role(motor_set: MotorSet, role: str, pod: Fields) -> Manifest
         pod["serviceAccountName"] = ACCOUNT
     _mount_all(pod, [CONFIG_MAP, "coredump", "mnt" if role in CONTROL_ROLES else "ascend-driver"])
     app = app_label(motor_set, role)
-    return {"labels": {"app": app} | ({} if large else {"deploy-name": app})}
+    return {"labels": {"app": app} | ({} if is_coordinator else {"deploy-name": app})}
 
 
 def _shape_engine_role(ctx: Context, motor_set: MotorSet, engine: EngineRole, pod: Fields) -> Manifest:
+    """Completes the pod spec of an engine role, and returns the template's metadata."""
     deploy, hardware = motor_set.config.motor_deploy_config, motor_set.config.hardware
     container, is_a5 = pod["containers"][0], hardware.family == "A5"
     container["lifecycle"] = {"preStop": _script("prestop.sh")}
     amounts = parts.resources(("16", "64Gi"), ("64", "256Gi"))
-    container["resources"] = {key: found | {hardware.resource: engine.npus} for key, found in amounts.items()}
+    container["resources"] = {
+        key: amount | {hardware.resource: engine.npus} for key, amount in amounts.items()
+    }
     selector = {"accelerator": hardware.accelerator, "accelerator-type": hardware.accelerator_type}
     if deploy.enable_pd_heterogeneous and engine.role in ("prefill", "decode"):
         selector[deploy.pd_heterogeneous_label_key] = getattr(
@@ -108,20 +115,20 @@ def _shape_engine_role(ctx: Context, motor_set: MotorSet, engine: EngineRole, po
     fetches = ascend is not None and not ascend.model_path
     _mount_all(
         pod,
-        [*_ENGINE_VOLUMES, *["host-lib64", "hixlep"] * is_a5],
+        [*_ENGINE_VOLUMES, *(_A5_VOLUMES if is_a5 else ())],
         "" if fetches else deploy.weight_mount_path,
     )
     if ascend:
         pod |= drop_empty({"serviceAccountName": ascend.service_account_name})
         if fetches and isinstance(ctx, KServeContext):
             attach_weights(ctx, pod, container, {}, ascend.service_account_name or "default")
-    found = {"fault-scheduling": "grace", "fault-retry-times": "10000", "app": motor_set.name}
+    pod_labels = {"fault-scheduling": "grace", "fault-retry-times": "10000", "app": motor_set.name}
     annotations = {
         "sp-block": "" if hardware.family == "A2" else str(engine.pods * engine.npus),
         "huawei.com/schedule_policy": hardware.schedule_policy,
     }
-    found |= {} if is_a5 else {"ring-controller.atlas": "ascend-910b"}
-    return drop_empty({"labels": found, "annotations": drop_empty(annotations)})
+    pod_labels |= {} if is_a5 else {"ring-controller.atlas": "ascend-910b"}
+    return drop_empty({"labels": pod_labels, "annotations": drop_empty(annotations)})
 
 
 def pod_template(ctx: Context, motor_set: MotorSet, role: str, engine: EngineRole | None) -> Manifest:

@@ -22,7 +22,10 @@ def wanted_replicas(variant: str, namespace: str) -> str:
 
 
 def pods_of(workload: Manifest) -> str:
-    """Selects the pods that serve. By name, as every way of scraping keeps that and few keep labels."""
+    """Returns a selector for the pods that serve.
+
+    It goes by name, since every way of scraping keeps that and few keep labels.
+    """
     prefix = f"{workload['metadata']['name']}-"
     pattern = re.escape(prefix[:_LONGEST_PREFIX]).replace("\\-", "-")
     if workload["kind"] == kinds.LWS.kind:
@@ -39,12 +42,12 @@ def queue_depth(metrics: Metrics, pods: str) -> str:
 
 
 def kv_cache_usage(metrics: Metrics, pods: str) -> str:
-    """A data-parallel pod reports one share for each rank."""
+    """Sums the pods' shares of used KV cache. A data-parallel pod reports one share for each rank."""
     return f"sum(avg by (pod) ({metrics.kv_cache_usage}{pods}))"
 
 
 def or_zero_without_pods(load: str, picker: str) -> str:
-    """Zero only where the picker confirms that no pod is there to report."""
+    """Makes a missing load count as zero, but only where the picker confirms that there is no pod."""
     return f"{load} or max(inference_pool_ready_pods{picker}) == 0"
 
 
@@ -53,7 +56,7 @@ def held_requests(picker: str) -> str:
 
 
 def routed_requests(picker: str) -> list[str]:
-    """Signs of requests for which the picker has found a pod."""
+    """Returns the signs of requests for which the picker has found a pod."""
     return [
         f"inference_objective_running_requests{picker}",
         f"rate(inference_objective_request_total{picker}[2m])",
@@ -61,7 +64,7 @@ def routed_requests(picker: str) -> list[str]:
 
 
 def requests_without_a_pod(picker: str) -> str:
-    """Those that got a 429, as they do while only prefill pods are up."""
+    """Returns the rate of requests that got a 429, as they do while only prefill pods are up."""
     selector = f'{picker.removesuffix("}")},error_code=~".*ResourceExhausted"}}'
     return f"rate(inference_objective_request_error_total{selector}[2m])"
 

@@ -18,6 +18,7 @@ _KEDA_MAY_TAKE_OVER = {"validations.keda.sh/hpa-ownership": "false"}
 
 
 def accelerator_name(server: ModelServer) -> str:
+    """Returns the accelerator's name for the variant autoscaler: the label's, else the node selector's."""
     selector = server.leader.spec.get("nodeSelector", {})
     product = next(filter(None, map(selector.get, accelerators.PRODUCT_LABELS)), UNKNOWN_ACCELERATOR)
     return server.manifest["metadata"]["labels"].get(labels.ACCELERATOR) or product
@@ -30,8 +31,8 @@ def add_pod_monitor(
     if tls:
         endpoint |= {"scheme": "https", "tlsConfig": {"insecureSkipVerify": True}}
     spec = {"selector": {"matchLabels": ctx.selector(slot)}, "podMetricsEndpoints": [endpoint]}
-    found = ctx.base_labels("workload") | ctx.settings.prometheus.pod_monitor_labels
-    ctx.add(part, kinds.POD_MONITOR, suffix, found, {"spec": spec})
+    monitor_labels = ctx.base_labels("workload") | ctx.settings.prometheus.pod_monitor_labels
+    ctx.add(part, kinds.POD_MONITOR, suffix, monitor_labels, {"spec": spec})
 
 
 def _trigger(ctx: KServeContext, name: str, query: str, threshold: float) -> dict[str, Any]:
@@ -52,7 +53,7 @@ def _trigger(ctx: KServeContext, name: str, query: str, threshold: float) -> dic
 
 
 def _signs_of_requests(ctx: KServeContext, server: ModelServer, picker: str) -> list[str]:
-    """The picker's metrics that wake this workload."""
+    """Returns the picker's metrics that wake this workload."""
     held, routed = queries.held_requests(picker), queries.routed_requests(picker)
     if server.role is Role.BOTH or not ctx.settings.includes(Change.HELD_REQUESTS_OUTLAST_LOADING):
         return [held, *routed]
@@ -108,58 +109,80 @@ def _hpa_spec(ctx: KServeContext, scaling: Scaling, wva: Wva, variant: str) -> d
     )
 
 
-def add_autoscaler(ctx: KServeContext, slot: WorkloadSlot, server: ModelServer, scaling: Scaling) -> None:
-    manifest, keda = server.manifest, scaling.scaled_object
-    part, suffix = autoscaler_parent(slot.name), slot.scaler_suffix("keda" if keda else "hpa")
-    target = {
+def _scale_target(server: ModelServer) -> dict[str, str]:
+    manifest = server.manifest
+    return {
         "apiVersion": manifest["apiVersion"],
         "kind": manifest["kind"],
         "name": manifest["metadata"]["name"],
     }
-    found, annotations = ctx.base_labels("workload"), {} if keda else dict(_KEDA_MAY_TAKE_OVER)
+
+
+def _variant_labels(ctx: KServeContext, server: ModelServer) -> dict[str, str]:
+    return ctx.base_labels("workload") | {labels.ACCELERATOR: accelerator_name(server)}
+
+
+def _picker_annotation(ctx: KServeContext) -> dict[str, str]:
+    picker = ctx.rendered.picker
+    return drop_empty({labels.PICKER_CONFIG: picker.config_text if picker else None})
+
+
+def _add_variant(
+    ctx: KServeContext, slot: WorkloadSlot, server: ModelServer, scaling: Scaling, wva: Wva
+) -> str:
+    """Adds the VariantAutoscaling by which the variant autoscaler finds the workload. Returns its name."""
+    spec = {
+        "scaleTargetRef": _scale_target(server),
+        "modelID": ctx.document.model_name,
+        "minReplicas": scaling.lowest,
+        "maxReplicas": scaling.highest,
+        "variantCost": wva.variant_cost,
+    }
+    suffix = slot.scaler_suffix("va")
+    ctx.add(
+        autoscaler_parent(slot.name),
+        kinds.VARIANT_AUTOSCALING,
+        suffix,
+        _variant_labels(ctx, server),
+        {"spec": drop_empty(spec)},
+        annotations=_picker_annotation(ctx),
+    )
+    return ctx.child(suffix)
+
+
+def _discovery_annotations(ctx: KServeContext, wva: Wva) -> dict[str, str]:
+    """Returns the annotations by which a variant autoscaler without its CRD finds the workload."""
+    discovery = {
+        "llm-d.ai/managed": "true",
+        "llm-d.ai/model-id": ctx.document.model_name,
+        "llm-d.ai/variant-cost": wva.variant_cost,
+    }
+    return drop_empty(discovery) | _picker_annotation(ctx)
+
+
+def add_autoscaler(ctx: KServeContext, slot: WorkloadSlot, server: ModelServer, scaling: Scaling) -> None:
+    """Adds the HorizontalPodAutoscaler or the ScaledObject of one side."""
+    keda, parent = scaling.scaled_object, autoscaler_parent(slot.name)
+    suffix = slot.scaler_suffix("keda" if keda else "hpa")
+    scaler_labels = ctx.base_labels("workload")
+    annotations = {} if keda else dict(_KEDA_MAY_TAKE_OVER)
+    spec: dict[str, Any] = {"scaleTargetRef": _scale_target(server)}
     if scaling.keda:
-        spec = _scaled_object_spec(scaling, scaling.keda, _direct_triggers(ctx, server, scaling.keda))
-    else:
-        assert scaling.wva
-        model, cost = ctx.document.model_name, scaling.wva.variant_cost
-        with_accelerator = found | {labels.ACCELERATOR: accelerator_name(server)}
-        config = drop_empty({labels.PICKER_CONFIG: ctx.rendered.picker and ctx.rendered.picker.config_text})
+        spec |= _scaled_object_spec(scaling, scaling.keda, _direct_triggers(ctx, server, scaling.keda))
+    elif wva := scaling.wva:
         if ctx.settings.wva_uses_crd:
-            bounds = {"minReplicas": scaling.lowest, "maxReplicas": scaling.highest}
-            body = {
-                "spec": drop_empty(
-                    {"scaleTargetRef": target, "modelID": model, **bounds, "variantCost": cost}
-                )
-            }
-            ctx.add(
-                part,
-                kinds.VARIANT_AUTOSCALING,
-                slot.scaler_suffix("va"),
-                with_accelerator,
-                body,
-                annotations=config,
-            )
-            variant = ctx.child(slot.scaler_suffix("va"))
+            variant = _add_variant(ctx, slot, server, scaling, wva)
         else:
-            discovery = {
-                "llm-d.ai/managed": "true",
-                "llm-d.ai/model-id": model,
-                "llm-d.ai/variant-cost": cost,
-            }
-            found, annotations, variant = (
-                with_accelerator,
-                annotations | drop_empty(discovery) | config,
-                ctx.child(suffix),
-            )
+            variant = ctx.child(suffix)
+            scaler_labels = _variant_labels(ctx, server)
+            annotations |= _discovery_annotations(ctx, wva)
         if keda:
-            trigger = _trigger(
-                ctx, "wva-desired-replicas", queries.wanted_replicas(variant, ctx.namespace), 1
-            )
-            spec = _scaled_object_spec(scaling, keda, [trigger])
+            query = queries.wanted_replicas(variant, ctx.namespace)
+            spec |= _scaled_object_spec(scaling, keda, [_trigger(ctx, "wva-desired-replicas", query, 1)])
         else:
-            spec = _hpa_spec(ctx, scaling, scaling.wva, variant)
+            spec |= _hpa_spec(ctx, scaling, wva, variant)
     kind = kinds.SCALED_OBJECT if keda else kinds.HPA
-    ctx.add(part, kind, suffix, found, {"spec": {"scaleTargetRef": target, **spec}}, annotations=annotations)
+    ctx.add(parent, kind, suffix, scaler_labels, {"spec": spec}, annotations=annotations)
     if ctx.settings.prometheus.pod_monitors:
         port = server.view.port or defaults.SERVING_PORT
-        add_pod_monitor(ctx, part, slot.scaler_suffix("metrics"), slot.name, port, tls=ctx.tls)
+        add_pod_monitor(ctx, parent, slot.scaler_suffix("metrics"), slot.name, port, tls=ctx.tls)

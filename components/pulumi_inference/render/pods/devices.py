@@ -24,7 +24,7 @@ def add_claim_template(ctx: KServeContext) -> None:
 
 
 def claim_devices(ctx: KServeContext, pod: Fields) -> None:
-    """After the merge, since the claim goes to the pod's first container unless one is named."""
+    """Gives the managed claim to the named container of a merged pod, or else to its first."""
     if not claimed_devices(ctx.document):
         return
     name = ctx.document.metadata.annotations.get(labels.DRA_CONTAINER, "").strip()

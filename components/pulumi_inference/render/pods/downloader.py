@@ -59,35 +59,35 @@ def _s3_variables(s3: S3, annotations: dict[str, str]) -> dict[str, str]:
 
 
 def _add_credentials(
-    ctx: KServeContext, fetcher: Fields, keys: list[str], engine: Fields, account: Account
+    ctx: KServeContext, container: Fields, keys: list[str], engine: Fields, account: Account
 ) -> None:
     named = ctx.document.metadata.annotations.get(labels.STORAGE_SECRET, "").strip()
     secrets = [named] if named else [secret.name for secret in account.secrets]
     # People give the token to the engine, where a gated download never sees it.
-    own = {} if named else {v["name"]: v for v in engine.get("env", ()) if v["name"] in keys}
-    fetcher["env"] += own.values()
-    fetcher["envFrom"] = [source for source in engine.get("envFrom", ()) if "secretRef" in source]
+    own = {} if named else {entry["name"]: entry for entry in engine.get("env", ()) if entry["name"] in keys}
+    container["env"] += own.values()
+    container["envFrom"] = [source for source in engine.get("envFrom", ()) if "secretRef" in source]
     if len(secrets) == 1:
-        fetcher["env"] += [
+        container["env"] += [
             {"name": key, "valueFrom": {"secretKeyRef": {"name": secrets[0], "key": key, "optional": True}}}
             for key in keys
             if key not in own
         ]
     else:
         # We cannot tell which Secret has which key, and a variable can name only one.
-        fetcher["envFrom"] += [{"secretRef": {"name": name, "optional": True}} for name in secrets]
+        container["envFrom"] += [{"secretRef": {"name": name, "optional": True}} for name in secrets]
 
 
 def downloader(
     ctx: KServeContext,
     pod: Fields,
     downloads: dict[str, str],
-    written: Fields,
+    user_pod: Fields,
     account: str,
     *,
     tokenizer_only: bool,
 ) -> Fields:
-    """`downloads` holds the URI for each folder."""
+    """Returns the init container. `downloads` holds the URI for each folder."""
     storage, document = ctx.settings.storage, ctx.document
     schemes = {uri.partition("://")[0] for uri in downloads.values()}
     facts = ctx.account(account)
@@ -102,7 +102,7 @@ def downloader(
         values |= drop_empty(
             {"CONFIDENTIAL_ENABLED": "true", "CONFIDENTIAL_RESOURCE_ID": confidential.resource_id}
         )
-    fetcher: Fields = {
+    container: Fields = {
         "name": defaults.DOWNLOADER,
         "image": ctx.settings.image("storage_initializer"),
         "args": [kubelet.literal(word) for folder, uri in downloads.items() for word in (uri, folder)],
@@ -113,9 +113,9 @@ def downloader(
     if bundle := values.get("AWS_CA_BUNDLE_CONFIGMAP", storage.ca_bundle_config_map):
         folder = posixpath.dirname(values.get("AWS_CA_BUNDLE", "")) or _CA_FOLDER
         values |= {"CA_BUNDLE_CONFIGMAP_NAME": bundle, "CA_BUNDLE_VOLUME_MOUNT_POINT": folder}
-        parts.mount(pod, fetcher, "cabundle-cert", folder, {"configMap": {"name": bundle}}, readOnly=True)
-    fetcher["env"] = variables.from_values({name: kubelet.literal(value) for name, value in values.items()})
+        parts.mount(pod, container, "cabundle-cert", folder, {"configMap": {"name": bundle}}, readOnly=True)
+    container["env"] = variables.from_values({name: kubelet.literal(value) for name, value in values.items()})
     keys = [key for scheme in sorted(schemes) for key in _SECRET_KEYS[scheme]]
-    engine = document.spec.template if tokenizer_only else written
-    _add_credentials(ctx, fetcher, keys, container_named(engine, defaults.MAIN), facts)
-    return fetcher
+    engine = document.spec.template if tokenizer_only else user_pod
+    _add_credentials(ctx, container, keys, container_named(engine, defaults.MAIN), facts)
+    return container

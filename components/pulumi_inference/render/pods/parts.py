@@ -23,7 +23,7 @@ _DROPPED_WHEN_EMPTY = _ZERO_IS_ABSENT | _MAPS
 
 
 def progress_deadline(ctx: KServeContext, template: Fields) -> Fields:
-    """The field of a Deployment's spec after which Kubernetes, and so Pulumi, calls a rollout failed."""
+    """Returns the field of a Deployment's spec after which Kubernetes and Pulumi call a rollout failed."""
     if not ctx.settings.includes(Change.PROGRESS_DEADLINE):
         return {}
     main = container_named(template["spec"], defaults.MAIN)
@@ -40,7 +40,7 @@ def resources(requests: tuple[str, str], limits: tuple[str, str] | None = None) 
 
 
 def timing(delay: int = 0, period: int = 10, timeout: int = 1, failures: int = 3) -> Fields:
-    """Zero leaves a value to Kubernetes."""
+    """Returns a probe's times. Zero leaves a value to Kubernetes."""
     return {
         "initialDelaySeconds": delay,
         "periodSeconds": period,
@@ -57,11 +57,12 @@ def http_probe(path: str, number: int, *, tls: bool = False, **times: int) -> Fi
 
 
 def pre_stop() -> Fields:
-    """Lets endpoints drop the pod before it stops answering."""
+    """Returns a pause before SIGTERM, so that endpoints drop the pod before it stops answering."""
     return {"preStop": {"exec": {"command": ["/bin/sleep", str(defaults.PRE_STOP_SECONDS)]}}}
 
 
 def container(name: str, image: str, *, read_only: bool, **fields: Any) -> Fields:
+    """Returns a container with the restricted security context that all of ours have."""
     return {
         "name": name,
         "image": image,
@@ -96,15 +97,15 @@ def new_pod(ctx: KServeContext, *containers: Fields) -> Fields:
 def mount(
     pod: Fields, into: Fields, name: str, path: str, source: Fields | None = None, **options: Any
 ) -> None:
-    """Adds the volume too, unless the pod has it: an empty dir where no source is given."""
+    """Mounts a volume, and adds it unless the pod has it. Without a source it is an empty dir."""
     if all(volume["name"] != name for volume in pod["volumes"]):
         pod["volumes"].append({"name": name, **(source or {"emptyDir": {}})})
     into["volumeMounts"].append({"name": name, "mountPath": path, **options})
 
 
-def mount_certificate(ctx: KServeContext, pod: Fields, into: Fields, written: Fields) -> None:
+def mount_certificate(ctx: KServeContext, pod: Fields, into: Fields, user_container: Fields) -> None:
     # KServe mounts it even without TLS, and some documents rely on that.
-    if ctx.tls or defaults.TLS_PATH in str(written):
+    if ctx.tls or defaults.TLS_PATH in str(user_container):
         mount(pod, into, defaults.TLS_VOLUME, defaults.TLS_PATH, readOnly=True)
 
 
@@ -120,7 +121,7 @@ def is_refused_as_root(engine: Engine, pod: Fields, main: Fields) -> bool:
 
 
 def normalize_pod(fields: Fields) -> Fields:
-    """A copy without what Kubernetes would drop."""
+    """Returns a copy without the empty values that Kubernetes would drop."""
     result: Fields = {}
     for key, value in fields.items():
         kind = type(value)
@@ -145,33 +146,40 @@ def _is_own_downloader(ctx: KServeContext, container: Fields) -> bool:
     return container["name"] == defaults.DOWNLOADER and is_whole and is_switched_off
 
 
-def _usable(ctx: KServeContext, default: Fields, written: Fields, path: FieldPath) -> Fields:
-    """Without the user's changes to containers that this pod does not have."""
-    usable = dict(written)
+def _usable(ctx: KServeContext, default: Fields, user_pod: Fields, path: FieldPath) -> Fields:
+    """Returns the user's pod spec without its changes to containers that this pod does not have."""
+    usable = dict(user_pod)
     for group in ("containers", "initContainers"):
         present = [known["name"] for known in default[group]]
         usable[group] = []
-        for index, found in enumerate(written.get(group, ())):
-            name, at = found["name"], (*path, group, index)
-            is_own_downloader = name not in present and _is_own_downloader(ctx, found)
-            changes_a_default = name == defaults.DOWNLOADER or "image" not in found
+        for index, user_container in enumerate(user_pod.get(group, ())):
+            name, at = user_container["name"], (*path, group, index)
+            is_own_downloader = name not in present and _is_own_downloader(ctx, user_container)
+            changes_a_default = name == defaults.DOWNLOADER or "image" not in user_container
             if name not in present and changes_a_default and not is_own_downloader:
                 ctx.note(at, f"has no effect: this pod needs no {name}")
                 continue
             ours = ("command", "args") if name == defaults.DOWNLOADER and not is_own_downloader else ()
-            for key in (key for key in ours if found.get(key)):
+            for key in (key for key in ours if user_container.get(key)):
                 ctx.note((*at, key), "has no effect: the downloader's command follows from the model's URIs")
-            kept = {k: v for k, v in found.items() if k not in ours and (v or k != "command")}
+            kept = {
+                key: value
+                for key, value in user_container.items()
+                if key not in ours and (value or key != "command")
+            }
             usable[group].append(kept)
     return usable
 
 
-def merged(ctx: KServeContext, default: Fields, written: Fields, path: FieldPath) -> Fields:
-    pod: Fields = merge(default, _usable(ctx, default, written, path)) if written else default
-    needed = {found["name"] for c in all_containers(pod) for found in c.get("volumeMounts", ())}
-    needed |= {volume["name"] for volume in written.get("volumes", ())}
+def merged(ctx: KServeContext, default: Fields, user_pod: Fields, path: FieldPath) -> Fields:
+    """Returns the user's pod spec merged over ours, without volumes of ours that nothing mounts."""
+    pod: Fields = merge(default, _usable(ctx, default, user_pod, path)) if user_pod else default
+    needed = {mount["name"] for holder in all_containers(pod) for mount in holder.get("volumeMounts", ())}
+    needed |= {volume["name"] for volume in user_pod.get("volumes", ())}
     pod["volumes"] = [volume for volume in pod["volumes"] if volume["name"] in needed]
     # As in KServe, the download comes after whatever prepares for it.
     if container_named(default, defaults.DOWNLOADER, "initContainers"):
-        pod["initContainers"] = sorted(pod["initContainers"], key=lambda c: c["name"] == defaults.DOWNLOADER)
+        pod["initContainers"] = sorted(
+            pod["initContainers"], key=lambda init: init["name"] == defaults.DOWNLOADER
+        )
     return normalize_pod(pod)

@@ -42,18 +42,19 @@ def _rules(ctx: KServeContext) -> list[dict[str, Any]]:
     return rules
 
 
-def _add_rights(ctx: KServeContext, named: str, like: str) -> str:
-    found = ctx.base_labels(_COMPONENT)
-    account = (
-        named
-        if named not in ("", ctx.child(names.PICKER_ACCOUNT))
-        else rbac.add_account(ctx, ROUTER, names.PICKER_ACCOUNT, found, like)
-    )
-    rbac.grant(ctx, ROUTER, "-epp", found, account, _rules(ctx))
+def _add_rights(ctx: KServeContext, user_account: str, model_account: str) -> str:
+    """Gives the picker's account its rights, and returns its name.
+
+    Unless the user names one, the account is a new one with the Secrets of `model_account`.
+    """
+    rbac_labels, account = ctx.base_labels(_COMPONENT), user_account
+    if user_account in ("", ctx.child(names.PICKER_ACCOUNT)):
+        account = rbac.add_account(ctx, ROUTER, names.PICKER_ACCOUNT, rbac_labels, model_account)
+    rbac.grant(ctx, ROUTER, "-epp", rbac_labels, account, _rules(ctx))
     # Neither name can hold a dot, so no two services share this one.
     name = f"{ctx.namespace}.{ctx.name}-epp-auth-rb"
     body = rbac.binding(ctx, kinds.CLUSTER_ROLE, "system:auth-delegator", account)
-    ctx.add(ROUTER, kinds.CLUSTER_ROLE_BINDING, "-epp-auth-rb", found, body, name=name)
+    ctx.add(ROUTER, kinds.CLUSTER_ROLE_BINDING, "-epp-auth-rb", rbac_labels, body, name=name)
     return account
 
 
@@ -86,9 +87,9 @@ def _strategy(ctx: KServeContext, pod: dict[str, Any]) -> dict[str, Any]:
 def _add_deployment(
     ctx: KServeContext, scheduler: Scheduler, pod: dict[str, Any], version: Version | None
 ) -> Pod:
-    found = ctx.base_labels(_COMPONENT) | scheduler.labels | ctx.selector(SIDE)
+    picker_labels = ctx.base_labels(_COMPONENT) | scheduler.labels | ctx.selector(SIDE)
     stamp = {labels.PICKER_VERSION: ".".join(map(str, version))} if version else {}
-    metadata = drop_empty({"labels": found, "annotations": stamp | scheduler.annotations})
+    metadata = drop_empty({"labels": picker_labels, "annotations": stamp | scheduler.annotations})
     template = {"metadata": metadata, "spec": pod}
     spec = {
         "replicas": scheduler.replicas or 1,
@@ -97,14 +98,16 @@ def _add_deployment(
         "template": template,
     }
     owner = replica_owner(scheduler.replicas)
-    ctx.add(ROUTER, kinds.DEPLOYMENT, names.PICKER, found, {"spec": spec}, annotations=owner)
+    ctx.add(ROUTER, kinds.DEPLOYMENT, names.PICKER, picker_labels, {"spec": spec}, annotations=owner)
     return Pod(template=template, path=(*SCHEDULER, "template"), user_spec=scheduler.template or {})
 
 
 def add_picker(ctx: KServeContext, scheduler: Scheduler) -> None:
-    engines, named = map(rbac.account_named_in, (ctx.document.spec.template, scheduler.template))
-    account = _add_rights(ctx, named, engines or "default")
-    credentials = engines or "default" if account == ctx.child(names.PICKER_ACCOUNT) else account
+    """Adds the picker's Deployment, Service, rights and pool, and a tokenizer server where it needs one."""
+    engine_account = rbac.account_named_in(ctx.document.spec.template)
+    model_account = engine_account or "default"
+    account = _add_rights(ctx, rbac.account_named_in(scheduler.template), model_account)
+    credentials = model_account if account == ctx.child(names.PICKER_ACCOUNT) else account
     stated = picker_version(ctx, scheduler)
     version = stated or default_picker_version(ctx)
     spec, choice = picker_pod(ctx, scheduler, version, credentials, is_version_stated=stated is not None)
@@ -113,7 +116,7 @@ def add_picker(ctx: KServeContext, scheduler: Scheduler) -> None:
     _add_service(ctx, pool["endpointPickerRef"]["name"], spec)
     add_pool(ctx, pool, ctx.base_labels(_COMPONENT))
     if choice.tokenizer_server:
-        tokenizer.add_server(ctx, scheduler, engines)
+        tokenizer.add_server(ctx, scheduler, engine_account)
     elif scheduler.tokenizer:
         ctx.note((*SCHEDULER, "tokenizer"), "has no effect: no plugin of the config uses a tokenizer server")
     if is_scraped(ctx):

@@ -31,6 +31,8 @@ DEFAULT_KEY = "epp"
 
 @dataclass
 class ChosenPickerConfig:
+    """The config that a picker gets, and what follows from it for its pod."""
+
     path: FieldPath
     config: Config | None = None
     text: str = ""
@@ -44,7 +46,7 @@ class ChosenPickerConfig:
 
 
 def picker_version(ctx: KServeContext, scheduler: Scheduler) -> Version | None:
-    """The release that the annotation or the image's tag names."""
+    """Returns the release that the annotation or the image's tag names."""
     if annotated := scheduler.annotations.get(labels.PICKER_VERSION):
         return images.parse_version(annotated)
     image = container_named(scheduler.template, defaults.MAIN).get("image") or ctx.settings.image("picker")
@@ -52,7 +54,7 @@ def picker_version(ctx: KServeContext, scheduler: Scheduler) -> Version | None:
 
 
 def default_picker_version(ctx: KServeContext) -> Version:
-    """The release that a picker of unknown version is taken for."""
+    """Returns the release that a picker of unknown version is taken for."""
     version = images.parse_image(images.default_images(ctx.settings.generation)["picker"]).version
     assert version
     return version
@@ -123,7 +125,7 @@ def _hold_requests_while_loading(ctx: KServeContext, config: Config) -> None:
 def choose_config(
     ctx: KServeContext, scheduler: Scheduler, version: Version, flags: dict[str, str]
 ) -> ChosenPickerConfig:
-    """`flags` are those of the picker's command, ours and the user's."""
+    """Returns the user's config or ours, fitted to the release. `flags` are those of its command."""
     choice = _chosen(ctx, scheduler, version)
     if choice.config is None:
         return choice

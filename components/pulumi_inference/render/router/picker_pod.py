@@ -80,10 +80,10 @@ def _names_a_collector(scheduler: Scheduler) -> bool:
     return any(variable["name"].startswith("OTEL_") for variable in variables)
 
 
-def _outlast_engines(ctx: KServeContext, pod: Fields, written: Fields, *, drains: bool) -> None:
+def _outlast_engines(ctx: KServeContext, pod: Fields, user_pod: Fields, *, drains: bool) -> None:
     """Keeps a stopping picker up for as long as an engine may stream through it."""
     grace = max(defaults.GRACE_SECONDS, *(server.leader.grace_seconds for server in ctx.rendered.servers))
-    grace = pod["terminationGracePeriodSeconds"] = written.get("terminationGracePeriodSeconds", grace)
+    grace = pod["terminationGracePeriodSeconds"] = user_pod.get("terminationGracePeriodSeconds", grace)
     main = container_named(pod, defaults.MAIN)
     del main["lifecycle"]
     if not drains and grace > vocabulary.SHUTDOWN_SECONDS:
@@ -93,9 +93,9 @@ def _outlast_engines(ctx: KServeContext, pod: Fields, written: Fields, *, drains
 def picker_pod(
     ctx: KServeContext, scheduler: Scheduler, version: Version, account: str, *, is_version_stated: bool
 ) -> tuple[Fields, ChosenPickerConfig]:
-    """`account` holds the credentials for a tokenizer's download."""
-    written = scheduler.template or {}
-    written_main = container_named(written, defaults.MAIN)
+    """Returns the pod's spec and its config. `account` holds the credentials for a tokenizer's download."""
+    user_pod = scheduler.template or {}
+    user_main = container_named(user_pod, defaults.MAIN)
     main = parts.container(
         defaults.MAIN,
         ctx.settings.image("picker"),
@@ -108,16 +108,16 @@ def picker_pod(
         readinessProbe=_health("readiness", 30),
         lifecycle=parts.pre_stop(),
     )
-    flags = flags_of(main | {key: written_main[key] for key in ("command", "args") if written_main.get(key)})
+    flags = flags_of(main | {key: user_main[key] for key in ("command", "args") if user_main.get(key)})
     choice = choose_config(ctx, scheduler, version, flags)
     pod = parts.new_pod(ctx, main)
     if ctx.settings.includes(Change.PICKER_DRAINS):
-        _outlast_engines(ctx, pod, written, drains=is_version_stated and capabilities.DRAINS.is_in(version))
+        _outlast_engines(ctx, pod, user_pod, drains=is_version_stated and capabilities.DRAINS.is_in(version))
     if ctx.settings.includes(Change.PICKER_ROLLS):
         main["readinessProbe"] |= parts.timing(period=2, timeout=5, failures=15)
-    parts.mount_certificate(ctx, pod, main, written_main)
+    parts.mount_certificate(ctx, pod, main, user_main)
     if choice.tokenizer_sidecar:
-        tokenizer.add_sidecar(ctx, pod, main, written, account)
+        tokenizer.add_sidecar(ctx, pod, main, user_pod, account)
     if plugins_of(choice.config or {}, vocabulary.LATENCY_PRODUCER):
         latency_predictor.add_servers(ctx, pod, main)
     if tracing := ctx.document.spec.tracing:
@@ -131,7 +131,7 @@ def picker_pod(
         )
         config_flags = [f"--config-file={_CONFIG_FOLDER}/{reference.key or DEFAULT_KEY}"]
 
-    pod = parts.merged(ctx, pod, written, (*SCHEDULER, "template"))
+    pod = parts.merged(ctx, pod, user_pod, (*SCHEDULER, "template"))
     main = container_named(pod, defaults.MAIN)
     replaced = choice.absorbed | set(CONFIG_FLAGS if config_flags else ())
     main["command"] = _without(main["command"], replaced)

@@ -11,7 +11,10 @@ from pulumi_inference.spec.router import SCHEDULER, Scheduler
 
 
 def pool_spec(ctx: KServeContext, scheduler: Scheduler) -> dict[str, Any]:
-    """In the shape of v1. The selector is KServe's, so that another service can join by its labels."""
+    """Returns the pool's spec, in the shape of v1.
+
+    The selector is KServe's, so that another service can join by its labels.
+    """
     # Without its picker a gateway spreads requests over all pods of the pool, prefill pods too.
     fails_closed = ctx.document.spec.prefill and ctx.settings.includes(Change.PREFILL_POOL_FAILS_CLOSED)
     default = {
@@ -39,7 +42,7 @@ def _in_old_shape(ctx: KServeContext, spec: dict[str, Any]) -> dict[str, Any]:
     return {"selector": selector, "targetPortNumber": port, "extensionRef": reference}
 
 
-def add_pool(ctx: KServeContext, spec: dict[str, Any], found: dict[str, str]) -> None:
+def add_pool(ctx: KServeContext, spec: dict[str, Any], pool_labels: dict[str, str]) -> None:
     kind = ctx.settings.pool_kind
     shaped = spec if kind is kinds.POOL else _in_old_shape(ctx, spec)
-    ctx.add(ROUTER, kind, names.POOL, found, {"spec": shaped})
+    ctx.add(ROUTER, kind, names.POOL, pool_labels, {"spec": shaped})

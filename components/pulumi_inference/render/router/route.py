@@ -33,6 +33,7 @@ def _weight(member: Document) -> dict[str, int]:
 
 
 def _with_backends(ctx: KServeContext, rule: Rule, members: Sequence[Document]) -> Rule:
+    """Points a rule at this service's backends, or on a shared path at those of all members, by weight."""
     private = f"/{ctx.namespace}/{ctx.name}/"
     paths = [f"{match.get('path', {}).get('value', '')}/" for match in rule.get("matches", ())]
     is_shared = bool(members) and not (paths and all(path.startswith(private) for path in paths))
@@ -54,32 +55,33 @@ def _with_backends(ctx: KServeContext, rule: Rule, members: Sequence[Document]) 
     return drop_empty(rule | {"backendRefs": references})
 
 
-def _parents(ctx: KServeContext, router: Router, written: dict[str, Any]) -> list[dict[str, Any]]:
+def _parents(ctx: KServeContext, router: Router, user_spec: dict[str, Any]) -> list[dict[str, Any]]:
     if router.gateway and router.gateway.refs:
         return [
             _GATEWAY | ref.dump_fields("name", "namespace", "section_name") for ref in router.gateway.refs
         ]
-    return written.get("parentRefs") or [_GATEWAY | ctx.settings.gateway.dump_fields("name", "namespace")]
+    return user_spec.get("parentRefs") or [_GATEWAY | ctx.settings.gateway.dump_fields("name", "namespace")]
 
 
 def add_routes(ctx: KServeContext, router: Router, route: Route, members: Sequence[Document]) -> None:
-    written = drop_empty((route.http and route.http.spec) or {})
-    rules = written.get("rules") or route_rules.default_rules(ctx)
-    if "rules" in written or members or not router.picker:
+    """Adds the service's HTTPRoute, and more of them where its adapters need the room."""
+    user_spec = drop_empty((route.http and route.http.spec) or {})
+    rules = user_spec.get("rules") or route_rules.default_rules(ctx)
+    if "rules" in user_spec or members or not router.picker:
         rules = [_with_backends(ctx, rule, members) for rule in rules]
     switched_on = ctx.document.spec.annotations.get(labels.MODEL_ROUTING, "true").lower() == "true"
     if switched_on and ctx.settings.gateway.model_routing:
         routes = route_rules.with_adapters(ctx, rules)
     else:
         routes = [route_rules.without_model_header(rules, ctx.settings.gateway.model_header)]
-        if "rules" in written and routes != [rules]:
+        if "rules" in user_spec and routes != [rules]:
             message = "its matches on the model header are left out, as model-based routing is off"
             ctx.note(("spec", "router", "route", "http", "spec", "rules"), message)
-    found = ctx.base_labels("router") | drop_empty({labels.ROUTING_GROUP: route.group})
+    route_labels = ctx.base_labels("router") | drop_empty({labels.ROUTING_GROUP: route.group})
     for number, rules in enumerate(routes, 1):
-        spec = written | {"parentRefs": _parents(ctx, router, written), "rules": rules}
+        spec = user_spec | {"parentRefs": _parents(ctx, router, user_spec), "rules": rules}
         suffix = names.ROUTE if number == 1 else f"{names.ROUTE}-{number}"
-        ctx.add(ROUTER, kinds.HTTP_ROUTE, suffix, found, {"spec": drop_empty(spec)})
+        ctx.add(ROUTER, kinds.HTTP_ROUTE, suffix, route_labels, {"spec": drop_empty(spec)})
     matches = [match for rule in routes[0] for match in rule.get("matches", ())]
     paths = [match["path"].get("value", "/") for match in matches if "path" in match]
     private = f"/{ctx.namespace}/{ctx.name}"

@@ -50,8 +50,8 @@ def default_rules(ctx: KServeContext) -> list[Rule]:
     private, public = f"/{ctx.namespace}/{ctx.name}", "/" + quote(model, safe="/!$&'()*+,;=:@")
     header = {"headers": [{"type": "Exact", "name": gateway.model_header, "value": model}]}
     exact = [
-        {"path": {"type": "Exact", "value": f"/v1/{e}{end}"}, **header}
-        for e in _ENDPOINTS
+        {"path": {"type": "Exact", "value": f"/v1/{endpoint}{end}"}, **header}
+        for endpoint in _ENDPOINTS
         for end in ("", "/")
     ]
 
@@ -61,8 +61,13 @@ def default_rules(ctx: KServeContext) -> list[Rule]:
 
     def by_path(prefix: str, ending: str) -> list[Rule]:
         return [
-            endpoint_rule(f"v1-{e.replace('/', '-')}-{ending}", f"{prefix}/v1/{e}", f"/v1/{e}", pool)
-            for e in _ENDPOINTS
+            endpoint_rule(
+                f"v1-{endpoint.replace('/', '-')}-{ending}",
+                f"{prefix}/v1/{endpoint}",
+                f"/v1/{endpoint}",
+                pool,
+            )
+            for endpoint in _ENDPOINTS
         ]
 
     published = [
@@ -96,54 +101,58 @@ def without_model_header(rules: list[Rule], header: str, only: str | None = None
     """Leaves out the matches on the header, or only those on one value of it."""
     kept = []
     for rule in rules:
-        found = [(match, _model_in(match, header)) for match in rule.get("matches", ())]
-        matches = [match for match, model in found if model is None or only not in (None, model)]
+        models = [(match, _model_in(match, header)) for match in rule.get("matches", ())]
+        matches = [match for match, model in models if model is None or only not in (None, model)]
         if matches or not rule.get("matches"):
             kept.append(rule | drop_empty({"matches": matches}))
     return kept
 
 
-def _copies(matches: list[dict[str, Any]], header: str, values: list[str]) -> list[dict[str, Any]]:
-    return [
-        match
-        | {
-            "headers": [
-                h | {"value": value} if h["name"].lower() == header.lower() else h for h in match["headers"]
-            ]
-        }
-        for match in matches
-        for value in values
+def _for_model(match: dict[str, Any], header: str, model: str) -> dict[str, Any]:
+    """Returns a copy of a match that tests the header for another model's name."""
+    tests = [
+        test | {"value": model} if test["name"].lower() == header.lower() else test
+        for test in match["headers"]
     ]
+    return match | {"headers": tests}
+
+
+def _copies(matches: list[dict[str, Any]], header: str, models: list[str]) -> list[dict[str, Any]]:
+    return [_for_model(match, header, model) for match in matches for model in models]
+
+
+def _routes_for(rules: list[Rule], header: str, model: str, adapters: list[str]) -> list[list[Rule]]:
+    """Repeats each match on the model's name for every adapter, in as many routes as that takes."""
+    model_matches = [
+        [match for match in rule.get("matches", ()) if _model_in(match, header) == model] for rule in rules
+    ]
+    matches_per_adapter = sum(map(len, model_matches))
+    if not (adapters and matches_per_adapter):
+        return [rules]
+    pairs = list(zip(rules, model_matches, strict=True))
+    used = sum(len(rule.get("matches", ())) for rule in rules)
+    room_in_rules = [(MAX_MATCHES_PER_RULE - len(rule["matches"])) // len(own) for rule, own in pairs if own]
+    in_first = min(*room_in_rules, (MAX_MATCHES - used) // matches_per_adapter)
+    in_others = min(MAX_MATCHES_PER_RULE // max(map(len, model_matches)), MAX_MATCHES // matches_per_adapter)
+    first_route = [
+        rule | {"matches": rule["matches"] + _copies(own, header, adapters[:in_first])} if own else rule
+        for rule, own in pairs
+    ]
+    routes = [first_route]
+    for start in range(in_first, len(adapters), in_others):
+        chunk = adapters[start : start + in_others]
+        routes.append([rule | {"matches": _copies(own, header, chunk)} for rule, own in pairs if own])
+    return routes
 
 
 def with_adapters(ctx: KServeContext, rules: list[Rule]) -> list[list[Rule]]:
-    """The rules of each HTTPRoute. Adapters that pass the limits of one go into more."""
+    """Returns the rules of each HTTPRoute. Adapters that pass the limits of one route go into more."""
     header, model = ctx.settings.gateway.model_header, published_name(ctx.namespace, ctx.document.model_name)
-    values = [published_name(ctx.namespace, adapter.name) for adapter in ctx.document.spec.model.adapters]
-    for value in (value for value in (model, *values) if not _HEADER_VALUE.fullmatch(value)):
-        ctx.note(("spec", "model"), f"{value!r} cannot stand in a header, so no route matches it there")
-    values = list(filter(_HEADER_VALUE.fullmatch, values))
-    repeated = [[m for m in rule.get("matches", ()) if _model_in(m, header) == model] for rule in rules]
-    routes = [rules]
-    if values and (total := sum(map(len, repeated))):
-        used = [len(rule.get("matches", ())) for rule in rules]
-        room = (
-            (MAX_MATCHES_PER_RULE - count) // len(own)
-            for count, own in zip(used, repeated, strict=True)
-            if own
-        )
-        first = min(*room, (MAX_MATCHES - sum(used)) // total)
-        further = min(MAX_MATCHES_PER_RULE // max(map(len, repeated)), MAX_MATCHES // total)
-        pairs = list(zip(rules, repeated, strict=True))
-        routes = [
-            [
-                r | {"matches": r["matches"] + _copies(own, header, values[:first])} if own else r
-                for r, own in pairs
-            ]
-        ]
-        for start in range(first, len(values), further):
-            chunk = values[start : start + further]
-            routes.append([rule | {"matches": _copies(own, header, chunk)} for rule, own in pairs if own])
-    return (
-        routes if _HEADER_VALUE.fullmatch(model) else [without_model_header(r, header, model) for r in routes]
-    )
+    adapters = [published_name(ctx.namespace, adapter.name) for adapter in ctx.document.spec.model.adapters]
+    for name in (model, *adapters):
+        if not _HEADER_VALUE.fullmatch(name):
+            ctx.note(("spec", "model"), f"{name!r} cannot stand in a header, so no route matches it there")
+    routes = _routes_for(rules, header, model, list(filter(_HEADER_VALUE.fullmatch, adapters)))
+    if _HEADER_VALUE.fullmatch(model):
+        return routes
+    return [without_model_header(route, header, model) for route in routes]

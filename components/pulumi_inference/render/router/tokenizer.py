@@ -14,7 +14,7 @@ from pulumi_inference.spec.router import SCHEDULER, Scheduler
 _HEALTH_PORT = 8082
 
 
-def add_sidecar(ctx: KServeContext, pod: Fields, picker: Fields, written: Fields, account: str) -> None:
+def add_sidecar(ctx: KServeContext, pod: Fields, picker: Fields, user_pod: Fields, account: str) -> None:
     health = ("/healthz", _HEALTH_PORT)
     sidecar = parts.container(
         defaults.TOKENIZER,
@@ -33,11 +33,11 @@ def add_sidecar(ctx: KServeContext, pod: Fields, picker: Fields, written: Fields
     parts.mount(pod, sidecar, "tokenizer-cache", "/.cache")
     for holder in (picker, sidecar):
         parts.mount(pod, holder, "tokenizer-uds", posixpath.dirname(defaults.TOKENIZER_SOCKET))
-    attach_weights(ctx, pod, sidecar, written, account, tokenizer_only=True)
+    attach_weights(ctx, pod, sidecar, user_pod, account, tokenizer_only=True)
 
 
 def add_server(ctx: KServeContext, scheduler: Scheduler, named_account: str) -> None:
-    written = (scheduler.tokenizer and scheduler.tokenizer.template) or {}
+    user_pod = (scheduler.tokenizer and scheduler.tokenizer.template) or {}
     number, port_name = defaults.SERVING_PORT, "render-http"
     main = parts.container(
         defaults.MAIN,
@@ -54,15 +54,21 @@ def add_server(ctx: KServeContext, scheduler: Scheduler, named_account: str) -> 
     main["securityContext"]["runAsUser"] = 65532
     pod = parts.new_pod(ctx, main) | drop_empty({"serviceAccountName": named_account})
     parts.mount(pod, main, "tmp-dir", "/tmp")
-    attach_weights(ctx, pod, main, written, named_account or "default", tokenizer_only=True)
+    attach_weights(ctx, pod, main, user_pod, named_account or "default", tokenizer_only=True)
     selector = ctx.selector(defaults.TOKENIZER)
-    found = ctx.base_labels() | {labels.COMPONENT: defaults.TOKENIZER} | selector
+    server_labels = ctx.base_labels() | {labels.COMPONENT: defaults.TOKENIZER} | selector
     template = {
-        "metadata": {"labels": found},
-        "spec": parts.merged(ctx, pod, written, (*SCHEDULER, "tokenizer", "template")),
+        "metadata": {"labels": server_labels},
+        "spec": parts.merged(ctx, pod, user_pod, (*SCHEDULER, "tokenizer", "template")),
     }
     spec = {"replicas": 1, "selector": {"matchLabels": selector}, "template": template}
     spec |= parts.progress_deadline(ctx, template)
-    ctx.add(ROUTER, kinds.DEPLOYMENT, names.TOKENIZER, found, {"spec": spec})
+    ctx.add(ROUTER, kinds.DEPLOYMENT, names.TOKENIZER, server_labels, {"spec": spec})
     ports = [{"name": port_name, "protocol": "TCP", "port": number, "targetPort": number}]
-    ctx.add(ROUTER, kinds.SERVICE, names.TOKENIZER, found, {"spec": {"selector": selector, "ports": ports}})
+    ctx.add(
+        ROUTER,
+        kinds.SERVICE,
+        names.TOKENIZER,
+        server_labels,
+        {"spec": {"selector": selector, "ports": ports}},
+    )

@@ -28,12 +28,13 @@ def mount_tiers(pod: Fields, main: Fields, offloading: KvCacheOffloading) -> Non
 
 
 def reserve_disk(pod: Fields, main_name: str, offloading: KvCacheOffloading) -> None:
-    """After the merge, since it adds to what the user asked for."""
+    """Adds the tiers on the node's disk to the ephemeral storage that a merged pod requests."""
     disks = [tier.file_system.empty_dir for tier in offloading.secondary]
     if extra := sum(quantities.parse(disk.size) for disk in disks if disk):
         resources = container_named(pod, main_name).setdefault("resources", {})
         # A limit is raised too: Kubernetes refuses a request above it.
-        for key in ("requests", *["limits"] * (_DISK in resources.get("limits", {}))):
+        has_limit = _DISK in resources.get("limits", {})
+        for key in ("requests", "limits") if has_limit else ("requests",):
             total = int(quantities.parse(resources.get(key, {}).get(_DISK, "0")) + extra)
             resources[key] = resources.get(key, {}) | {_DISK: quantities.of_bytes(total)}
 
@@ -44,10 +45,10 @@ def _shared_memory_in(pod: Fields) -> Fields:
     return empty_dir
 
 
-def grow_shared_memory(ctx: KServeContext, pod: Fields, written: Fields) -> None:
+def grow_shared_memory(ctx: KServeContext, pod: Fields, user_pod: Fields) -> None:
     """Makes room in our /dev/shm for the CPU tier. A size that the user stated stays."""
     volume = _shared_memory_in(pod)
-    if "sizeLimit" not in volume or "sizeLimit" in _shared_memory_in(written):
+    if "sizeLimit" not in volume or "sizeLimit" in _shared_memory_in(user_pod):
         return
     usual = int(quantities.parse(volume["sizeLimit"]))
     cache = ctx.engine.read(container_named(pod, defaults.MAIN)).offloaded_cache.shared_memory_bytes

@@ -42,11 +42,11 @@ class WorkloadContext:
         return defaults.PORT_BEHIND_SIDECAR
 
 
-def _probes(ctx: KServeContext, port: int, written: Fields) -> Fields:
+def _probes(ctx: KServeContext, port: int, user_main: Fields) -> Fields:
     facts = ctx.settings.facts_of(ctx.document.model_name, ctx.document.spec.model.uri)
     gibibytes = quantities.parse(facts.weights) / quantities.GIB if facts and facts.weights else 0
     # A long liveness delay is how documents without a startup probe say that loading takes long.
-    delay = written.get("livenessProbe", {}).get("initialDelaySeconds", 0)
+    delay = user_main.get("livenessProbe", {}).get("initialDelaySeconds", 0)
     seconds = max(defaults.STARTUP_SECONDS, gibibytes * defaults.STARTUP_SECONDS_PER_GIB, delay)
     return {
         "startupProbe": parts.http_probe(
@@ -57,75 +57,75 @@ def _probes(ctx: KServeContext, port: int, written: Fields) -> Fields:
     }
 
 
-def _default_pod(ctx: KServeContext, plan: WorkloadContext, launch: Launch, written: Fields) -> Fields:
-    written_main, is_worker = container_named(written, defaults.MAIN), launch.is_worker
+def _default_pod(ctx: KServeContext, side: WorkloadContext, launch: Launch, user_pod: Fields) -> Fields:
+    user_main, is_worker = container_named(user_pod, defaults.MAIN), launch.is_worker
     main = parts.container(
         defaults.MAIN,
         ctx.settings.image(ctx.engine.image_key),
         read_only=False,
-        ports=[parts.port(plan.port)],
-        env=ctx.engine.default_variables(launch, written_main),
+        ports=[parts.port(side.port)],
+        env=ctx.engine.default_variables(launch, user_main),
         lifecycle=parts.pre_stop(),
-        **({} if is_worker else _probes(ctx, plan.port, written_main)),
+        **({} if is_worker else _probes(ctx, side.port, user_main)),
     )
-    if plan.layout.multi_node:
+    if side.layout.multi_node:
         main["securityContext"]["capabilities"]["add"] = list(_RDMA_CAPABILITIES)
     if (tracing := ctx.document.spec.tracing) and tracing.exporter_endpoint:
-        stage = "prefill" if plan.role is Role.PREFILL else "decode"
+        stage = "prefill" if side.role is Role.PREFILL else "decode"
         main["env"] += tracing_variables(ctx, tracing, f"inference-server-{stage}")
 
     pod = parts.new_pod(ctx, main)
-    shared_memory = "8Gi" if plan.layout.multi_node or plan.layout.ranks > 1 else "1Gi"
+    shared_memory = "8Gi" if side.layout.multi_node or side.layout.ranks > 1 else "1Gi"
     parts.mount(pod, main, "home", "/home")
     parts.mount(pod, main, "tmp-dir", "/tmp")
     in_memory = {"emptyDir": {"medium": "Memory", "sizeLimit": shared_memory}}
     parts.mount(pod, main, defaults.SHARED_MEMORY_VOLUME, defaults.SHARED_MEMORY_PATH, in_memory)
     parts.mount(pod, main, "model-cache", "/models")
-    parts.mount_certificate(ctx, pod, main, written_main)
-    if plan.behind_sidecar and not is_worker:
-        sidecar.add_sidecar(ctx, pod, written, plan.port, plan.sidecar_ports)
-    elif "image" in sidecar.declared_in(written):
+    parts.mount_certificate(ctx, pod, main, user_main)
+    if side.behind_sidecar and not is_worker:
+        sidecar.add_sidecar(ctx, pod, user_pod, side.port, side.sidecar_ports)
+    elif "image" in sidecar.declared_in(user_pod):
         pool = variables.from_values({"INFERENCE_POOL_NAME": sidecar.pool_name(ctx)})
         pod["initContainers"].append({"name": defaults.SIDECAR, "env": pool})
-    if plan.workload.kv_cache_offloading:
-        kv_cache.mount_tiers(pod, main, plan.workload.kv_cache_offloading)
-    attach_weights(ctx, pod, main, written, plan.credentials_account)
+    if side.workload.kv_cache_offloading:
+        kv_cache.mount_tiers(pod, main, side.workload.kv_cache_offloading)
+    attach_weights(ctx, pod, main, user_pod, side.credentials_account)
     gang = ctx.settings.gang_scheduling
-    if gang and gang.scheduler == "volcano" and plan.layout.multi_node:
+    if gang and gang.scheduler == "volcano" and side.layout.multi_node:
         pod["schedulerName"] = "volcano"
     return pod
 
 
 def model_pod(
-    ctx: KServeContext, plan: WorkloadContext, written: Fields, leader_pod: Fields | None = None
+    ctx: KServeContext, side: WorkloadContext, user_pod: Fields, leader_pod: Fields | None = None
 ) -> Fields:
     """Returns the spec of the pod that serves, or with `leader_pod` that of its workers."""
     is_worker = leader_pod is not None
     launch = Launch(
         document=ctx.document,
         settings=ctx.settings,
-        workload=plan.workload,
-        path=plan.slot.path,
+        workload=side.workload,
+        path=side.slot.path,
         namespace=ctx.namespace,
-        role=plan.role,
-        layout=plan.layout,
-        port=plan.port,
+        role=side.role,
+        layout=side.layout,
+        port=side.port,
         is_worker=is_worker,
         note=ctx.note,
     )
-    default = _default_pod(ctx, plan, launch, written)
-    pod = parts.merged(ctx, default, written, (*plan.slot.path, "worker" if is_worker else "template"))
+    default = _default_pod(ctx, side, launch, user_pod)
+    pod = parts.merged(ctx, default, user_pod, (*side.slot.path, "worker" if is_worker else "template"))
     main = container_named(pod, defaults.MAIN)
     merged = MergedPod(
         main=main,
         leader=container_named(leader_pod or pod, defaults.MAIN),
         grace_seconds=pod["terminationGracePeriodSeconds"],
-        has_own_pre_stop="preStop" in container_named(written, defaults.MAIN).get("lifecycle", {}),
+        has_own_pre_stop="preStop" in container_named(user_pod, defaults.MAIN).get("lifecycle", {}),
     )
     ctx.engine.configure(launch, merged)
-    if offloading := plan.workload.kv_cache_offloading:
+    if offloading := side.workload.kv_cache_offloading:
         kv_cache.reserve_disk(pod, defaults.MAIN, offloading)
-        kv_cache.grow_shared_memory(ctx, pod, written)
+        kv_cache.grow_shared_memory(ctx, pod, user_pod)
     gives_user = ctx.settings.includes(Change.ENGINE_USER) and not ctx.settings.cluster.assigns_users
     if gives_user and parts.is_refused_as_root(ctx.engine, pod, main):
         main["securityContext"]["runAsUser"] = ctx.engine.non_root_user

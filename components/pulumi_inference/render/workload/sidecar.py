@@ -12,8 +12,8 @@ from pulumi_inference.spec.layout import container_named
 _TLS_STAGES = ("decoder", "prefiller")
 
 
-def declared_in(written: Fields | None) -> Fields:
-    return container_named(written, defaults.SIDECAR, "initContainers")
+def declared_in(user_pod: Fields | None) -> Fields:
+    return container_named(user_pod, defaults.SIDECAR, "initContainers")
 
 
 def pool_name(ctx: KServeContext) -> str:
@@ -32,7 +32,7 @@ def _guard_would_block(ctx: KServeContext, image: str) -> bool:
 
 
 def _image(ctx: KServeContext, declared: Fields) -> str:
-    """The user's image; else the default one, or the newest where the default could not answer."""
+    """Returns the user's image; else the default one, or the newest where the default could not answer."""
     if stated := declared.get("image") or ctx.settings.images.sidecar:
         return str(stated)
     default = ctx.settings.image("sidecar")
@@ -83,9 +83,9 @@ def _command(
     return command
 
 
-def add_sidecar(ctx: KServeContext, pod: Fields, written: Fields, engine_port: int, ranks: int) -> None:
-    """`ranks` is how many ports it serves, each for the engine's port as far above `engine_port`."""
-    declared = declared_in(written)
+def add_sidecar(ctx: KServeContext, pod: Fields, user_pod: Fields, engine_port: int, ranks: int) -> None:
+    """Adds the sidecar. It serves `ranks` ports, each for the engine's port as far above `engine_port`."""
+    declared = declared_in(user_pod)
     image = _image(ctx, declared)
     health = ("/health", defaults.SERVING_PORT)
     sidecar = parts.container(

@@ -24,12 +24,12 @@ _SIDECAR_RULES = (([""], ["pods"]), ([kinds.OLD_POOL_GROUP, kinds.POOL_GROUP], [
 
 
 def replica_owner(replicas: int | None) -> dict[str, str]:
-    """The one place that decides who owns a count. The component acts on this annotation."""
+    """Returns the annotation that says who owns a count. The component acts on it."""
     return {labels.REPLICAS: "live" if replicas is None else "stated"}
 
 
-def _with_prefix(found: dict[str, str], prefixes: tuple[str, ...]) -> dict[str, str]:
-    return {key: value for key, value in found.items() if key.startswith(prefixes)}
+def _with_prefix(entries: dict[str, str], prefixes: tuple[str, ...]) -> dict[str, str]:
+    return {key: value for key, value in entries.items() if key.startswith(prefixes)}
 
 
 def _pod_annotations(workload: Workload) -> dict[str, str]:
@@ -37,34 +37,36 @@ def _pod_annotations(workload: Workload) -> dict[str, str]:
 
 
 def _inherited(ctx: KServeContext, workload: Workload) -> tuple[dict[str, str], dict[str, str]]:
-    """The labels and annotations that reach both a workload and its pods."""
+    """Returns the labels and annotations that reach both a workload and its pods."""
     metadata, is_group = ctx.document.metadata, workload.worker is not None
     prefixes = labels.PROPAGATED_LWS_ANNOTATIONS if is_group else labels.PROPAGATED_ANNOTATIONS
-    found = _with_prefix(metadata.labels, labels.PROPAGATED_LABELS) | workload.labels
+    shared_labels = _with_prefix(metadata.labels, labels.PROPAGATED_LABELS) | workload.labels
     annotations = _with_prefix(metadata.annotations, prefixes)
     if is_group and (gang := ctx.settings.gang_scheduling):
         if gang.scheduler == "kueue":
-            found = {labels.KUEUE_QUEUE: str(gang.queue)} | found
+            shared_labels = {labels.KUEUE_QUEUE: str(gang.queue)} | shared_labels
         else:
             annotations |= drop_empty(
                 {labels.VOLCANO_QUEUE: workload.annotations.get(labels.VOLCANO_QUEUE, gang.queue)}
             )
-    return found, annotations
+    return shared_labels, annotations
 
 
 def _pod(
-    ctx: KServeContext, plan: WorkloadContext, account: str, leader: ServerPod | None = None
+    ctx: KServeContext, side: WorkloadContext, account: str, leader: ServerPod | None = None
 ) -> ServerPod:
     """Returns the pod that serves, or with `leader` its workers."""
-    slot, workload, is_worker = plan.slot, plan.workload, leader is not None
-    written = (workload.worker if is_worker else workload.template) or {}
-    spec = rbac.running_as(model_pod(ctx, plan, written, leader.spec if leader else None), account)
-    position = ("-worker" if is_worker else "-leader") * plan.layout.multi_node
-    found, annotations = _inherited(ctx, workload)
+    slot, workload, is_worker = side.slot, side.workload, leader is not None
+    user_pod = (workload.worker if is_worker else workload.template) or {}
+    spec = rbac.running_as(model_pod(ctx, side, user_pod, leader.spec if leader else None), account)
+    position = ""
+    if side.layout.multi_node:
+        position = "-worker" if is_worker else "-leader"
+    shared_labels, annotations = _inherited(ctx, workload)
     metadata = {
         "labels": ctx.base_labels(f"workload{position}{slot.infix}")
-        | ({} if is_worker else {labels.KSERVE_COMPONENT: "workload", labels.ROLE: plan.role.value})
-        | found
+        | ({} if is_worker else {labels.KSERVE_COMPONENT: "workload", labels.ROLE: side.role.value})
+        | shared_labels
         | ctx.selector(slot.name, labels.WORKER if is_worker else labels.SERVER),
         "annotations": annotations | _pod_annotations(workload),
     }
@@ -73,10 +75,10 @@ def _pod(
     return ServerPod(
         template={"metadata": drop_empty(metadata), "spec": spec},
         path=path,
-        user_spec=written,
+        user_spec=user_pod,
         engine=ctx.engine,
         is_worker=is_worker,
-        count=plan.layout.size - 1 if is_worker else 1,
+        count=side.layout.size - 1 if is_worker else 1,
         accelerators=accelerators.held_by(main, named, claimed_devices(ctx.document)),
     )
 
@@ -86,24 +88,24 @@ def _rollout(workload: Workload) -> dict[str, Any]:
     return strategy.dump_fields("max_unavailable", "max_surge") if strategy else {}
 
 
-def _deployment_spec(ctx: KServeContext, plan: WorkloadContext, pod: ServerPod) -> Manifest:
-    spec = {"selector": {"matchLabels": ctx.selector(plan.slot.name)}, "template": pod.template}
-    if limits := _rollout(plan.workload):
+def _deployment_spec(ctx: KServeContext, side: WorkloadContext, pod: ServerPod) -> Manifest:
+    spec = {"selector": {"matchLabels": ctx.selector(side.slot.name)}, "template": pod.template}
+    if limits := _rollout(side.workload):
         spec["strategy"] = {"type": "RollingUpdate", "rollingUpdate": limits}
     return spec | progress_deadline(ctx, pod.template)
 
 
-def _group_spec(plan: WorkloadContext, leader: ServerPod, worker: ServerPod) -> Manifest:
+def _group_spec(side: WorkloadContext, leader: ServerPod, worker: ServerPod) -> Manifest:
     group = {
-        "size": plan.layout.size,
+        "size": side.layout.size,
         "restartPolicy": "RecreateGroupOnPodRestart",
         "leaderTemplate": leader.template,
         "workerTemplate": worker.template,
     }
-    if plan.slot is PREFILL_SLOT and plan.layout.parallelism.data:
-        group["subGroupPolicy"] = {"subGroupSize": plan.layout.size}
+    if side.slot is PREFILL_SLOT and side.layout.parallelism.data:
+        group["subGroupPolicy"] = {"subGroupSize": side.layout.size}
     rollout: dict[str, Any] = {"type": "RollingUpdate"}
-    if limits := _rollout(plan.workload):
+    if limits := _rollout(side.workload):
         rollout["rollingUpdateConfiguration"] = with_default_limits(kinds.LWS, limits)
     # A leader is ready only with its workers, so they must not wait for it.
     return {"startupPolicy": "LeaderCreated", "rolloutStrategy": rollout, "leaderWorkerTemplate": group}
@@ -120,7 +122,10 @@ def _named_account(ctx: KServeContext, slot: WorkloadSlot, workload: Workload) -
 
 
 def _sidecar_ports(ctx: KServeContext, workload: Workload) -> int:
-    """One for each port of the pool, where those count up from ours and we choose the engine's."""
+    """Returns how many ports the sidecar serves.
+
+    That is each port of the pool, where those count up from ours and we choose the engine's. Otherwise one.
+    """
     router = ctx.document.spec.router
     if not (router and router.picker and ctx.settings.includes(Change.RANK_PORTS)):
         return 1
@@ -137,6 +142,7 @@ def _sidecar_ports(ctx: KServeContext, workload: Workload) -> int:
 
 
 def add_workload(ctx: KServeContext, slot: WorkloadSlot, workload: Workload) -> None:
+    """Adds the Deployment or LeaderWorkerSet of one side, and an account where it needs one."""
     role = slot.role(has_prefill=ctx.document.spec.prefill is not None)
     layout = Layout.of(ctx.document, workload, ctx.settings.cluster.accelerator_resources)
     part, suffix = workload_parent(slot.name), slot.workload_suffix(layout.multi_node)
@@ -144,7 +150,7 @@ def add_workload(ctx: KServeContext, slot: WorkloadSlot, workload: Workload) -> 
         sidecar.has_pool(ctx) or bool(sidecar.declared_in(workload.template))
     )
     has_sidecar = behind_sidecar or any(
-        "image" in sidecar.declared_in(p) for p in (workload.template, workload.worker)
+        "image" in sidecar.declared_in(pod) for pod in (workload.template, workload.worker)
     )
 
     account = _named_account(ctx, slot, workload)
@@ -152,16 +158,16 @@ def add_workload(ctx: KServeContext, slot: WorkloadSlot, workload: Workload) -> 
     rbac_labels = ctx.base_labels("" if layout.multi_node else "workload")
     credentials_account = "default" if is_managed else account or "default"
     sidecar_ports = _sidecar_ports(ctx, workload) if behind_sidecar else 1
-    plan = WorkloadContext(slot, workload, role, layout, behind_sidecar, credentials_account, sidecar_ports)
+    side = WorkloadContext(slot, workload, role, layout, behind_sidecar, credentials_account, sidecar_ports)
     if is_managed:
         account = rbac.add_account(ctx, part, suffix, rbac_labels)
     if has_sidecar:
         rbac.grant(ctx, part, suffix, rbac_labels, account, [rbac.rule(*rule) for rule in _SIDECAR_RULES])
 
-    pods = [_pod(ctx, plan, account)]
+    pods = [_pod(ctx, side, account)]
     if layout.multi_node:
-        pods.append(_pod(ctx, plan, account, leader=pods[0]))
-    spec = _group_spec(plan, *pods) if layout.multi_node else _deployment_spec(ctx, plan, pods[0])
+        pods.append(_pod(ctx, side, account, leader=pods[0]))
+    spec = _group_spec(side, *pods) if layout.multi_node else _deployment_spec(ctx, side, pods[0])
     # Where the cluster owns the count, this is only where a new workload starts.
     first_count = workload.scaling.lowest if workload.scaling else 1
     manifest = ctx.add(
@@ -172,14 +178,14 @@ def add_workload(ctx: KServeContext, slot: WorkloadSlot, workload: Workload) -> 
         {"spec": {"replicas": first_count if workload.replicas is None else workload.replicas, **spec}},
         annotations=_inherited(ctx, workload)[1] | replica_owner(workload.replicas),
     )
-    ctx.rendered.servers.append(_model_server(plan, manifest, pods))
+    ctx.rendered.servers.append(_model_server(side, manifest, pods))
 
 
-def _model_server(plan: WorkloadContext, manifest: Manifest, pods: list[ServerPod]) -> ModelServer:
-    workload, root, lowest = plan.workload, plan.slot.path, manifest["spec"]["replicas"]
+def _model_server(side: WorkloadContext, manifest: Manifest, pods: list[ServerPod]) -> ModelServer:
+    workload, root, lowest = side.workload, side.slot.path, manifest["spec"]["replicas"]
     return ModelServer(
-        name=plan.slot.name,
-        role=plan.role,
+        name=side.slot.name,
+        role=side.role,
         manifest=manifest,
         pods=[pod for pod in pods if pod.count],
         view=pods[0].view,
@@ -191,7 +197,7 @@ def _model_server(plan: WorkloadContext, manifest: Manifest, pods: list[ServerPo
             sizes=(*root, "parallelism"),
             resources=(*root, "template"),
         ),
-        asks_for_workers=plan.layout.multi_node,
+        asks_for_workers=side.layout.multi_node,
         count_is_stated=workload.replicas is not None,
         scaling=workload.scaling,
         offloading=workload.kv_cache_offloading,
@@ -199,7 +205,7 @@ def _model_server(plan: WorkloadContext, manifest: Manifest, pods: list[ServerPo
 
 
 def add_workload_service(ctx: KServeContext) -> None:
-    """It selects the main side alone: a prefill pod must never get a client's request."""
+    """Adds the Service of the main side. A prefill pod must never get a client's request."""
     spec, protocol, number = ctx.document.spec, "https" if ctx.tls else "http", defaults.SERVING_PORT
     port = {
         "name": protocol,
@@ -209,6 +215,8 @@ def add_workload_service(ctx: KServeContext) -> None:
         "targetPort": number,
     }
     body = {"spec": {"type": "ClusterIP", "selector": ctx.selector(MAIN_SLOT.name), "ports": [port]}}
-    found = ctx.base_labels("workload") | spec.labels
-    ctx.add(OWN, kinds.SERVICE, names.WORKLOAD_SERVICE, found, body, annotations=_pod_annotations(spec))
+    service_labels = ctx.base_labels("workload") | spec.labels
+    ctx.add(
+        OWN, kinds.SERVICE, names.WORKLOAD_SERVICE, service_labels, body, annotations=_pod_annotations(spec)
+    )
     ctx.rendered.endpoint = f"{protocol}://{ctx.host(ctx.child(names.WORKLOAD_SERVICE))}:{number}"

@@ -20,6 +20,8 @@ AbsolutePath = Annotated[str, matching(r"/[^\x00-\x1f:]*", "an absolute path")]
 
 
 class ServiceOptions(Model):
+    """How one of Motor's Services is exposed."""
+
     type: Literal["ClusterIP", "NodePort", "LoadBalancer"] | None = None
     """Default: Motor's."""
     port: Port | None = None
@@ -29,6 +31,8 @@ class ServiceOptions(Model):
 
 
 class ScalingPolicy(Model):
+    """The autoscaler that the operator makes for a role."""
+
     type: Literal["HPA"] = "HPA"
     """The operator knows no other."""
     spec: Annotated[dict[str, Any], Shape("HorizontalPodAutoscalerSpec")]
@@ -36,6 +40,8 @@ class ScalingPolicy(Model):
 
 
 class RoleOptions(Model):
+    """Changes to the pods of one role."""
+
     resources: Resources | None = None
     """Merged over Motor's requests and limits."""
     env: Annotated[list[dict[str, Any]], Shape("[EnvVar]")] = []
@@ -51,6 +57,8 @@ class RoleOptions(Model):
 
 
 class SetOptions(Model):
+    """What both forms of input can say about an InferServiceSet."""
+
     name: str | None = None
     """The InferServiceSet's name, up to 18 characters. Default: vllm, or the service's name."""
     image_pull_secrets: list[Reference] = []
@@ -75,6 +83,8 @@ class MotorOptions(SetOptions):
 
 
 class Ascend(SetOptions):
+    """The hardware and image on which Motor runs the service."""
+
     hardware_type: HardwareType
     """Motor's hardware_type, such as 800I_A3."""
     image: str

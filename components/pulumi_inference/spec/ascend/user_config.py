@@ -39,10 +39,14 @@ Ratio = Annotated[float, Field(ge=0, le=1), BeforeValidator(_fraction)]
 
 
 class Open(Model):
+    """The base of Motor's own sections: keys as Motor spells them, and unknown ones pass through."""
+
     model_config = ConfigDict(alias_generator=None, extra="ignore")
 
 
 class DeployConfig(Open):
+    """`motor_deploy_config`: the image, the hardware, and how many pods and NPUs each role has."""
+
     job_id: DnsLabel | None = None
     image_name: str | None = None
     hardware_type: HardwareType | None = None
@@ -70,21 +74,27 @@ class DeployConfig(Open):
 
 
 class Standby(Open):
+    """Whether a second pod waits to take over."""
+
     enable_master_standby: bool = False
 
 
 class ControlConfig(Open):
+    """The section of the controller or the coordinator."""
+
     standby_config: Standby = Standby.model_construct()
 
 
 class EngineSection(Open):
+    """The section of one engine role."""
+
     engine_type: str | None = None
     engine_config: dict[str, Any] = {}
     enable_multi_endpoints: bool | None = None
     legacy_model: dict[str, Any] = Field(default={}, alias="model_config")
 
     def option(self, *keys: str) -> Any:
-        """The value of the first of these keys, with hyphens or underscores."""
+        """Returns the value of the first of these keys, spelt with hyphens or underscores."""
         spellings = (spelling for key in keys for spelling in (key, key.replace("_", "-")))
         return next((self.engine_config[key] for key in spellings if key in self.engine_config), None)
 
@@ -94,6 +104,8 @@ class EngineSection(Open):
 
 
 class KvPool(Open):
+    """`kv_cache_pool_config`: the store in which engines share KV cache."""
+
     port: AnyPort = motor.SERVICES["kvp-master"].port
     default_kv_lease_ttl: Annotated[int, Field(ge=0), BeforeValidator(whole_number)] = motor.KV_LEASE_TTL
     eviction_high_watermark_ratio: Ratio | None = None
@@ -101,10 +113,14 @@ class KvPool(Open):
 
 
 class KvConductor(Open):
+    """`kv_conductor_config`: the index that tells the coordinator where a prefix is cached."""
+
     http_server_port: AnyPort = 0
 
 
 class North(Open):
+    """`north_config`: the management platform that the controller reports to."""
+
     name: str | None = None
 
 
@@ -120,6 +136,8 @@ class EngineRole(NamedTuple):
 
 
 class UserConfig(Open):
+    """A whole `user_config.json`."""
+
     motor_deploy_config: DeployConfig
     motor_controller_config: ControlConfig = ControlConfig.model_construct()
     motor_coordinator_config: ControlConfig = ControlConfig.model_construct()
@@ -161,13 +179,13 @@ class UserConfig(Open):
         return control.standby_config.enable_master_standby
 
 
-def has_kv_pool(config: UserConfig, written: dict[str, Any]) -> bool:
+def has_kv_pool(config: UserConfig, raw_config: dict[str, Any]) -> bool:
     connector = config.leading_engine.transfer().get("kv_connector")
-    return bool(written.get("kv_cache_pool_config")) or connector == "MultiConnector"
+    return bool(raw_config.get("kv_cache_pool_config")) or connector == "MultiConnector"
 
 
 def exposure(config: UserConfig, service: str) -> tuple[str, int | None]:
-    """The type of one of Motor's Services, and its node port."""
+    """Returns the type of one of Motor's Services, and its node port."""
     default = motor.SERVICES[service].node_port
     options = config.pulumi_inference.services.get(service, ServiceOptions.model_construct())
     kind = options.type or ("NodePort" if default else "ClusterIP")
@@ -180,7 +198,7 @@ def node_ports(config: UserConfig) -> Iterator[tuple[FieldPath, int]]:
             yield (OPTIONS, "services", service, "nodePort"), port
 
 
-def motor_rules(config: UserConfig, written: dict[str, Any]) -> Iterator[FieldError]:
+def motor_rules(config: UserConfig, raw_config: dict[str, Any]) -> Iterator[FieldError]:
     deploy = config.motor_deploy_config
     for key in ("job_id", "image_name", "hardware_type"):
         if getattr(deploy, key) is None:
@@ -191,7 +209,7 @@ def motor_rules(config: UserConfig, written: dict[str, Any]) -> Iterator[FieldEr
             "infer_service_set, in the file or in a stack's patch; the other keys stay as they are"
         )
         yield FieldError((DEPLOY, "deploy_mode"), message)
-    yield from _layout_rules(config, written[DEPLOY])
+    yield from _layout_rules(config, raw_config[DEPLOY])
     for engine in config.engines:
         if engine.instances and (engine.section.engine_type or "").lower() == "sglang":
             message = (
@@ -204,25 +222,26 @@ def motor_rules(config: UserConfig, written: dict[str, Any]) -> Iterator[FieldEr
                 (engine.keys.section, "engine_type"), not_one_of(engine.section.engine_type, ["vllm"])
             )
     for key in ("eviction_high_watermark_ratio", "eviction_ratio"):
-        if has_kv_pool(config, written) and getattr(config.kv_cache_pool_config, key, None) is None:
+        if has_kv_pool(config, raw_config) and getattr(config.kv_cache_pool_config, key, None) is None:
             yield FieldError(("kv_cache_pool_config", key), "is required for the KV pool")
     yield from option_rules(config.pulumi_inference, (OPTIONS,))
 
 
-def _layout_rules(config: UserConfig, written: dict[str, Any]) -> Iterator[FieldError]:
+def _layout_rules(config: UserConfig, raw_deploy: dict[str, Any]) -> Iterator[FieldError]:
     deploy = config.motor_deploy_config
-    hybrid = "hybrid_instances_num" in written
+    hybrid = "hybrid_instances_num" in raw_deploy
     for role in ("prefill", "decode", "union"):
         keys = motor.ENGINES[role]
         if (role == "union") == hybrid:
             for key in keys[:3] if hybrid else keys[:1]:
                 if getattr(deploy, key) is None:
-                    yield FieldError((DEPLOY, key), f"is required{_misspelling(key, written)}")
+                    yield FieldError((DEPLOY, key), f"is required{_misspelling(key, raw_deploy)}")
             if getattr(config, keys.section) is None:
                 yield FieldError((keys.section,), "is required")
         elif hybrid:
-            mixed: list[FieldPath] = [(DEPLOY, key) for key in keys[:3] if key in written]
-            mixed += [(keys.section,)] * (getattr(config, keys.section) is not None)
+            mixed: list[FieldPath] = [(DEPLOY, key) for key in keys[:3] if key in raw_deploy]
+            if getattr(config, keys.section) is not None:
+                mixed.append((keys.section,))
             yield from (FieldError(path, "cannot be combined with hybrid_instances_num") for path in mixed)
     if hybrid and deploy.engine_topology is not None:
         yield FieldError((DEPLOY, "engine_topology"), "cannot be combined with hybrid_instances_num")
@@ -230,8 +249,8 @@ def _layout_rules(config: UserConfig, written: dict[str, Any]) -> Iterator[Field
         yield FieldError((motor.ENGINES["encode"].section,), "is required with e_instances_num")
 
 
-def _misspelling(key: str, written: dict[str, Any]) -> str:
-    guess = nearest(key, written.keys() - DeployConfig.model_fields.keys())
+def _misspelling(key: str, raw_deploy: dict[str, Any]) -> str:
+    guess = nearest(key, raw_deploy.keys() - DeployConfig.model_fields.keys())
     return f"; is it misspelt as {guess!r}?" if guess else ""
 
 

@@ -43,6 +43,8 @@ def _is_prefill(body: Json) -> bool:
 
 
 class Completions:
+    """The endpoints for completions and chat."""
+
     def __init__(self, pod: Pod, engine: Engine) -> None:
         self._pod = pod
         self._engine = engine

@@ -13,6 +13,8 @@ SENTENCE = "This answer comes from a stand-in for vLLM, which has no model."
 
 
 class Engine:
+    """Makes up tokens, and counts requests for the metrics."""
+
     def __init__(self, options: Options) -> None:
         self._options = options
         self._token_seconds = float(os.environ.get("STAND_IN_TOKEN_SECONDS", "0"))

@@ -17,6 +17,8 @@ SECONDS_BETWEEN_TRIES = 0.2
 
 
 class Group:
+    """The pods of one replica, which meet at their leader."""
+
     def __init__(self, pod: str, membership: Membership) -> None:
         self.pods = [pod]
         """The leader first, then the workers by rank. Complete once `form` has returned."""

@@ -24,6 +24,8 @@ class Membership:
 
 @dataclass(frozen=True)
 class Options:
+    """The flags of vLLM that the stand-in acts on."""
+
     model: Path
     names: list[str]
     adapters: dict[str, Path]

@@ -24,6 +24,8 @@ class RefusalError(Exception):
 
 @dataclass(frozen=True)
 class Pod:
+    """What the stand-in knows of the pod that it runs in."""
+
     name: str
     options: Options
     group: Group

@@ -16,6 +16,8 @@ from .pod import Json, Pod, RefusalError, open_stream, required, send_event, tok
 
 
 class Responses:
+    """The endpoints that create, read and cancel a response."""
+
     def __init__(self, pod: Pod, engine: Engine) -> None:
         self._pod = pod
         self._engine = engine
