@@ -110,14 +110,14 @@ def plan(*items, settings=None, namespace="demo"):
 
 class Objects(list):
     def all(self, kind):
-        return [found for found in self if found["kind"] == kind]
+        return [manifest for manifest in self if manifest["kind"] == kind]
 
     def one(self, kind, name=None):
-        (found,) = [found for found in self.all(kind) if name in (None, found["metadata"]["name"])]
-        return found
+        (only,) = [manifest for manifest in self.all(kind) if name in (None, manifest["metadata"]["name"])]
+        return only
 
     def names(self, kind):
-        return sorted(found["metadata"]["name"] for found in self.all(kind))
+        return sorted(manifest["metadata"]["name"] for manifest in self.all(kind))
 
     def templates(self, name="llm-kserve"):
         (owner,) = [
@@ -129,8 +129,8 @@ class Objects(list):
         return self.templates(name)[index]["spec"]
 
     def container(self, name="llm-kserve", container="main", index=0):
-        found = self.pod(name, index)
-        return named(found["containers"] + found.get("initContainers", []))[container]
+        pod_spec = self.pod(name, index)
+        return named(pod_spec["containers"] + pod_spec.get("initContainers", []))[container]
 
     def flags(self, name="llm-kserve", index=0):
         return {
@@ -175,12 +175,12 @@ def findings(id, *items, **options):
 
 def finding(id, *items, **options):
     """The only one of its id, as severity, path and message."""
-    (found,) = findings(id, *items, **options)
-    return found.severity, found.problem.path, found.problem.message
+    (only,) = findings(id, *items, **options)
+    return only.severity, only.problem.path, only.problem.message
 
 
 def errors(*items, **options):
-    return [str(found) for found in plan(*items, **options).errors]
+    return [str(error) for error in plan(*items, **options).errors]
 
 
 def mocked(*items, settings=None, **options):

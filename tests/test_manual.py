@@ -14,20 +14,26 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def examples(language):
-    found = [(page.stem, block) for page in PAGES[1:] for block in blocks(page, language)]
-    found = [(name, block) for name, block in found if "kind: ClusterRole" not in block]  # Run in tests/e2e.
-    return pytest.mark.parametrize("block", [block for _, block in found], ids=[name for name, _ in found])
+    examples = [(page.stem, block) for page in PAGES[1:] for block in blocks(page, language)]
+    examples = [
+        (name, block) for name, block in examples if "kind: ClusterRole" not in block
+    ]  # Run in tests/e2e.
+    return pytest.mark.parametrize(
+        "block", [block for _, block in examples], ids=[name for name, _ in examples]
+    )
 
 
 @examples("yaml")
 def test_a_document_or_a_stack_passes_without_a_finding(block, tmp_path):
     if block.startswith("config:"):
         result = testing.run(ROOT / "__main__.py", config=yaml.safe_load(block)["config"])
-        assert (bool(result.objects), result.warnings) == (True, [])
+        assert result.objects
+        assert result.warnings == []
     else:
         (tmp_path / "example.yaml").write_text(block)
-        found = plan(tmp_path, settings=NEWEST | PROMETHEUS)
-        assert (bool(found.services), [str(finding) for finding in found.findings]) == (True, [])
+        planned = plan(tmp_path, settings=NEWEST | PROMETHEUS)
+        assert planned.services
+        assert [str(finding) for finding in planned.findings] == []
 
 
 @examples("python")
@@ -37,8 +43,11 @@ def test_a_program_runs(block, monkeypatch):
         exec(block, {})
         return
     result = testing.run(lambda: exec(block, {}))
-    limits = {found.manifest["spec"].get("revisionHistoryLimit") for found in result.all("Deployment")}
-    assert (limits, result.warnings) == ({2 if "transforms" in block else None}, [])
+    limits = {
+        deployment.manifest["spec"].get("revisionHistoryLimit") for deployment in result.all("Deployment")
+    }
+    assert limits == {2 if "transforms" in block else None}
+    assert result.warnings == []
 
 
 def test_the_readmes_finding_is_what_its_command_prints(tmp_path, monkeypatch, capsys):
@@ -46,7 +55,8 @@ def test_the_readmes_finding_is_what_its_command_prints(tmp_path, monkeypatch, c
     (tmp_path / "llama.yaml").write_text(blocks(PAGES[0], "yaml")[0])
     (tmp_path / "settings.yaml").write_text("defaults: 2")
     command, _, output = blocks(PAGES[0], "console")[0].partition("\n")
-    assert (cli.run(shlex.split(command)[2:]), capsys.readouterr().out) == (1, output)
+    assert cli.run(shlex.split(command)[2:]) == 1
+    assert capsys.readouterr().out == output
 
 
 def test_links_and_their_anchors_resolve():

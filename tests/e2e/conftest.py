@@ -11,10 +11,10 @@ _NUMBERS = itertools.count()
 
 @pytest.fixture(scope="session")
 def sandbox(tmp_path_factory):
-    found = Sandbox(tmp_path_factory.mktemp("sandbox"))
-    found.start()
-    yield found
-    found.remove()
+    started = Sandbox(tmp_path_factory.mktemp("sandbox"))
+    started.start()
+    yield started
+    started.remove()
 
 
 @pytest.fixture
@@ -25,6 +25,6 @@ def kube(sandbox):
 @pytest.fixture
 def project(sandbox, tmp_path):
     """A stack with a namespace of its own, which its first update creates."""
-    found = Project(sandbox, tmp_path, f"test-{os.getpid()}-{next(_NUMBERS)}")
-    yield found
-    found.free_nodes()
+    created = Project(sandbox, tmp_path, f"test-{os.getpid()}-{next(_NUMBERS)}")
+    yield created
+    created.free_nodes()

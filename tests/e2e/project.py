@@ -50,12 +50,14 @@ class Project:
     def up(self, *services, refresh=False, fails=False, **settings):
         if services:
             self.set(*services, **settings)
-        return self.pulumi("up", "--yes", "--skip-preview", *["--refresh"] * refresh, fails=fails)
+        flags = ["--refresh"] if refresh else []
+        return self.pulumi("up", "--yes", "--skip-preview", *flags, fails=fails)
 
     def preview(self, *services, refresh=True, fails=False, **settings):
         if services:
             self.set(*services, **settings)
-        text = self.pulumi("preview", "--json", "--show-sames", *["--refresh"] * refresh, fails=fails)
+        flags = ["--refresh"] if refresh else []
+        text = self.pulumi("preview", "--json", "--show-sames", *flags, fails=fails)
         (self.folder / "preview.json").write_text(text)
         return json.loads(text)
 
@@ -71,7 +73,7 @@ class Project:
         return self.kube.get(kind, self.namespace, name)
 
     def names(self, kind):
-        return sorted(found["metadata"]["name"] for found in self.kube.items(kind, self.namespace))
+        return sorted(item["metadata"]["name"] for item in self.kube.items(kind, self.namespace))
 
     def count(self, kind, name):
         return self.get(kind, name)["spec"]["replicas"]
@@ -83,7 +85,7 @@ class Project:
 
     def pods(self):
         """By UID."""
-        return {found["metadata"]["uid"]: found["metadata"] for found in self.kube.items(POD, self.namespace)}
+        return {pod["metadata"]["uid"]: pod["metadata"] for pod in self.kube.items(POD, self.namespace)}
 
     def children(self):
         """All that we may have made, as Kind/name."""
@@ -95,22 +97,22 @@ class Project:
         return {
             f"{kind.kind}/{name}"
             for kind, items in listed
-            for found in items
-            if (name := found["metadata"]["name"]) not in ("default", "kube-root-ca.crt")
-            and "ownerReferences" not in found["metadata"]
+            for item in items
+            if (name := item["metadata"]["name"]) not in ("default", "kube-root-ca.crt")
+            and "ownerReferences" not in item["metadata"]
             and (kind.namespaced or f"{self.namespace}." in f"{name}.")
         }
 
     def settle(self):
         def is_settled():
             owners = [
-                found
+                owner
                 for kind in (kinds.DEPLOYMENT, kinds.LWS)
-                for found in self.kube.items(kind, self.namespace)
+                for owner in self.kube.items(kind, self.namespace)
             ]
             pods = sum(
-                o["spec"]["replicas"] * o["spec"].get("leaderWorkerTemplate", {}).get("size", 1)
-                for o in owners
+                owner["spec"]["replicas"] * owner["spec"].get("leaderWorkerTemplate", {}).get("size", 1)
+                for owner in owners
             )
             return len(self.pods()) == pods and all(
                 owner.get("status", {}).get("observedGeneration") == owner["metadata"]["generation"]
@@ -136,6 +138,6 @@ def changes(preview):
 
 def messages(preview):
     return [
-        (found.get("urn", "").rpartition("::")[2], found["message"])
-        for found in preview.get("diagnostics", ())
+        (diagnostic.get("urn", "").rpartition("::")[2], diagnostic["message"])
+        for diagnostic in preview.get("diagnostics", ())
     ]

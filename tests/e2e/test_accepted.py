@@ -42,7 +42,7 @@ def assert_accepted(kube, objects):
         kube.create(manifest, dry_run=True)
         owners = [manifest] if manifest["kind"] in ("Deployment", "LeaderWorkerSet") else []
         owners += manifest["spec"]["template"]["roles"] if manifest["kind"] == "InferServiceSet" else []
-        for template, _ in (found for owner in owners for found in workloads.pod_templates(owner)):
+        for template, _ in (counted for owner in owners for counted in workloads.pod_templates(owner)):
             account = template["spec"].get("serviceAccountName", "default")
             ensure(kube, {"kind": "Namespace", "metadata": {"name": f"{namespace}-pods"}})
             ensure(

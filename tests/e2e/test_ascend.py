@@ -36,7 +36,9 @@ def test_a_set_scales_in_place_and_is_replaced_for_all_else(project, kube):
     }
     project.up()
     stored = json.loads(project.get(CONFIG_MAP, "motor-config")["data"]["user_config.json"])
-    assert (uids(), decode()["replicas"], stored["motor_deploy_config"]["d_instances_num"]) == (first, 5, 5)
+    assert uids() == first
+    assert decode()["replicas"] == 5
+    assert stored["motor_deploy_config"]["d_instances_num"] == 5
 
     for change in (
         {"options": {"imagePullSecrets": [{"name": "pull"}]}},
@@ -50,7 +52,8 @@ def test_a_set_scales_in_place_and_is_replaced_for_all_else(project, kube):
         role.unit.role: role
         for role in project.impact(config({"d_instances_num": 5}, **live, **engine)).services[0].roles
     }
-    assert (roles["decode"].change, roles["decode"].causes) == ("replaced", ["max-model-len unset -> 4096"])
+    assert roles["decode"].change == "replaced"
+    assert roles["decode"].causes == ["max-model-len unset -> 4096"]
 
     assert changes(project.preview(config({"image_name": "motor:2"}))) == {
         "update ConfigMapPatch": 1,

@@ -24,8 +24,8 @@ def services(**spec):
 
 def expected(project):
     return {
-        f"{found['kind']}/{found['metadata']['name']}"
-        for found in render(*services(), namespace=project.namespace)
+        f"{manifest['kind']}/{manifest['metadata']['name']}"
+        for manifest in render(*services(), namespace=project.namespace)
     }
 
 
@@ -77,8 +77,8 @@ def kill(update):
 
 
 def finish_loading(project):
-    for found in project.pods().values():
-        project.kube.patch(POD, project.namespace, found["name"], {"spec": {"schedulingGates": None}})
+    for metadata in project.pods().values():
+        project.kube.patch(POD, project.namespace, metadata["name"], {"spec": {"schedulingGates": None}})
 
 
 def test_an_update_that_is_killed(project):
@@ -88,16 +88,16 @@ def test_an_update_that_is_killed(project):
     finish_loading(project)
     project.pulumi("cancel", "--yes")
     pending = [
-        found["resource"]
-        for found in json.loads(project.stack.run("stack", "export").stdout)["deployment"][
+        operation["resource"]
+        for operation in json.loads(project.stack.run("stack", "export").stdout)["deployment"][
             "pending_operations"
         ]
     ]
-    assert any(found["urn"].endswith("/llm-kserve") for found in pending)
+    assert any(operation["urn"].endswith("/llm-kserve") for operation in pending)
     arguments = []
-    for found in pending:
-        metadata = found["inputs"]["metadata"]
-        for word in (found["urn"], "/".join(filter(None, (metadata.get("namespace"), metadata["name"])))):
+    for operation in pending:
+        metadata = operation["inputs"]["metadata"]
+        for word in (operation["urn"], "/".join(filter(None, (metadata.get("namespace"), metadata["name"])))):
             arguments += ["--import-pending-creates", word]
     project.pulumi("refresh", "--yes", "--skip-preview", *arguments)
     project.up(refresh=True)

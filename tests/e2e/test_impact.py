@@ -26,7 +26,7 @@ def test_the_pods_that_the_report_names_are_exactly_those_that_go(project):
         project.up()
         project.settle()
         gone = [before[uid]["labels"] for uid in before.keys() - project.pods().keys()]
-        roles = {role.unit.role: role for found in impact.services for role in found.roles}
+        roles = {role.unit.role: role for changed in impact.services for role in changed.roles}
         assert Counter(SIDES[labels["pulumi-inference/side"]] for labels in gone) == {
             name: r.restarts for name, r in roles.items() if r.restarts
         }
@@ -48,7 +48,8 @@ def test_the_pods_that_the_report_names_are_exactly_those_that_go(project):
     state["image"] = "vllm:3"
     assert "Counts may be stale" in report(project.impact(*services(**state), refresh=False))
     changed, impact = apply(**state)
-    assert (changed, impact.outages) == ({"decode": ("rolled", 4, "image vllm:2 -> vllm:3")}, [])
+    assert changed == {"decode": ("rolled", 4, "image vllm:2 -> vllm:3")}
+    assert impact.outages == []
     assert "| 4 → 3 → 4 | 8 → 10 → 8 |" in report(impact)
 
     state["replicas"] = 3
@@ -73,8 +74,8 @@ env = [{{"name": "TOKEN", "value": pulumi.Output.secret("{value}")}}]
 template = {{"containers": [{{"name": "main", "env": env}}]}}
 spec = {{"model": {{"uri": "hf://o/m"}}, "replicas": 2, "template": template}}
 group = spec | {{"worker": {{}}, "parallelism": {{"pipeline": 2}}}}
-for name, found in (("one", spec), ("group", group)):
-    LLMInferenceService(name, spec=found, namespace="{namespace}", settings={{"createNamespace": True}})
+for name, written in (("one", spec), ("group", group)):
+    LLMInferenceService(name, spec=written, namespace="{namespace}", settings={{"createNamespace": True}})
 """
 
 
@@ -85,7 +86,7 @@ def test_a_changed_secret_shows_as_a_roll_and_stays_hidden(project):
     assert "No changes" in report(project.impact())
     project.program(SECRET_PROGRAM.format(value="hunter3", namespace=project.namespace))
     impact = project.impact()
-    assert [(role.change, role.restarts) for found in impact.services for role in found.roles] == [
+    assert [(role.change, role.restarts) for changed in impact.services for role in changed.roles] == [
         ("rolled", 4),
         ("rolled", 2),
     ]

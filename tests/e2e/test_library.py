@@ -99,15 +99,15 @@ def test_outputs_options_and_two_clusters_with_the_real_engine(project, sandbox,
         foreseen = changes(project.preview(refresh=False))
         project.up()
         resources = json.loads(project.stack.run("stack", "export").stdout)["deployment"]["resources"]
-        assert sum(foreseen.values()) == len([found for found in resources if not found.get("external")])
+        assert sum(foreseen.values()) == len([state for state in resources if not state.get("external")])
         children = [
-            found
-            for found in resources
-            if "LLMInferenceService$" in found["urn"] and found.get("custom") and not found.get("external")
+            state
+            for state in resources
+            if "LLMInferenceService$" in state["urn"] and state.get("custom") and not state.get("external")
         ]
         assert len(children) == 2 * 14
         assert all(
-            found["protect"] and found["outputs"]["metadata"]["labels"]["team"] == "ml" for found in children
+            child["protect"] and child["outputs"]["metadata"]["labels"]["team"] == "ml" for child in children
         )
         for cluster in (sandbox, second):
             (secret,) = cluster.kube.items(kinds.SECRET, project.namespace)

@@ -37,7 +37,8 @@ def test_children_come_and_go_with_worker_prefill_and_stop(project, kube):
         )
     }
     project.up(service(parallelism=TWO_PODS["parallelism"], router=ROUTER))
-    assert (project.names(LWS), project.names(SERVICE_ACCOUNT)) == ([], ["default", "llm-epp-sa"])
+    assert project.names(LWS) == []
+    assert project.names(SERVICE_ACCOUNT) == ["default", "llm-epp-sa"]
     assert project.get(DEPLOYMENT, "llm-kserve")["status"]["readyReplicas"] == 1
 
     project.up(service(annotations=STOP, **full))
@@ -176,11 +177,9 @@ def test_a_canary_gets_its_weight_only_once_it_is_ready(project, kube):
             )
             wait_for("its Service", lambda: project.get(kinds.SERVICE, "canary-kserve-workload-svc"))
             kube.history(kinds.HTTP_ROUTE, project.namespace, kube.version())
-            assert (shares(), project.names(kinds.HTTP_ROUTE), update.poll()) == (
-                {"stable": 9},
-                ["stable-kserve-route"],
-                None,
-            )
+            assert shares() == {"stable": 9}
+            assert project.names(kinds.HTTP_ROUTE) == ["stable-kserve-route"]
+            assert update.poll() is None
             kube.patch(POD, project.namespace, gated[0], {"spec": {"schedulingGates": None}})
             assert update.wait(120) == 0
         finally:

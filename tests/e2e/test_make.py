@@ -34,14 +34,12 @@ def test_up_twice_preview_drift_and_down(tmp_path):
 
     try:
         output = make("up")
-        assert (f"export KUBECONFIG={sandbox.kubeconfig}" in output, "no container runs" in output) == (
-            True,
-            True,
-        )
+        assert f"export KUBECONFIG={sandbox.kubeconfig}" in output
+        assert "no container runs" in output
         workloads = sandbox.kube.items(kinds.DEPLOYMENT) + sandbox.kube.items(kinds.LWS)
         assert (
-            [found["status"]["readyReplicas"] for found in workloads]
-            == [found["spec"]["replicas"] for found in workloads]
+            [workload["status"]["readyReplicas"] for workload in workloads]
+            == [workload["spec"]["replicas"] for workload in workloads]
             == [2, 1, 1, 1, 1]
         )
         assert len(sandbox.kube.items(kinds.INFER_SERVICE_SET)) == 1
@@ -94,10 +92,8 @@ def test_up_twice_preview_drift_and_down(tmp_path):
         assert not sandbox.folder.exists()
     finally:
         sandbox.remove()
-    assert ([path.name for path in home.iterdir()], {file: file.read_bytes() for file in stack_files}) == (
-        [],
-        stack_files,
-    )
+    assert [path.name for path in home.iterdir()] == []
+    assert {file: file.read_bytes() for file in stack_files} == stack_files
 
 
 def test_actionlint_passes():
@@ -105,4 +101,5 @@ def test_actionlint_passes():
     done = subprocess.run(
         [conda(toolchain.TEST_TOOLS) / "actionlint", *workflows], capture_output=True, text=True
     )
-    assert (len(workflows), done.returncode) == (3, 0), done.stdout
+    assert len(workflows) == 3, done.stdout
+    assert done.returncode == 0, done.stdout

@@ -51,7 +51,8 @@ def test_load_is_read_and_a_missing_metric_is_never_zero(sandbox, tmp_path):
         scaling = direct(queueDepth=5, kvCacheUsage=0.8, idleReplicaCount=0)
         objects = render(service(scaling=scaling, router=ROUTER), settings=PROMETHEUS, namespace=namespace)
         return [
-            value_of(found["metadata"]["query"]) for found in objects.one("ScaledObject")["spec"]["triggers"]
+            value_of(trigger["metadata"]["query"])
+            for trigger in objects.one("ScaledObject")["spec"]["triggers"]
         ]
 
     def wakes_decode_and_prefill(namespace):

@@ -34,13 +34,15 @@ def kedas_webhook(sandbox, namespace):
     def review(path, body):
         target = body["request"]["object"]["spec"]["scaleTargetRef"]
         holders = [
-            found for found in sandbox.kube.items(HPA, namespace) if found["spec"]["scaleTargetRef"] == target
+            autoscaler
+            for autoscaler in sandbox.kube.items(HPA, namespace)
+            if autoscaler["spec"]["scaleTargetRef"] == target
         ]
         is_free = all(
-            found["metadata"].get("annotations", {}).get("validations.keda.sh/hpa-ownership") == "false"
-            for found in holders
+            holder["metadata"].get("annotations", {}).get("validations.keda.sh/hpa-ownership") == "false"
+            for holder in holders
         )
-        allowed.extend(found["metadata"]["name"] for found in holders if is_free)
+        allowed.extend(holder["metadata"]["name"] for holder in holders if is_free)
         response = {
             "uid": body["request"]["uid"],
             "allowed": is_free,
@@ -85,23 +87,26 @@ def step(project, document, count):
     since = project.kube.version()
     project.up(document)
     for kind, name in WORKLOADS:
-        seen = [found["spec"]["replicas"] for found in project.kube.history(kind, project.namespace, since)]
-        assert (min([count, *seen]), project.count(kind, name)) == (count, count)
+        seen = [
+            revision["spec"]["replicas"] for revision in project.kube.history(kind, project.namespace, since)
+        ]
+        assert min([count, *seen]) == count
+        assert project.count(kind, name) == count
     project.assert_settled()
 
 
 def test_no_transition_lowers_a_running_count(project, sandbox, kube):
     project.up(both(replicas=3))
     step(project, both(scaling=hpa(1, 6)), 3)
-    variants = [found["metadata"]["uid"] for found in kube.items(VARIANT_AUTOSCALING, project.namespace)]
+    variants = [variant["metadata"]["uid"] for variant in kube.items(VARIANT_AUTOSCALING, project.namespace)]
     for workload in WORKLOADS:
         project.scale(*workload, 4)
     step(project, both(scaling=hpa(1, 6), labels={"edit": "unrelated"}), 4)
     edited = {"labels": {"edit": "unrelated"}}
     step(project, both(scaling=hpa(2, 8), **edited), 4)
     assert [
-        (found["spec"]["minReplicas"], found["spec"]["maxReplicas"])
-        for found in kube.items(HPA, project.namespace)
+        (autoscaler["spec"]["minReplicas"], autoscaler["spec"]["maxReplicas"])
+        for autoscaler in kube.items(HPA, project.namespace)
     ] == [(2, 8)] * 2
 
     with kedas_webhook(sandbox, project.namespace) as allowed:
@@ -115,16 +120,15 @@ def test_no_transition_lowers_a_running_count(project, sandbox, kube):
         project.up(refresh=True)
         step(project, both(scaling=keda(2, 8), **edited), 4)
         assert sorted(set(allowed)) == ["llm-kserve-hpa", "llm-kserve-prefill-hpa"]
-        assert (project.names(HPA), project.names(SCALED_OBJECT)) == (
-            [],
-            ["llm-kserve-keda", "llm-kserve-prefill-keda"],
-        )
+        assert project.names(HPA) == []
+        assert project.names(SCALED_OBJECT) == ["llm-kserve-keda", "llm-kserve-prefill-keda"]
         step(project, both(scaling=keda(1, 9), **edited), 4)
         assert project.get(SCALED_OBJECT, "llm-kserve-keda")["spec"]["maxReplicaCount"] == 9
         step(project, both(scaling=hpa(2, 8), **edited), 4)
-    assert (len(project.names(HPA)), project.names(SCALED_OBJECT)) == (2, [])
+    assert len(project.names(HPA)) == 2
+    assert project.names(SCALED_OBJECT) == []
     assert [
-        found["metadata"]["uid"] for found in kube.items(VARIANT_AUTOSCALING, project.namespace)
+        variant["metadata"]["uid"] for variant in kube.items(VARIANT_AUTOSCALING, project.namespace)
     ] == variants
 
     step(project, both(replicas=5, **edited), 5)
@@ -227,9 +231,9 @@ def test_the_real_hpa_controller_goes_to_the_wanted_count_where_kserves_runs_awa
     with wanted_replicas(sandbox, project.namespace, 3):
         wait_for("three groups", lambda: project.get(LWS, name)["status"]["readyReplicas"] == 3)
         time.sleep(8)  # Four rounds of the controller.
-        assert {found["spec"]["replicas"] for found in kube.history(LWS, project.namespace, since)} - {1} == {
-            3
-        }
+        assert {revision["spec"]["replicas"] for revision in kube.history(LWS, project.namespace, since)} - {
+            1
+        } == {3}
         project.assert_settled()
         (metric,) = project.get(HPA, "llm-kserve-hpa")["spec"]["metrics"]
         metric["external"]["target"] = {"type": "Value", "value": "1"}
@@ -244,4 +248,5 @@ def test_a_count_outside_the_old_bounds_is_settled_by_a_second_update(project):
     project.up()
     project.settle()
     project.up(refresh=True)
-    assert (project.count(DEPLOYMENT, "llm-kserve"), project.names(kinds.HPA)) == (4, [])
+    assert project.count(DEPLOYMENT, "llm-kserve") == 4
+    assert project.names(kinds.HPA) == []

@@ -36,16 +36,17 @@ def preview(before, after, live=None, replaced=()):
             else "update"
         )
         step = {"op": "replace" if kind in replaced else operation, "urn": urn}
-        for side, found in (("oldState", old), ("newState", new)):
-            if key in found:
+        for side, manifests in (("oldState", old), ("newState", new)):
+            if key in manifests:
                 step[side] = {
                     "urn": urn,
                     "custom": True,
                     "parent": f"{SERVICE}::{name}",
-                    "inputs": found[key],
+                    "inputs": manifests[key],
                 }
                 is_live = (
-                    found[key]["metadata"].get("annotations", {}).get("pulumi-inference/replicas") == "live"
+                    manifests[key]["metadata"].get("annotations", {}).get("pulumi-inference/replicas")
+                    == "live"
                 )
                 step[side] |= (
                     {"ignoreChanges": ["spec.replicas"], "outputs": {"spec": {"replicas": live}}}
@@ -102,7 +103,8 @@ def test_a_roll_with_its_cause_and_cost(impact):
 )
 def test_an_outage_stands_at_the_top_and_can_fail_the_command(impact, document, words):
     status, text = impact(document)
-    assert (status, impact(document, "--fail-on-outage")[0]) == (0, 1)
+    assert status == 0
+    assert impact(document, "--fail-on-outage")[0] == 1
     assert words in text.split("\n\n")[1]
 
 
@@ -138,10 +140,8 @@ def test_counts_are_the_live_ones_within_the_new_bounds(impact):
 
 def test_a_set_scales_in_place(impact):
     text = impact(preview([motor()], [motor({"d_instances_num": 3})]))[1]
-    assert (
-        "| decode | **scaled** | `replicas 2 -> 3` | 0 | 2 → 2 → 3 | 16 → 24 → 24 |" in text,
-        "Outage" in text,
-    ) == (True, False)
+    assert "| decode | **scaled** | `replicas 2 -> 3` | 0 | 2 → 2 → 3 | 16 → 24 → 24 |" in text
+    assert "Outage" not in text
 
 
 def test_what_may_be_a_credential_is_left_out(impact):
@@ -150,11 +150,9 @@ def test_what_may_be_a_credential_is_left_out(impact):
         return [service(replicas=2, template=template)]
 
     text = impact(preview(with_secret("hunter2"), with_secret("hunter3")))[1]
-    assert ("hunter" in text, "`api-key changed`" in text, "`env.ANY.value changed`" in text) == (
-        False,
-        True,
-        True,
-    )
+    assert "hunter" not in text
+    assert "`api-key changed`" in text
+    assert "`env.ANY.value changed`" in text
 
 
 def test_a_secret_that_the_preview_shows_in_clear_stays_hidden(impact):
@@ -163,7 +161,8 @@ def test_a_secret_that_the_preview_shows_in_clear_stays_hidden(impact):
         {"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", "plaintext": '"hunter2"'}
     )
     text = impact(json.loads(json.dumps(document).replace('"hunter2"', wrapped)))[1]
-    assert ("hunter" in text, "`image changed`" in text) == (False, True)
+    assert "hunter" not in text
+    assert "`image changed`" in text
 
 
 def test_users_text_cannot_break_out(impact):
@@ -187,20 +186,16 @@ def test_a_huge_stack_fits_a_comment(impact):
         preview([service(name) for name in names], [service(name, labels={"a": "b"}) for name in names])
     )[1]
     assert len(text.encode()) < 65_536
-    assert (
-        "Services changed: 250 of 250" in text,
-        "did not fit this comment" in text,
-        "and 235 more" in text,
-    ) == (True, True, True)
+    assert "Services changed: 250 of 250" in text
+    assert "did not fit this comment" in text
+    assert "and 235 more" in text
 
 
 def test_a_failed_preview_is_not_reported_as_harmless(impact):
     status, text = impact(
         {"diagnostics": [{"severity": "error", "message": "error: [probe-port] llm: nothing listens"}]}
     )
-    assert (status, "The preview failed" in text, "[probe-port]" in text, "No changes" in text) == (
-        1,
-        True,
-        True,
-        False,
-    )
+    assert status == 1
+    assert "The preview failed" in text
+    assert "[probe-port]" in text
+    assert "No changes" not in text

@@ -164,11 +164,13 @@ def test_every_difference_from_kserve_is_deliberate(expected, tmp_path):
     sample = samples.KSERVE / expected.relative_to(samples.CHILDREN)
     ours = by_name(render(*samples.with_configs(sample)), tmp_path)
     theirs = by_name(samples.documents(expected), tmp_path)
-    found = [
+    all_differences = [
         difference for key in ours | theirs for difference in differences(ours.get(key), theirs.get(key), key)
     ]
-    assert found, "our own selectors alone differ, so the comparison is broken"
-    unlisted = [str(one) for one in found if not any(excuse(*one) for excuse in DIFFERENCES.values())]
+    assert all_differences, "our own selectors alone differ, so the comparison is broken"
+    unlisted = [
+        str(one) for one in all_differences if not any(excuse(*one) for excuse in DIFFERENCES.values())
+    ]
     assert not unlisted, "\n".join(unlisted)
 
 
@@ -180,9 +182,9 @@ def test_the_manual_lists_each_difference():
 @needs_samples
 @pytest.mark.parametrize("sample", samples.valid_services(), ids=lambda file: file.stem)
 def test_a_valid_sample_gets_no_error_but_for_a_probe_that_would_really_fail(sample):
-    found = errors(*samples.with_configs(sample))
-    assert [error for error in found if "[probe-scheme]" not in error] == []
-    if found:
+    messages = errors(*samples.with_configs(sample))
+    assert [error for error in messages if "[probe-scheme]" not in error] == []
+    if messages:
         # With KServe's default settings too, the kubelet speaks TLS to a server that has no certificate.
         theirs = (samples.CHILDREN / sample.relative_to(samples.KSERVE)).read_text()
         assert "scheme: HTTPS" in theirs

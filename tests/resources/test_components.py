@@ -129,11 +129,10 @@ def with_outputs():
 def test_outputs_pass_through_with_their_dependency_and_secrecy():
     result = testing.run(with_outputs)
     prefill, main = result.one("Deployment", "llm-kserve-prefill"), main_of(result, "llm-kserve-prefill")
-    assert (main["image"], prefill.manifest["metadata"]["namespace"]) == ("source", "source")
-    assert (variables(main)["TOKEN"], variables(main)["KEY"]["secretKeyRef"]["name"]) == (
-        testing.Secret("hunter2"),
-        "source",
-    )
+    assert main["image"] == "source"
+    assert prefill.manifest["metadata"]["namespace"] == "source"
+    assert variables(main)["TOKEN"] == testing.Secret("hunter2")
+    assert variables(main)["KEY"]["secretKeyRef"]["name"] == "source"
     assert "publishers/source/models/llm" in main["command"]
     assert named(prefill.manifest["spec"]["template"]["spec"]["volumes"])["kserve-pvc-source"][
         "persistentVolumeClaim"
@@ -146,11 +145,13 @@ def test_outputs_pass_through_with_their_dependency_and_secrecy():
 
 def test_the_first_preview_lists_every_child_while_values_are_unknown():
     preview = testing.run(with_outputs, preview=True)
-    assert [found.urn for found in preview.resources] == [
-        found.urn for found in testing.run(with_outputs).resources
+    assert [resource.urn for resource in preview.resources] == [
+        resource.urn for resource in testing.run(with_outputs).resources
     ]
     main = main_of(preview, "llm-kserve-prefill")
-    assert (main["image"], "--port=8000" in main["command"], preview.reads) == (testing.UNKNOWN, True, [])
+    assert main["image"] == testing.UNKNOWN
+    assert "--port=8000" in main["command"]
+    assert preview.reads == []
 
 
 def test_options_reach_every_child_and_one_program_serves_two_clusters():
@@ -176,15 +177,16 @@ def test_options_reach_every_child_and_one_program_serves_two_clusters():
             InferServiceSet(f"{cluster}-npu", user_config=HYBRID, opts=opts)
 
     result = testing.run(program)
-    first, children = result.one("Secret"), [found for found in result.objects if found.name != "first"]
+    first, children = (
+        result.one("Secret"),
+        [resource for resource in result.objects if resource.name != "first"],
+    )
     assert len(children) > 40
     for child in children:
         assert child.provider.endswith(f"::{child.name[:4]}")
-        assert (
-            child.protect,
-            first.urn in child.depends_on,
-            child.manifest["metadata"]["labels"]["team"],
-        ) == (True, True, "ml")
+        assert child.protect is True
+        assert first.urn in child.depends_on
+        assert child.manifest["metadata"]["labels"]["team"] == "ml"
 
 
 @pytest.mark.parametrize(
@@ -220,14 +222,17 @@ def test_the_timeout_follows_the_startup_probe_and_the_batches():
         "template": pod(startupProbe={"failureThreshold": 180}),
     }
     timeouts = mocked(service(**spec, **TWO_PODS)).one("LeaderWorkerSet").timeouts
-    assert (timeouts["create"], timeouts["update"]) == ("3000s", "9000s")
+    assert timeouts["create"] == "3000s"
+    assert timeouts["update"] == "9000s"
 
 
 def test_the_router_waits_for_no_workload_and_for_no_standby():
     result = mocked(service(router={"route": {}, "scheduler": {"replicas": 3}}))
     picker = result.one("Deployment", "llm-kserve-router-scheduler")
     assert annotations(picker)["pulumi.com/waitFor"] == "jsonpath={.status.readyReplicas}"
-    assert not any(result.one("Deployment", "llm-kserve").urn in found.depends_on for found in result.objects)
+    assert not any(
+        result.one("Deployment", "llm-kserve").urn in resource.depends_on for resource in result.objects
+    )
 
 
 def test_a_groups_routes_wait_for_every_member():
@@ -240,7 +245,7 @@ def test_a_groups_routes_wait_for_every_member():
     result = mocked(*members)
     assert len(result.all("HTTPRoute")) == 2
     for route in result.all("HTTPRoute"):
-        assert {found.urn for found in result.all("Deployment")} <= set(route.depends_on)
+        assert {deployment.urn for deployment in result.all("Deployment")} <= set(route.depends_on)
 
 
 def test_a_self_signed_key_is_random_secret_and_kept():
@@ -278,10 +283,10 @@ def test_a_referenced_config_is_looked_up_used_and_checked():
 
 
 def test_a_set_is_replaced_deleting_first_and_waits_only_where_it_can():
-    found = mocked(motor()).one("InferServiceSet")
-    assert found.delete_before_replace
-    assert "spec.template.roles[*].spec" in found.replace_on_changes
-    assert annotations(found)["pulumi.com/waitFor"] == "condition=Ready"
+    infer_set = mocked(motor()).one("InferServiceSet")
+    assert infer_set.delete_before_replace
+    assert "spec.template.roles[*].spec" in infer_set.replace_on_changes
+    assert annotations(infer_set)["pulumi.com/waitFor"] == "condition=Ready"
     standby = motor(motor_controller_config={"standby_config": {"enable_master_standby": True}})
     assert "pulumi.com/waitFor" not in annotations(mocked(standby).one("InferServiceSet"))
 

@@ -23,9 +23,10 @@ def default_account(*pull_secrets, **fields):
 
 
 def assert_owned(result, resource, side):
-    parents = {found.urn: found for found in result.resources}
+    parents = {resource.urn: resource for resource in result.resources}
     workload = parents[resource.parent]
-    assert (workload.type, workload.name) == ("pulumi-inference:index:Workload", f"app/demo/llm-{side}")
+    assert workload.type == "pulumi-inference:index:Workload"
+    assert workload.name == f"app/demo/llm-{side}"
     assert parents[workload.parent].type == "pulumi-inference:index:LLMInferenceService"
 
 
@@ -44,10 +45,11 @@ def test_a_worker_makes_a_leader_worker_set():
     lws = result.one(LWS, "llm-kserve-mn")
     spec, group = lws.manifest["spec"], lws.manifest["spec"]["leaderWorkerTemplate"]
     assert_owned(result, lws, "main")
-    assert (spec["replicas"], group["size"]) == (2, 4)
-    assert (group["restartPolicy"], spec["startupPolicy"], spec["rolloutStrategy"]) == (
-        *("RecreateGroupOnPodRestart", "LeaderCreated", {"type": "RollingUpdate"}),
-    )
+    assert spec["replicas"] == 2
+    assert group["size"] == 4
+    assert group["restartPolicy"] == "RecreateGroupOnPodRestart"
+    assert spec["startupPolicy"] == "LeaderCreated"
+    assert spec["rolloutStrategy"] == {"type": "RollingUpdate"}
     for template in ("leaderTemplate", "workerTemplate"):
         assert [container["name"] for container in group[template]["spec"]["containers"]] == ["main"]
     assert {"kserve.io/component": "workload", "llm-d.ai/role": "decode"}.items() <= group["leaderTemplate"][
@@ -133,10 +135,8 @@ def test_an_account_of_ours_that_a_pod_names_is_not_looked_up():
 def test_a_stated_account_is_not_looked_up():
     settings = {"cluster": {"serviceAccounts": {"default": {"imagePullSecrets": [{"name": "stated"}]}}}}
     result = mocked(service(**TWO_PODS), settings=settings, cluster=default_account("live"))
-    assert (result.reads, result.one("ServiceAccount").manifest["imagePullSecrets"]) == (
-        [],
-        [{"name": "stated"}],
-    )
+    assert result.reads == []
+    assert result.one("ServiceAccount").manifest["imagePullSecrets"] == [{"name": "stated"}]
 
 
 def test_only_labels_and_annotations_with_a_known_prefix_propagate():
@@ -152,11 +152,9 @@ def test_only_labels_and_annotations_with_a_known_prefix_propagate():
     group = lws["spec"]["leaderWorkerTemplate"]
     assert group["size"] == 1
     assert group["leaderTemplate"]["metadata"]["labels"]["llm-d.ai/role"] == "both"
-    for found in (lws["metadata"], group["leaderTemplate"]["metadata"], group["workerTemplate"]["metadata"]):
-        assert (found["labels"][QUEUE], found["annotations"][RECLAIM], found["annotations"][topology]) == (
-            "q",
-            "0",
-            "rack",
-        )
-        assert "test" not in found["labels"] | found["annotations"]
+    for given in (lws["metadata"], group["leaderTemplate"]["metadata"], group["workerTemplate"]["metadata"]):
+        assert given["labels"][QUEUE] == "q"
+        assert given["annotations"][RECLAIM] == "0"
+        assert given["annotations"][topology] == "rack"
+        assert "test" not in given["labels"] | given["annotations"]
     assert sum(".test:" in warning for warning in result.warnings) == 2

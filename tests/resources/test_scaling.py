@@ -38,21 +38,18 @@ def test_a_variant_and_one_actuator_target_the_workload(form, kind, other, layou
     result = scaled(scaling=form(*limits), **layout)
     variant, actuator = result.one(VA, "llm-kserve-va"), result.one(kind, f"llm-kserve-{form.__name__}")
     for resource in (variant, actuator):
-        assert (resource.manifest["spec"]["scaleTargetRef"], bounds(resource.manifest["spec"])) == (
-            target,
-            limits,
-        )
+        assert resource.manifest["spec"]["scaleTargetRef"] == target
+        assert bounds(resource.manifest["spec"]) == limits
         assert resource.parent.endswith(
             "LLMInferenceService$pulumi-inference:index:Autoscaler::app/demo/llm-main"
         )
         assert result.one(target["kind"]).urn not in resource.depends_on
-    assert (variant.manifest["spec"]["modelID"], variant.manifest["spec"]["variantCost"]) == (
-        MODEL["name"],
-        "10.0",
-    )
+    assert variant.manifest["spec"]["modelID"] == MODEL["name"]
+    assert variant.manifest["spec"]["variantCost"] == "10.0"
     assert result.all(other) == []
     workload = result.one(target["kind"])
-    assert (workload.manifest["spec"]["replicas"], workload.ignore_changes) == (limits[0], ["spec.replicas"])
+    assert workload.manifest["spec"]["replicas"] == limits[0]
+    assert workload.ignore_changes == ["spec.replicas"]
 
 
 @FORMS
@@ -60,12 +57,12 @@ def test_a_variant_and_one_actuator_target_the_workload(form, kind, other, layou
 def test_prefill_scales_apart(form, kind, other, layout, target):
     result = scaled(scaling=form(1, 5), **layout, prefill={"scaling": form(2, 8), **layout})
     for infix, limits in (("", (1, 5)), ("-prefill", (2, 8))):
-        for found in (
+        for scaler in (
             result.one(VA, f"llm-kserve{infix}-va"),
             result.one(kind, f"llm-kserve{infix}-{form.__name__}"),
         ):
-            assert found.manifest["spec"]["scaleTargetRef"] == target | {"name": target["name"] + infix}
-            assert bounds(found.manifest["spec"]) == limits
+            assert scaler.manifest["spec"]["scaleTargetRef"] == target | {"name": target["name"] + infix}
+            assert bounds(scaler.manifest["spec"]) == limits
 
 
 def test_the_hpa_asks_for_exactly_the_wanted_count():
@@ -81,7 +78,8 @@ def test_the_hpa_asks_for_exactly_the_wanted_count():
         "metric": {"name": "wva_desired_replicas", "selector": selector},
         "target": {"type": "AverageValue", "averageValue": "1"},
     }
-    assert (spec["metrics"], spec["behavior"]) == ([{"type": "External", "external": external}], behavior)
+    assert spec["metrics"] == [{"type": "External", "external": external}]
+    assert spec["behavior"] == behavior
 
 
 def test_the_scaled_object_takes_prometheus_from_the_settings_and_the_rest_from_the_service():
@@ -121,33 +119,36 @@ def test_the_scaled_object_takes_prometheus_from_the_settings_and_the_rest_from_
 )
 def test_the_variants_accelerator_and_cost(spec, name):
     variant = scaled(scaling=hpa(variantCost="42.5"), **spec).one(VA).manifest
-    assert (variant["metadata"]["labels"][ACCELERATOR], variant["spec"]["variantCost"]) == (name, "42.5")
+    assert variant["metadata"]["labels"][ACCELERATOR] == name
+    assert variant["spec"]["variantCost"] == "42.5"
 
 
 def test_no_scaling_creates_no_autoscaler():
-    assert {found["kind"] for found in scaled().manifests} == {"Deployment", "Service"}
+    assert {manifest["kind"] for manifest in scaled().manifests} == {"Deployment", "Service"}
 
 
 @FORMS
 @KINDS
 def test_a_stop_leaves_no_child_and_reads_nothing(form, kind, other, layout, target):
     result = scaled(annotations={"serving.kserve.io/stop": "True"}, scaling=form(), router=ROUTER, **layout)
-    assert (result.objects, result.reads, result.warnings) == ([], [], [])
+    assert result.objects == []
+    assert result.reads == []
+    assert result.warnings == []
 
 
 @FORMS
 def test_annotation_discovery_needs_no_variant(form, kind, other):
     result = scaled(PROMETHEUS | {"wva": {"discovery": "annotations"}}, scaling=form())
-    found = result.one(kind).manifest
+    autoscaler = result.one(kind).manifest
     annotations = {
         "llm-d.ai/managed": "true",
         "llm-d.ai/model-id": MODEL["name"],
         "llm-d.ai/variant-cost": "10.0",
     }
     assert result.all(VA) == []
-    assert annotations.items() <= found["metadata"]["annotations"].items()
-    assert ACCELERATOR in found["metadata"]["labels"]
-    assert found["metadata"]["name"] in str(found["spec"])
+    assert annotations.items() <= autoscaler["metadata"]["annotations"].items()
+    assert ACCELERATOR in autoscaler["metadata"]["labels"]
+    assert autoscaler["metadata"]["name"] in str(autoscaler["spec"])
 
 
 def test_each_variant_carries_the_pickers_config():
@@ -156,7 +157,7 @@ def test_each_variant_carries_the_pickers_config():
         "containers"
     ][0]
     texts = [
-        found.manifest["metadata"]["annotations"]["wva.llmd.ai/endpoint-picker-config"]
-        for found in result.all(VA)
+        variant.manifest["metadata"]["annotations"]["wva.llmd.ai/endpoint-picker-config"]
+        for variant in result.all(VA)
     ]
     assert texts == [picker["args"][-1]] * 2

@@ -54,15 +54,15 @@ def test_no_urn_and_no_manifest_changes_by_accident(stack):
     file = ROOT / "tests" / "snapshots" / f"{stack}.yaml"
     current = yaml_stream(
         {
-            "urn": found.urn,
-            "ignoreChanges": found.ignore_changes,
-            "replaceOnChanges": found.replace_on_changes,
-            "deleteBeforeReplace": found.delete_before_replace,
-            "dependsOn": found.depends_on,
-            "timeouts": found.timeouts,
-            "inputs": found.manifest,
+            "urn": resource.urn,
+            "ignoreChanges": resource.ignore_changes,
+            "replaceOnChanges": resource.replace_on_changes,
+            "deleteBeforeReplace": resource.delete_before_replace,
+            "dependsOn": resource.depends_on,
+            "timeouts": resource.timeouts,
+            "inputs": resource.manifest,
         }
-        for found in run_stack(stack).resources
+        for resource in run_stack(stack).resources
     )
     if os.environ.get("UPDATE_SNAPSHOTS"):
         file.write_text(current)

@@ -32,5 +32,5 @@ def test_all_roles_that_run_equal_the_deployers(config, capsys):
 
 @needs_samples
 def test_sglang_is_refused_with_a_way_on():
-    found = problems(samples.MOTOR / "derived-sglang-a2" / "user_config.json")
-    assert "multi_deployment" in found["motor_engine_prefill_config.engine_type"]
+    messages = problems(samples.MOTOR / "derived-sglang-a2" / "user_config.json")
+    assert "multi_deployment" in messages["motor_engine_prefill_config.engine_type"]

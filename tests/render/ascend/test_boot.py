@@ -52,7 +52,8 @@ def run(objects, mounted, role, command=lambda container: container["command"]):
 
 
 def seen(done):
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0
+    assert done.stderr == ""
     return dict(line.split("=", 1) for line in done.stdout.split("\0")[:-1])
 
 
@@ -62,17 +63,13 @@ def test_every_role_boots_with_its_own_section(tmp_path, own_folder):
     env["motor_common_env"] |= {"COMMON": False}
     objects, mounted = mount(tmp_path, env, own_folder)
     for role in ROLES:
-        found, word = seen(run(objects, mounted, role)), role.replace("-", "_")
-        assert (found["SECTION"], found["ADDRESS"], found["COMMON"]) == (
-            f"set_{word}_env",
-            f"10.0.0.9:{word}",
-            "False",
-        )
-        assert (found["MODEL_NAME"], found["ENGINE_TYPE"], found["LINKED"]) == (
-            "qwen",
-            "vllm",
-            str(mounted / "user_config.json"),
-        )
+        shell, word = seen(run(objects, mounted, role)), role.replace("-", "_")
+        assert shell["SECTION"] == f"set_{word}_env"
+        assert shell["ADDRESS"] == f"10.0.0.9:{word}"
+        assert shell["COMMON"] == "False"
+        assert shell["MODEL_NAME"] == "qwen"
+        assert shell["ENGINE_TYPE"] == "vllm"
+        assert shell["LINKED"] == str(mounted / "user_config.json")
     assert (
         run(objects, mounted, "controller", lambda c: c["readinessProbe"]["exec"]["command"]).stdout
         == "probed readiness\n"
@@ -99,4 +96,5 @@ def test_hooks_that_motors_deployer_left_in_a_folder_do_not_win(tmp_path):
 
 def test_an_image_without_the_scripts_says_so(tmp_path):
     done = run(*mount(tmp_path, {}, files={}), "decode")
-    assert (done.returncode, "Set scriptsInImage or scriptsFolder" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "Set scriptsInImage or scriptsFolder" in done.stderr

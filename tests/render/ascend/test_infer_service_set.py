@@ -61,8 +61,10 @@ def test_unknown_keys_reach_the_pods_and_ours_do_not():
             )
         )
     )
-    assert (config["future"], "pulumi_inference" in config) == ({"a": [1, None]}, False)
-    assert (config[DEPLOY]["p_instances_num"], config[DEPLOY]["single_p_instance_pod_num"]) == (3, 1)
+    assert config["future"] == {"a": [1, None]}
+    assert "pulumi_inference" not in config
+    assert config[DEPLOY]["p_instances_num"] == 3
+    assert config[DEPLOY]["single_p_instance_pod_num"] == 1
 
 
 def test_what_the_deployer_lacks():
@@ -77,19 +79,15 @@ def test_what_the_deployer_lacks():
     }
     roles = render(motor(pulumi_inference=options)).roles()
     infer = roles["coordinator"]["services"][0]["spec"]
-    assert (infer["type"], infer["ports"]) == (
-        "LoadBalancer",
-        [{"protocol": "TCP", "port": 80, "targetPort": 1025}],
-    )
+    assert infer["type"] == "LoadBalancer"
+    assert infer["ports"] == [{"protocol": "TCP", "port": 80, "targetPort": 1025}]
     assert container(roles["decode"])["resources"]["limits"] == {
         "cpu": "64",
         "memory": "1Ti",
         "huawei.com/Ascend910": 8,
     }
-    assert (named(container(roles["decode"])["env"])["KEY"], roles["decode"]["scalingPolicy"]) == (
-        secret,
-        policy,
-    )
+    assert named(container(roles["decode"])["env"])["KEY"] == secret
+    assert roles["decode"]["scalingPolicy"] == policy
     assert all(
         role["spec"]["template"]["spec"]["imagePullSecrets"] == [{"name": "pull"}] for role in roles.values()
     )
@@ -144,21 +142,20 @@ def test_a_kserve_document_runs_on_ascend():
         if name in ("prefill", "decode")
     }
     assert shapes == {"prefill": (2, 1, 4), "decode": (3, 2, 16)}
-    assert (roles["prefill"]["scalingPolicy"]["spec"]["maxReplicas"], objects.all("Deployment")) == (6, [])
+    assert roles["prefill"]["scalingPolicy"]["spec"]["maxReplicas"] == 6
+    assert objects.all("Deployment") == []
     engine = user_config(objects)["motor_engine_decode_config"]["engine_config"]
-    assert (engine["data_parallel_size"], engine["enable_expert_parallel"], engine["model"]) == (
-        4,
-        True,
-        "/mnt/models",
-    )
+    assert engine["data_parallel_size"] == 4
+    assert engine["enable_expert_parallel"] is True
+    assert engine["model"] == "/mnt/models"
     assert roles["decode"]["spec"]["template"]["spec"]["initContainers"][0]["args"] == [
         "hf://org/model",
         "/mnt/models",
     ]
     assert [
-        found.id
+        finding.id
         for id in ("no-effect", "ascend-parallel", "ascend-kv-port")
-        for found in findings(id, document)
+        for finding in findings(id, document)
     ] == []
 
 

@@ -17,7 +17,8 @@ def triggers(objects, name="llm-kserve-keda"):
 def test_the_users_triggers_pass_unchanged_and_need_no_prometheus():
     own = [{"type": "cron", "metadata": {"start": "0 8 * * *"}}]
     objects = render(service(scaling=direct(triggers=own)))
-    assert (objects.one("ScaledObject")["spec"]["triggers"], objects.all("VariantAutoscaling")) == (own, [])
+    assert objects.one("ScaledObject")["spec"]["triggers"] == own
+    assert objects.all("VariantAutoscaling") == []
 
 
 @pytest.mark.parametrize("layout", [{}, TWO_PODS])
@@ -39,7 +40,8 @@ def test_one_number_gives_a_query_for_that_roles_serving_pods_alone(layout):
         metadata = triggers(objects, f"llm-kserve{name}-keda")[trigger]["metadata"]
         pattern = json.loads(re.search(r'pod=~("[^"]*")', metadata["query"])[1])
         assert [key for key, pod in pods.items() if re.fullmatch(pattern, pod)] == [role]
-        assert (metadata["threshold"], metadata["ignoreNullValues"]) == (threshold, "false")
+        assert metadata["threshold"] == threshold
+        assert metadata["ignoreNullValues"] == "false"
 
 
 def test_pod_monitors_cover_what_the_queries_read():
@@ -50,16 +52,15 @@ def test_pod_monitors_cover_what_the_queries_read():
         ("llm-kserve-metrics", "llm-kserve", 8000),
         ("llm-epp-metrics", "llm-kserve-router-scheduler", 9090),
     ):
-        found = objects.one("PodMonitor", monitor)
+        pod_monitor = objects.one("PodMonitor", monitor)
         assert workloads.selects(
-            found["spec"]["selector"]["matchLabels"], objects.templates(owner)[0]["metadata"]["labels"]
+            pod_monitor["spec"]["selector"]["matchLabels"], objects.templates(owner)[0]["metadata"]["labels"]
         )
-        assert (
-            found["spec"]["podMetricsEndpoints"][0]["portNumber"],
-            found["metadata"]["labels"]["release"],
-        ) == (port, "prom")
+        assert pod_monitor["spec"]["podMetricsEndpoints"][0]["portNumber"] == port
+        assert pod_monitor["metadata"]["labels"]["release"] == "prom"
     arguments = objects.container("llm-kserve-router-scheduler")["args"]
-    assert ("--metrics-endpoint-auth=false" in arguments, "flowControl" in arguments[-1]) == (True, True)
+    assert "--metrics-endpoint-auth=false" in arguments
+    assert "flowControl" in arguments[-1]
     assert "vllm:" not in triggers(objects)["any-request"]["metadata"]["query"]
 
 

@@ -47,11 +47,9 @@ def test_a_model_car_shares_its_files_and_leaves_room_for_downloaded_adapters():
     objects = stored("oci://r.example/m:1", model={"lora": {"adapters": [{"name": "a", "uri": "hf://o/a"}]}})
     main, car, fetcher = (objects.container(container=name) for name in ("main", "modelcar", DOWNLOADER))
     assert objects.pod()["shareProcessNamespace"]
-    assert (car["image"], car["securityContext"]["runAsUser"], main["securityContext"]["runAsUser"]) == (
-        "r.example/m:1",
-        1010,
-        1010,
-    )
+    assert car["image"] == "r.example/m:1"
+    assert car["securityContext"]["runAsUser"] == 1010
+    assert main["securityContext"]["runAsUser"] == 1010
     assert mounts(main)["/mnt"] == mounts(car)["/mnt"] == mounts(fetcher)["/mnt"]
     assert fetcher["args"] == ["hf://o/a", "/mnt/lora/a"]
 
@@ -104,7 +102,8 @@ def test_a_confidential_model_stays_so_with_adapters():
         "lora": {"adapters": [{"name": "a", "uri": "s3://b/a"}]},
     }
     env = variables(stored("hf://o/m", model=model).container(container=DOWNLOADER))
-    assert (env["CONFIDENTIAL_ENABLED"], env["CONFIDENTIAL_RESOURCE_ID"]) == ("true", "kbs:///a/b/c")
+    assert env["CONFIDENTIAL_ENABLED"] == "true"
+    assert env["CONFIDENTIAL_RESOURCE_ID"] == "kbs:///a/b/c"
 
 
 def test_the_download_follows_the_users_volume():
@@ -123,12 +122,12 @@ def test_awkward_adapter_names_get_valid_volumes_and_folders_of_their_own():
     objects = stored(
         "hf://o/m", model={"lora": {"maxRank": 64, "adapters": [*listed, {"name": "c", "uri": "hf://o/c"}]}}
     )
-    found = mounts(objects.container())
-    folders = [path for path in found if path.startswith("/mnt/lora/")]
+    mounted = mounts(objects.container())
+    folders = [path for path in mounted if path.startswith("/mnt/lora/")]
     assert len(folders) == 2
-    assert {found[path]["name"] for path in folders} == {
+    assert {mounted[path]["name"] for path in folders} == {
         name for name in named(objects.pod()["volumes"]) if name.startswith("lora-pvc-") and name.islower()
     }
-    assert "readOnly" not in found["/mnt"]
+    assert "readOnly" not in mounted["/mnt"]
     assert objects.flags()["max-lora-rank"] == "64"
     assert all(folder in objects.flags()["lora-modules"] for folder in folders)

@@ -99,7 +99,8 @@ def test_helpers_run_only_where_a_plugin_needs_them():
     def containers(objects):
         return list(named(objects.pod(PICKER)["containers"]))
 
-    assert (containers(routed()), "initContainers" in routed().pod(PICKER)) == (["main"], False)
+    assert containers(routed()) == ["main"]
+    assert "initContainers" not in routed().pod(PICKER)
     assert containers(routed(config=inline("precise-prefix-cache-scorer"))) == ["main", "tokenizer"]
     assert containers(routed(config=inline("predicted-latency-producer"))) == [
         "main",
@@ -107,10 +108,8 @@ def test_helpers_run_only_where_a_plugin_needs_them():
         "prediction-server",
     ]
     server = routed(config=inline("precise-prefix-cache-scorer"), tokenizer={})
-    assert (containers(server), server.container("llm-tokenizer")["command"][:3]) == (
-        ["main"],
-        ["vllm", "launch", "render"],
-    )
+    assert containers(server) == ["main"]
+    assert server.container("llm-tokenizer")["command"][:3] == ["vllm", "launch", "render"]
     assert types_of(server) == ["token-producer", "precise-prefix-cache-producer", "prefix-cache-scorer"]
     assert (
         config_of(server)["plugins"][0]["parameters"]["vllm"]["url"]
@@ -127,12 +126,10 @@ def test_helpers_run_only_where_a_plugin_needs_them():
 )
 def test_without_a_picker_of_ours_the_route_goes_to_the_service_or_the_named_pool(router, backend):
     objects = render(service(router={"route": {}, **router}))
-    (found,) = rules_of(objects)["v1-completions-path"]["backendRefs"]
-    assert ((found["kind"], found["name"]), objects.names("InferencePool"), objects.names("Deployment")) == (
-        backend,
-        [],
-        ["llm-kserve"],
-    )
+    (backend_ref,) = rules_of(objects)["v1-completions-path"]["backendRefs"]
+    assert (backend_ref["kind"], backend_ref["name"]) == backend
+    assert objects.names("InferencePool") == []
+    assert objects.names("Deployment") == ["llm-kserve"]
 
 
 def test_one_pool_group_in_route_sidecar_picker_and_pool():
@@ -141,10 +138,8 @@ def test_one_pool_group_in_route_sidecar_picker_and_pool():
     containers = (objects.container(PICKER), objects.container(container="llm-d-routing-sidecar"))
     assert [flags_of(container)["pool-group"] for container in containers] == [old, old]
     assert rules_of(objects)["v1-model-routing"]["backendRefs"][0]["group"] == old
-    assert (
-        objects.one("InferencePool")["apiVersion"],
-        objects.one("InferencePool")["spec"]["targetPortNumber"],
-    ) == (f"{old}/v1alpha2", 8000)
+    assert objects.one("InferencePool")["apiVersion"] == f"{old}/v1alpha2"
+    assert objects.one("InferencePool")["spec"]["targetPortNumber"] == 8000
 
 
 def test_hostnames_and_gateway_refs_keep_the_default_rules():
@@ -153,7 +148,8 @@ def test_hostnames_and_gateway_refs_keep_the_default_rules():
         "gateway": {"refs": [{"name": "g", "sectionName": "https"}]},
     }
     spec = render(service(router=router)).one("HTTPRoute")["spec"]
-    assert (spec["hostnames"], len(spec["rules"])) == (["a.example"], 12)
+    assert spec["hostnames"] == ["a.example"]
+    assert len(spec["rules"]) == 12
     assert spec["parentRefs"] == [
         {"group": "gateway.networking.k8s.io", "kind": "Gateway", "name": "g", "sectionName": "https"}
     ]
@@ -165,15 +161,17 @@ def test_the_users_own_rules_replace_ours_and_give_the_url_path():
         "backendRefs": [{"kind": "InferencePool", "name": "llm-inference-pool"}],
     }
     (rendered,) = plan(service(router={"route": {"http": {"spec": {"rules": [rule]}}}})).services
-    (found,) = rendered.children[-1].manifest["spec"]["rules"]
-    assert (rendered.url_path, found["backendRefs"][0]["name"]) == ("/chat", "llm-kserve-workload-svc")
+    (own_rule,) = rendered.children[-1].manifest["spec"]["rules"]
+    assert rendered.url_path == "/chat"
+    assert own_rule["backendRefs"][0]["name"] == "llm-kserve-workload-svc"
 
 
 def test_model_routing_can_be_turned_off():
     off = service(router=ROUTER)
     off["spec"]["annotations"] = {"serving.kserve.io/model-based-routing-enabled": "false"}
     for objects in (render(off), routed({"gateway": {"modelRouting": False}})):
-        assert (len(rules_of(objects)), "headers" in str(objects.one("HTTPRoute"))) == (10, False)
+        assert len(rules_of(objects)) == 10
+        assert "headers" not in str(objects.one("HTTPRoute"))
 
 
 @pytest.mark.parametrize(("count", "routes"), [(1, 1), (7, 1), (8, 2), (30, 4), (200, 26)])
@@ -189,7 +187,8 @@ def test_any_number_of_adapters_fits_the_limits_of_routes(count, routes):
         for match in rule
         if "headers" in match
     ]
-    assert (len(set(values)), len(values)) == (count + 1, 9 * (count + 1))
+    assert len(set(values)) == count + 1
+    assert len(values) == 9 * (count + 1)
     assert "lora-affinity-scorer" in types_of(objects)
 
 
@@ -235,24 +234,20 @@ def test_tls_reaches_engine_sidecar_picker_probes_and_service():
         sidecar["command"]
     )
     assert flags_of(objects.container(PICKER))["model-server-metrics-scheme"] == "https"
-    assert {found["readinessProbe"]["httpGet"]["scheme"] for found in (sidecar, objects.container())} == {
-        "HTTPS"
-    }
+    assert {
+        container["readinessProbe"]["httpGet"]["scheme"] for container in (sidecar, objects.container())
+    } == {"HTTPS"}
     assert objects.one("Service", "llm-kserve-workload-svc")["spec"]["ports"][0]["appProtocol"] == "https"
     assert set(objects.one("Secret")["data"].values()) == {""}
 
 
 def test_the_certificate_can_be_the_users_or_cert_managers():
     own = routed({"tls": {"secretName": "mine"}})
-    assert (own.all("Secret"), named(own.pod()["volumes"])["tls-certs"]["secret"]) == (
-        [],
-        {"secretName": "mine"},
-    )
+    assert own.all("Secret") == []
+    assert named(own.pod()["volumes"])["tls-certs"]["secret"] == {"secretName": "mine"}
     spec = routed({"tls": {"issuerRef": {"name": "ca", "kind": "ClusterIssuer"}}}).one("Certificate")["spec"]
-    assert (spec["secretName"], spec["issuerRef"]["kind"]) == (
-        "llm-kserve-self-signed-certs",
-        "ClusterIssuer",
-    )
+    assert spec["secretName"] == "llm-kserve-self-signed-certs"
+    assert spec["issuerRef"]["kind"] == "ClusterIssuer"
     assert {"llm-epp-service.demo.svc", "llm-kserve-workload-svc.demo.svc.cluster.local"} <= set(
         spec["dnsNames"]
     )

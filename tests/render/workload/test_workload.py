@@ -63,14 +63,13 @@ def test_a_groups_account_is_the_leaders_then_the_workers_then_ours(leader, work
 
 def test_the_sidecar_and_its_rights_exist_only_where_used():
     without = render(service(prefill={}))
-    assert (without.names("Role"), without.names("ServiceAccount"), without.flags()["port"]) == (
-        [],
-        [],
-        "8000",
-    )
+    assert without.names("Role") == []
+    assert without.names("ServiceAccount") == []
+    assert without.flags()["port"] == "8000"
     objects = render(service(prefill={}, router={"scheduler": {"pool": {"ref": {"name": "theirs"}}}}))
     assert variables(objects.container(container="llm-d-routing-sidecar"))["INFERENCE_POOL_NAME"] == "theirs"
-    assert (objects.names("Role"), objects.flags()["port"]) == (["llm-kserve-role"], "8001")
+    assert objects.names("Role") == ["llm-kserve-role"]
+    assert objects.flags()["port"] == "8001"
     assert "llm-d-routing-sidecar" not in named(objects.pod("llm-kserve-prefill")["initContainers"])
 
 
@@ -83,7 +82,7 @@ def test_selectors_survive_any_label_and_the_service_reaches_no_prefill_pod_or_w
     groups = render(service(**TWO_PODS, prefill=TWO_PODS))
     templates = groups.templates(GROUP) + groups.templates(f"{GROUP}-prefill")
     selector = groups.one("Service")["spec"]["selector"]
-    assert [workloads.selects(selector, found["metadata"]["labels"]) for found in templates] == [
+    assert [workloads.selects(selector, template["metadata"]["labels"]) for template in templates] == [
         True,
         False,
         False,
@@ -96,8 +95,10 @@ def test_rollout_strategy():
     assert render(service(**strategy)).one("Deployment")["spec"]["strategy"]["rollingUpdate"] == {
         "maxSurge": "50%"
     }
-    found = render(service(**strategy, **TWO_PODS)).one("LeaderWorkerSet")["spec"]["rolloutStrategy"]
-    assert found["rollingUpdateConfiguration"] == {"maxUnavailable": 1, "maxSurge": "50%"}
+    rollout_strategy = render(service(**strategy, **TWO_PODS)).one("LeaderWorkerSet")["spec"][
+        "rolloutStrategy"
+    ]
+    assert rollout_strategy["rollingUpdateConfiguration"] == {"maxUnavailable": 1, "maxSurge": "50%"}
 
 
 def test_the_kv_connector_is_set_unless_the_user_set_it():
@@ -161,10 +162,11 @@ def test_another_kind_of_probe_volume_or_variable_replaces_the_default():
         {"name": "scratch", "emptyDir": {"medium": "Memory"}},
     ]
     objects = render(service(template=main | {"volumes": volumes}))
-    found = objects.container()
-    assert ("httpGet" in found["livenessProbe"], found["livenessProbe"]["failureThreshold"]) == (False, 10)
-    assert named(found["env"])["HOME"].keys() == {"name", "valueFrom"}
-    assert named(found["volumeMounts"], "mountPath")["/tmp"]["name"] == "scratch"
+    merged = objects.container()
+    assert "httpGet" not in merged["livenessProbe"]
+    assert merged["livenessProbe"]["failureThreshold"] == 10
+    assert named(merged["env"])["HOME"].keys() == {"name", "valueFrom"}
+    assert named(merged["volumeMounts"], "mountPath")["/tmp"]["name"] == "scratch"
     assert named(objects.pod()["volumes"])["dshm"] == volumes[0]
     assert "tmp-dir" not in named(objects.pod()["volumes"])
 
@@ -215,7 +217,9 @@ def test_a_mirror_serves_every_default_image_and_none_is_latest():
     )
     pods = [objects.pod(name) for name in objects.names("Deployment")]
     images = {
-        found["image"] for spec in pods for found in spec["containers"] + spec.get("initContainers", [])
+        container["image"]
+        for spec in pods
+        for container in spec["containers"] + spec.get("initContainers", [])
     } - {"mine:1"}
     assert len(images) == 3
     assert all(image.startswith("m.example/x/") and ":v0." in image for image in images)
