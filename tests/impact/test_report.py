@@ -7,6 +7,7 @@ import re
 import pytest
 
 from pulumi_inference import cli
+from pulumi_inference.facts import labels
 from tests.support import ROUTER, TWO_PODS, hpa, motor, plan, pod, service
 
 SERVICE = "urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService"
@@ -136,6 +137,29 @@ def test_every_pod_of_a_removed_group_counts(impact):
 def test_counts_are_the_live_ones_within_the_new_bounds(impact):
     text = impact(preview([sized(8, scaling=hpa(1, 9))], [sized(8, scaling=hpa(1, 4))], live=7))[1]
     assert "| main | **scaled** | `replicas 7 -> 4` | 3 | 7 → 4 → 4 | 56 → 56 → 32 |" in text
+
+
+def with_claim(devices, replicas):
+    annotations = {labels.DRA_CLASS: "gpu.nvidia.com", labels.DRA_COUNT: str(devices)}
+    document = service(replicas=replicas, template=pod(0))
+    document["metadata"]["annotations"] = annotations
+    return document
+
+
+@pytest.mark.parametrize(("devices", "cell"), [(1, "| 2 → 3 → 3 |"), (4, "| 8 → 12 → 12 |")])
+def test_the_devices_of_a_managed_claim_count_as_accelerators(impact, devices, cell):
+    _, text = impact(preview([with_claim(devices, replicas=2)], [with_claim(devices, replicas=3)]))
+    assert f"| 2 → 2 → 3 {cell}" in text
+
+
+def test_a_claim_of_the_users_own_is_not_counted_as_no_accelerator(impact):
+    template = {
+        "containers": [{"name": "main", "resources": {"claims": [{"name": "mine"}]}}],
+        "resourceClaims": [{"name": "mine", "resourceClaimTemplateName": "mine"}],
+    }
+    _, text = impact(preview([], [service(template=template)]))
+    assert "| hidden by a secret or a claim |" in text
+    assert "Totals leave out the accelerators" in text
 
 
 def test_a_set_scales_in_place(impact):

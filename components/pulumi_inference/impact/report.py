@@ -42,7 +42,7 @@ def _row(role: RoleImpact) -> str:
         ", ".join(causes),
         str(role.restarts),
         f"{before} → {role.least} → {after}",
-        " → ".join(map(str, role.accelerators)) if role.accelerators else "hidden by a secret",
+        " → ".join(map(str, role.accelerators)) if role.accelerators else "hidden by a secret or a claim",
     )
     return f"| {' | '.join(cells)} |"
 
@@ -92,6 +92,8 @@ def _caveats(impact: Impact) -> Iterator[str]:
         yield "Counts may be stale: they date from the last update, as the preview had no `--refresh`."
     if not all(unit.is_live for unit in units):
         yield "Counts of autoscaled Ascend roles may be stale: the set holds only the declared ones."
+    if any(role.accelerators is None for service in impact.services for role in service.roles):
+        yield "Totals leave out the accelerators that a secret or a ResourceClaim hides."
     if not preview.shows_sames:
         yield "Totals leave out what does not change, as the preview ran without `--show-sames`."
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from pulumi_inference.facts import kinds, labels, workloads
+from pulumi_inference.facts import accelerators, kinds, labels, workloads
 from pulumi_inference.facts.kinds import Manifest, Trait
 from pulumi_inference.facts.untyped import dig, mapping, mappings
 from pulumi_inference.impact.preview import Step
@@ -16,6 +16,8 @@ class State:
 
     manifest: Manifest
     replicas: int
+    claim_size: int = 0
+    """How many devices the service's own ResourceClaimTemplate gives each pod."""
 
     @property
     def templates(self) -> list[tuple[Any, int]]:
@@ -34,11 +36,18 @@ class State:
 
     @property
     def accelerators(self) -> int | None:
-        """Of one replica; None where a secret hides them."""
+        """Of one replica; None where a secret or a claim of the user's own hides them."""
+        total = 0
         try:
-            return sum(workloads.accelerators_of(self.manifest).values())
+            for template, pods in workloads.pod_templates(self.manifest):
+                for container in template["spec"]["containers"]:
+                    held = accelerators.held_by(container, (), self.claim_size)
+                    if held is None:
+                        return None
+                    total += held * pods
         except (TypeError, LookupError, AttributeError, ValueError):
             return None
+        return total
 
 
 @dataclass
@@ -86,9 +95,21 @@ def _role_of(step: Step, has_prefill: bool) -> str:
     return "decode" if side == "main" and has_prefill else side
 
 
+def _claim_size(claim_template: Manifest | None) -> int:
+    requests = mappings(dig(claim_template, "spec", "spec", "devices", "requests"))
+    return sum(_count(dig(request, "exactly", "count")) for request in requests)
+
+
+def _claim_sizes(steps: list[Step]) -> tuple[int, int]:
+    """Returns the devices in the service's own claim, before and after the update."""
+    claims = [step for step in steps if step.kind == kinds.CLAIM_TEMPLATE.kind]
+    return sum(_claim_size(step.old) for step in claims), sum(_claim_size(step.new) for step in claims)
+
+
 def _workload_units(steps: list[Step]) -> list[Unit]:
     owners = [step for step in steps if step.kind in (kind.kind for kind in kinds.WORKLOADS)]
     has_prefill = any(_role_of(step, False) == "prefill" for step in owners)
+    old_claim_size, new_claim_size = _claim_sizes(steps)
     units: dict[str, Unit] = {}
     for step in owners:
         role = _role_of(step, has_prefill)
@@ -99,15 +120,15 @@ def _workload_units(steps: list[Step]) -> list[Unit]:
             dig(step.old, "spec", "replicas"),
         )
         if step.old is not None:
-            unit.before, unit.step = State(step.old, live), unit.step or step
+            unit.before = State(step.old, live, old_claim_size)
+            unit.step = unit.step or step
         if step.new is not None:
             scalers = _scalers(steps, step.name)
             declared = _count(dig(step.new, "spec", "replicas"), live)
             keeps = step.operation == "same" or (step.keeps_count and step.operation == "update")
-            unit.after, unit.step = (
-                State(step.new, _within_bounds(live if keeps else declared, scalers)),
-                step,
-            )
+            replicas = _within_bounds(live if keeps else declared, scalers)
+            unit.after = State(step.new, replicas, new_claim_size)
+            unit.step = step
             if not step.keeps_count and any(scaler.new is None for scaler in scalers):
                 unit.notes.append(
                     "The old autoscaler acts until the update ends; a second `up --refresh` settles the "
