@@ -200,6 +200,12 @@ def _as_the_engine_sees_it(resource: Resource, by_urn: dict[str, Resource], clus
     return replace(resource, manifest=inputs, protect=any(owner.protect for owner in lineage))
 
 
+def _log_unless_run_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A check that fails after a look-up fails every input that waited for it. `run` raises it once."""
+    if not isinstance(context.get("exception"), pulumi.RunError):
+        loop.default_exception_handler(context)
+
+
 def _run_apart(work: Coroutine[Any, Any, None]) -> None:
     """Runs on event loops of its own and closes them, so that other tests' Pulumi state stays as it is."""
     with (
@@ -209,6 +215,7 @@ def _run_apart(work: Coroutine[Any, Any, None]) -> None:
         runner.get_loop().set_default_executor(
             ThreadPoolExecutor(1, "mocks", asyncio.set_event_loop, (for_mocks,))
         )
+        runner.get_loop().set_exception_handler(_log_unless_run_error)
         runner.run(work)
 
 

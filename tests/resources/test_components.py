@@ -1,3 +1,4 @@
+import gc
 import json
 
 import pulumi
@@ -280,6 +281,19 @@ def test_a_referenced_config_is_looked_up_used_and_checked():
     assert not any("routing-unknown" in warning for warning in result.warnings)
     with pytest.raises(pulumi.RunError, match="'no-such-plugin' is not registered"):
         referenced({"plugins": [{"type": "no-such-plugin"}]})
+
+
+@pytest.mark.parametrize(
+    ("creates_namespace", "outcome"),
+    [(False, "nothing was changed"), (True, "only namespaces may have changed")],
+)
+def test_a_check_that_fails_after_a_look_up_says_once_what_changed(caplog, creates_namespace, outcome):
+    settings = {"createNamespace": creates_namespace}
+    with pytest.raises(pulumi.RunError, match=f"checks failed, so {outcome}"):
+        referenced({"plugins": [{"type": "no-such-plugin"}]}, preview=False, settings=settings)
+    # asyncio logs an exception that nobody awaited when its future is collected.
+    gc.collect()
+    assert [record.getMessage() for record in caplog.records] == []
 
 
 def test_a_set_is_replaced_deleting_first_and_waits_only_where_it_can():

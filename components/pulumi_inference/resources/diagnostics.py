@@ -17,8 +17,13 @@ def _say_once(notice: str) -> None:
     pulumi.log.info(notice)
 
 
-def report(plan: Plan, urn_of: Callable[[Service], pulumi.Output[str]]) -> None:
-    """Logs the plan's notices and findings. Raises RunError where one is an error."""
+def report(
+    plan: Plan, urn_of: Callable[[Service], pulumi.Output[str]], *, has_namespaces: bool = False
+) -> None:
+    """Logs the plan's notices and findings. Raises RunError where one is an error.
+
+    :param has_namespaces: Whether namespaces were registered before the checks could run.
+    """
     for notice in plan.notices:
         _say_once(notice)
     for finding in plan.findings:
@@ -26,4 +31,5 @@ def report(plan: Plan, urn_of: Callable[[Service], pulumi.Output[str]]) -> None:
         log = pulumi.log.error if finding.severity == "error" else pulumi.log.warn
         log(PATTERN.sub("<output>", str(finding)), owner)
     if failed := dict.fromkeys(f"{finding.id} on {finding.service}" for finding in plan.errors):
-        raise pulumi.RunError(f"checks failed, so nothing was changed: {', '.join(failed)}")
+        outcome = "only namespaces may have changed" if has_namespaces else "nothing was changed"
+        raise pulumi.RunError(f"checks failed, so {outcome}: {', '.join(failed)}")

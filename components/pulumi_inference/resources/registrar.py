@@ -148,7 +148,7 @@ class ServiceRegistrar:
             return await lookups.look_up(lookup, name, asker.owner, depends_on, self._placeholders)
 
         plan = await lookups.with_look_ups(self.plan, ask)
-        report(plan, self._urn_of)
+        report(plan, self._urn_of, has_namespaces=bool(self._new_namespaces))
         if plan is not self.plan:
             for children, rendered in zip(self._added, plan.services, strict=True):
                 children.register_additions(rendered)
