@@ -166,5 +166,6 @@ def main() -> NoReturn:
     sys.stdout, sys.stderr = text_stream(sys.stdout), text_stream(sys.stderr)
     status = run()
     sys.stdout.flush()
+    sys.stderr.flush()
     # Taking every module apart, only to end, would add a tenth to a short run.
     os._exit(status)

@@ -17,4 +17,4 @@ class _Descriptor(io.FileIO):
 def text_stream(stream: TextIO) -> TextIO:
     """Returns the same stream in UTF-8, whatever the locale, for a reader such as `head` that may leave."""
     buffer = io.BufferedWriter(_Descriptor(stream.fileno(), "w", closefd=False))
-    return io.TextIOWrapper(buffer, "utf-8", "backslashreplace", line_buffering=bool(stream.line_buffering))
+    return io.TextIOWrapper(buffer, "utf-8", "backslashreplace", line_buffering=True)
