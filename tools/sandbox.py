@@ -64,6 +64,8 @@ class Sandbox:
         self.certificate = self.folder / "tls.crt"
         self.key = self.folder / "tls.key"
         self._commands = self.folder / "commands.json"
+        self._children: dict[str, subprocess.Popen[bytes]] = {}
+        """The programs that this process started, and has to reap. They outlive it unless it stops them."""
 
     @cached_property
     def kube(self) -> Kube:
@@ -98,6 +100,8 @@ class Sandbox:
                     deadline = time.monotonic() + 3
                     while self.pid(program) and time.monotonic() < deadline:
                         time.sleep(0.05)
+            if child := self._children.pop(program, None):
+                child.wait()
 
     def remove(self) -> None:
         """Stops the cluster and deletes its folder."""
@@ -170,6 +174,7 @@ class Sandbox:
                     stderr=log,
                     start_new_session=True,
                 )
+            self._children[program] = process
             (self.folder / f"{program}.pid").write_text(str(process.pid))
             if program == "kube-apiserver":
                 wait_for(f"the API server (see {log.name})", lambda: self.kube.request("GET", "/readyz"))
