@@ -136,6 +136,17 @@ def test_prestop_runs_before_sigterm_and_the_sidecar_stops_last(pods):
     assert pods.project.log("stopping", "sidecar").split() == ["preStop", "main", "sidecar"]
 
 
+def test_a_second_deletion_shortens_the_grace_period(pods):
+    hook = {"preStop": {"sleep": {"seconds": 3000}}}
+    pods.start("lingering", shell(IDLE, lifecycle=hook), terminationGracePeriodSeconds=3600)
+    pods.wait_for_container("lingering", lambda status: status["ready"])
+    pods.project.delete_pod("lingering")
+    pods.output("meanwhile", shell("sleep 1"))
+    assert pods.status("lingering")["phase"] == "Running"
+    pods.project.delete_pod("lingering", gracePeriodSeconds=1)
+    wait_for("the removal of the pod", lambda: not pods.project.get(POD, "lingering"))
+
+
 def test_a_hook_whose_program_is_missing_is_reported(pods):
     hook = {"preStop": {"exec": {"command": ["/bin/missing"]}}}
     pods.start("hookless", shell(IDLE, lifecycle=hook), terminationGracePeriodSeconds=5)

@@ -48,6 +48,7 @@ class Container:
         self._stop_requested = asyncio.Event()
         self._stop_deadline = 0.0
         self._life: asyncio.Task[None] | None = None
+        self._target: probes.Target | None = None
         self.has_started = asyncio.Event()
 
     def start(self) -> asyncio.Task[None]:
@@ -62,11 +63,17 @@ class Container:
             await self._life
         self.status.is_finished = True
 
+    def kill(self) -> None:
+        """Ends the container now and for good, also in the middle of its preStop."""
+        self._stop_requested.set()
+        if self._target:
+            self._target.process.send_signal(signal.SIGKILL)
+
     async def _keep_running(self) -> None:
         crashes = 0
         while not self._stop_requested.is_set():
             try:
-                target = await self._pod.start_process(self._spec)
+                target = self._target = await self._pod.start_process(self._spec)
             except CannotStartError as error:
                 await self._wait(_RETRY_SECONDS, error.reason, str(error))
                 continue

@@ -21,6 +21,20 @@ from tools.serving.kubelet.volumes import Volumes
 from tools.serving.network import NODE_ADDRESS, PodNetwork
 
 
+class Deletion:
+    """The grace periods with which a pod is deleted: the first, and a shorter one that may follow."""
+
+    def __init__(self) -> None:
+        self.first: asyncio.Future[int] = asyncio.Future()
+        self.shorter: asyncio.Future[int] = asyncio.Future()
+
+    def request(self, grace_seconds: int) -> None:
+        if not self.first.done():
+            self.first.set_result(grace_seconds)
+        elif grace_seconds < self.first.result() and not self.shorter.done():
+            self.shorter.set_result(grace_seconds)
+
+
 class Pod:
     """Runs one bound pod, from its volumes to its removal."""
 
@@ -39,13 +53,16 @@ class Pod:
         self._main = [Container(self, entry, spec["restartPolicy"]) for entry in spec["containers"]]
         self._is_initialized = False
 
-    async def run(self, deleted: asyncio.Future[int]) -> None:
-        """Runs the pod until `deleted` gives a grace period, and then removes it."""
+    async def run(self, deletion: Deletion) -> None:
+        """Runs the pod until it is deleted, and then removes it."""
+        deleted = deletion.first
         running = asyncio.create_task(self._run_containers())
         endings: list[asyncio.Future[Any]] = [running, deleted]
         await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         running.cancel()
+        cutting_short = asyncio.create_task(self._kill_containers_after(deletion.shorter))
         await self._stop_containers(deleted.result() if deleted.done() else self.grace_seconds)
+        cutting_short.cancel()
         await deleted
         await self._volumes.unmount()
         await asyncio.to_thread(shutil.rmtree, self._folder, ignore_errors=True)
@@ -98,6 +115,11 @@ class Pod:
             container.status.is_ready = True
         self._is_initialized = True
         await asyncio.wait([container.start() for container in self._main])
+
+    async def _kill_containers_after(self, grace_seconds: asyncio.Future[int]) -> None:
+        await asyncio.sleep(await grace_seconds)
+        for container in (*self._main, *self._init):
+            container.kill()
 
     async def _stop_containers(self, grace_seconds: int) -> None:
         """Sidecars stop last, in reverse order, within the same grace period."""
