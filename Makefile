@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: up serve down preview check test test-serving lint unit e2e bench generate
+.PHONY: up serve down preview check test test-serving lint unit e2e bench agreement vllm-flags generate
 
 up serve down preview: $(INSTALLED)
 	@$(BIN)/python -m tools.stack $@
@@ -34,6 +34,12 @@ test-serving: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m tools.bench $(PARTS)
+
+agreement: $(INSTALLED)
+	$(BIN)/python -m tools.agreement $(CASES)
+
+vllm-flags: $(INSTALLED)
+	$(BIN)/python -m tools.agreement.vllm_tables
 
 generate: $(INSTALLED)
 	$(BIN)/python -m tools.generate

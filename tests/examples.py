@@ -6,6 +6,7 @@ SETTINGS = {"prometheus": {"url": "http://p"}}
 BASE = service("base", labels={"from": "base"}) | {"kind": "LLMInferenceServiceConfig"}
 _KEDA = {
     "pollingInterval": 5,
+    "paused": True,
     "cooldownPeriod": 6,
     "initialCooldownPeriod": 7,
     "idleReplicaCount": 0,
@@ -140,6 +141,7 @@ DOCUMENTS = [
     service(
         metadata=_METADATA,
         model=_MODEL,
+        trustRemoteCode=True,
         tracing=_TRACING,
         storageInitializer={"enabled": True},
         baseRefs=[{"name": "base"}],

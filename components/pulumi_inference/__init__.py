@@ -4,7 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pulumi_inference.checks.api import Violation
+    from pulumi_inference.checks.own import check
+    from pulumi_inference.checks.stack import Stack
     from pulumi_inference.picker.discovery import RoleDiscovery, discover_roles
+    from pulumi_inference.render.rendered import Rendered
     from pulumi_inference.resources.infer_service_set import InferServiceSet
     from pulumi_inference.resources.objects import KubernetesObject
     from pulumi_inference.resources.parts import Autoscaler, Router, Workload
@@ -17,9 +21,13 @@ __all__ = [
     "InferServiceSet",
     "KubernetesObject",
     "LLMInferenceService",
+    "Rendered",
     "RoleDiscovery",
     "Router",
+    "Stack",
+    "Violation",
     "Workload",
+    "check",
     "deploy",
     "deploy_stack",
     "discover_roles",
@@ -29,9 +37,13 @@ _MODULES = {
     "InferServiceSet": "resources.infer_service_set",
     "KubernetesObject": "resources.objects",
     "LLMInferenceService": "resources.service",
+    "Rendered": "render.rendered",
     "RoleDiscovery": "picker.discovery",
     "Router": "resources.parts",
+    "Stack": "checks.stack",
+    "Violation": "checks.api",
     "Workload": "resources.parts",
+    "check": "checks.own",
     "deploy": "resources.several",
     "deploy_stack": "resources.stack",
     "discover_roles": "picker.discovery",

@@ -50,6 +50,8 @@ class SpecArgs(TypedDict, total=False):
     """Route, endpoint picker and pool. Default: none."""
     tracing: TracingArgs | None
     """Present, even as `{}`, it turns OpenTelemetry tracing on."""
+    trustRemoteCode: bool
+    """Lets the engine run the Python code in the model's repository."""
     baseRefs: Sequence[ReferenceArgs]
     """LLMInferenceServiceConfig documents to inherit from. Later ones win, and the service wins last."""
     ascend: AscendArgs | None
@@ -94,6 +96,8 @@ class KedaArgs(TypedDict, total=False):
     """The count to hold while the metric cannot be read. Default: the current one."""
     advanced: Mapping[str, Any] | None
     """KEDA's `advanced` block."""
+    paused: bool
+    """KEDA leaves the count as it is, until this is false again."""
 
 
 class FallbackArgs(TypedDict, total=False):
@@ -101,7 +105,16 @@ class FallbackArgs(TypedDict, total=False):
     """Failed readings after which KEDA falls back."""
     replicas: int
     """The count to fall back on."""
-    behavior: Literal["static", "currentReplicas", "currentReplicasIfHigher", "currentReplicasIfLower"] | None
+    behavior: (
+        Literal[
+            "static",
+            "currentReplicas",
+            "currentReplicasIfHigher",
+            "currentReplicasIfLower",
+            "scalingModifiers",
+        ]
+        | None
+    )
     """How `replicas` relates to the current count. Default: static."""
 
 
@@ -118,6 +131,8 @@ class DirectKedaArgs(TypedDict, total=False):
     """The count to hold while the metric cannot be read. Default: the current one."""
     advanced: Mapping[str, Any] | None
     """KEDA's `advanced` block."""
+    paused: bool
+    """KEDA leaves the count as it is, until this is false again."""
     queueDepth: float | None
     """Scale so that this many requests wait for each replica."""
     kvCacheUsage: float | None
@@ -130,7 +145,7 @@ class ParallelismArgs(TypedDict, total=False):
     tensor: int | None
     """Accelerators that share each layer. With `worker` they may span pods."""
     pipeline: int | None
-    """Stages that the layers are split into. Excludes `data`."""
+    """Stages that the layers are split into."""
     data: int | None
     """Data-parallel ranks of one replica."""
     dataLocal: int | None
@@ -430,6 +445,8 @@ class SettingsArgs(TypedDict, total=False):
     """Whether an update waits until the models have loaded."""
     errorsAsWarnings: bool
     """For an emergency: no finding stops an update."""
+    checks: Sequence[str]
+    """Your own checks: Python files, relative to the file that holds the settings, or module names."""
     images: ImagesArgs
     """The default images."""
     gateway: GatewaySettingsArgs
@@ -486,6 +503,8 @@ class GatewaySettingsArgs(TypedDict, total=False):
     """Whether routes also match on the model header."""
     modelHeader: str
     """The header that carries the model's name."""
+    pickerTls: bool
+    """Whether the gateway speaks TLS to endpoint pickers. Most gateways do, also without `tls`."""
 
 
 class TlsArgs(TypedDict, total=False):

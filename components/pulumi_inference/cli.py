@@ -47,6 +47,8 @@ def _render(options: argparse.Namespace) -> int:
     from pulumi_inference.render.stream import yaml_stream
 
     plan = make_plan(_load(options), (NO_EFFECT, FOREIGN_ANNOTATION))
+    for passed_over in plan.loaded.passed_over:
+        print(f"note: {passed_over}", file=sys.stderr)
     for finding in plan.findings:
         print(f"warning: {finding}", file=sys.stderr)
     children = [child.manifest for rendered in plan.services for child in rendered.children]
@@ -72,9 +74,13 @@ def _check(options: argparse.Namespace) -> int:
             for id, severity, service, problem, _ in plan.findings
         ]
         print(json.dumps(findings, indent=2))
+        for line in plan.unchecked:
+            print(line, file=sys.stderr)
     else:
         for finding in plan.findings:
             print(f"{finding.severity}: {finding}")
+        for line in plan.unchecked:
+            print(line)
         counts = {
             "service": len(plan.services),
             "error": len(plan.errors),
@@ -85,7 +91,7 @@ def _check(options: argparse.Namespace) -> int:
                 f"{count} {word}" if count == 1 else f"{count} {word}s" for word, count in counts.items()
             )
         )
-    return FOUND_ERROR if plan.errors else FINE
+    return FOUND_ERROR if plan.errors or (options.strict and plan.findings) else FINE
 
 
 def _impact(options: argparse.Namespace) -> int:
@@ -125,6 +131,7 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument(
         "--json", action="store_true", help="print a list of {id, severity, service, path, message}"
     )
+    check.add_argument("--strict", action="store_true", help="exit 1 for a warning too")
     impact = commands.add_parser("impact", help="turn a preview into a Markdown report")
     impact.add_argument(
         "file", metavar="FILE", help="from pulumi preview --json --show-sames --refresh; - for standard input"

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from pulumi_inference.checks.api import CHECKS
 from pulumi_inference.checks.run import Finding, run_checks
 from pulumi_inference.facts.generations import NEWER_DEFAULTS_EXIST
 from pulumi_inference.loading.services import Loaded
@@ -20,15 +19,14 @@ class Plan:
     loaded: Loaded
     services: list[Rendered]
     findings: list[Finding]
+    notices: list[str]
+    """What the user should know, and that is no finding."""
+    unchecked: list[str]
+    """A line for each setting whose facts a check lacked."""
 
     @property
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]
-
-    @property
-    def notices(self) -> list[str]:
-        """What the user should know, and that is no finding."""
-        return [NEWER_DEFAULTS_EXIST] if self.loaded.settings.defaults is None else []
 
     @property
     def new_namespaces(self) -> list[dict[str, Any]]:
@@ -38,10 +36,18 @@ class Plan:
         return [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}} for name in names]
 
 
-def make_plan(loaded: Loaded, checks: Collection[str] = CHECKS) -> Plan:
-    """Renders the services, and runs the checks with these ids."""
+def make_plan(loaded: Loaded, only: Collection[str] | None = None) -> Plan:
+    """Renders the services, and runs all checks, or only those with these ids."""
     services = render_all(loaded)
-    return Plan(loaded, services, run_checks(loaded, services, checks))
+    verdict = run_checks(loaded, services, only)
+    newer = [NEWER_DEFAULTS_EXIST] if loaded.settings.defaults is None else []
+    return Plan(
+        loaded,
+        services,
+        verdict.findings,
+        [*newer, *map(str, loaded.passed_over), *verdict.notices],
+        verdict.unchecked,
+    )
 
 
 def detected_roles(rendered: Rendered) -> dict[str, str]:

@@ -186,7 +186,7 @@ CASES = [
         "model-memory",
         "error",
         "spec.parallelism",
-        "--max-model-len 19456",
+        "--max-model-len 26624",
         [service(template=pod(1, args=["--max-model-len 128K"]))],
         facts(QWEN),
     ),

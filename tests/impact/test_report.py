@@ -85,7 +85,6 @@ def test_a_roll_with_its_cause_and_cost(impact):
 @pytest.mark.parametrize(
     ("document", "words"),
     [
-        (preview([sized(4, replicas=1)], [sized(8, replicas=1)]), "main rolls its only replica"),
         (
             preview([service(**TWO_PODS)], [service(**TWO_PODS, labels={"a": "b"})]),
             "main restarts its only replica",
@@ -191,9 +190,7 @@ def test_a_secret_that_the_preview_shows_in_clear_stays_hidden(impact):
 
 def test_users_text_cannot_break_out(impact):
     hostile = '` | <img src=x> ``` "] @team'
-    document = preview(
-        [service()], [service(annotations=None) | {"spec": service(template=pod(image=hostile))["spec"]}]
-    )
+    document = preview([service()], [service(template=pod(1, image=hostile))])
     document["diagnostics"] = [{"severity": "warning", "message": f"warning: [a] {hostile}\n# heading"}]
     text = impact(
         json.loads(json.dumps(document).replace("Service::llm", f"Service::{json.dumps(hostile)[1:-1]}"))
@@ -207,7 +204,7 @@ def test_users_text_cannot_break_out(impact):
 def test_a_huge_stack_fits_a_comment(impact):
     names = [f"service-{index}" for index in range(250)]
     text = impact(
-        preview([service(name) for name in names], [service(name, labels={"a": "b"}) for name in names])
+        preview([service(name) for name in names], [service(name, template=pod(1)) for name in names])
     )[1]
     assert len(text.encode()) < 65_536
     assert "Services changed: 250 of 250" in text

@@ -157,4 +157,5 @@ def test_only_labels_and_annotations_with_a_known_prefix_propagate():
         assert given["annotations"][RECLAIM] == "0"
         assert given["annotations"][topology] == "rack"
         assert "test" not in given["labels"] | given["annotations"]
-    assert sum(".test:" in warning for warning in result.warnings) == 2
+    (describing,) = [warning for warning in result.warnings if "test" in warning]
+    assert "metadata.labels.test: reaches no child, nor do annotations.test" in describing

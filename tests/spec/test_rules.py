@@ -39,7 +39,6 @@ def scheduler(**fields):
 OWN_ROUTES = {"http": {"refs": [{"name": "r"}]}}
 WORKLOAD_RULES = [
     ({"worker": {}}, "worker", "needs parallelism"),
-    ({"parallelism": {"pipeline": 2, "data": 2, "dataLocal": 1}}, "parallelism", "cannot be combined"),
     ({"parallelism": {"dataLocal": 2}}, "parallelism.data", "is required"),
     ({"parallelism": {"data": 2}, "worker": {}}, "parallelism.dataLocal", "is required"),
     ({"parallelism": {"pipeline": 0}}, "parallelism.pipeline", "greater than or equal to 1"),

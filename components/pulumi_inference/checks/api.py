@@ -14,10 +14,10 @@ Severity = Literal["error", "warning"]
 
 @dataclass(frozen=True)
 class Violation:
-    """What a rule found in one service."""
+    """What a rule found in one service: the field, and a message."""
 
     field: FieldPath
-    """Its path in the service's document."""
+    """Its path in the service's document, such as `("spec", "replicas")`."""
     message: str
     """What would happen, and the fix."""
     _: KW_ONLY
@@ -27,7 +27,14 @@ class Violation:
     """As `Check.errors_need`, for a case that a released check did not report."""
 
 
-Rule = Callable[[Rendered, Stack], Iterable[Violation]]
+class Unchecked(NamedTuple):
+    """What a rule gives in place of a verdict, where it lacks facts."""
+
+    setting: str
+    """The setting that would supply them."""
+
+
+Rule = Callable[[Rendered, Stack], Iterable[Violation | Unchecked]]
 
 
 class Check(NamedTuple):

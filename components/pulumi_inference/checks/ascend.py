@@ -10,6 +10,7 @@ from pulumi_inference.checks.stack import Stack
 from pulumi_inference.engines.base import Sizes
 from pulumi_inference.engines.vllm.kv_transfer import connectors
 from pulumi_inference.facts import motor
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.loading.services import MotorService, MotorSet
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.ascend.user_config import DEPLOY, EngineRole, EngineSection, whole_number
@@ -104,6 +105,10 @@ def _misfit(engine: EngineRole, sizes: Sizes) -> _Misfit | None:
 def ascend_parallel(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Parallel sizes that do not fit an instance's pods and NPUs. Idle NPUs are a warning."""
     for (motor_set, engine), server in zip(_engines(rendered), rendered.servers, strict=False):
+        for flag in server.view.unreadable_sizes:
+            path = motor_set.origin((engine.keys.section, "engine_config", flag.replace("-", "_")))
+            message = "must be a whole number from 1, or the engine exits at its start"
+            yield Violation(path, message, errors_need=Change.NEW_ERRORS)
         if (sizes := server.view.sizes) and (misfit := _misfit(engine, sizes)):
             message = (
                 f"on {engine.pods} x {engine.npus} NPUs, the engine ({sizes}) {misfit.outcome}. "

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pulumi_inference.checks import nodes
-from pulumi_inference.checks.api import Violation, check
+from pulumi_inference.checks.api import Unchecked, Violation, check
+from pulumi_inference.checks.facts import NO_BUDGET, NO_NODE_POOLS
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import labels, quantities, workloads
 from pulumi_inference.render.model_server import ModelServer
@@ -57,9 +58,10 @@ def _totals(stack: Stack) -> _Totals:
 
 
 @check("node-fit", "error")
-def node_fit(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+def node_fit(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
     """A pod with accelerators fits no stated node, or a workload's pods outnumber the places for them."""
     if not (pools := stack.settings.cluster.node_pools):
+        yield NO_NODE_POOLS
         return
     for server in rendered.servers:
         is_uniform = len({str(nodes.requests_of(pod.spec)) for pod in server.pods}) == 1
@@ -83,12 +85,14 @@ def node_fit(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
 
 
 @check("over-budget", "error")
-def over_budget(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+def over_budget(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
     """The stack needs more accelerators than the budget or the pools have.
 
     At its maximum scale alone, a warning.
     """
     totals = stack.index(_totals)
+    if not totals.available:
+        yield NO_BUDGET
     for name, (_, server) in totals.largest.items():
         available = totals.available[name]
         if server in rendered.servers and totals.highest[name] > available:
@@ -123,10 +127,11 @@ def _stuck_rollout(server: ModelServer, resource: str, per_replica: int, totals:
 
 
 @check("rollout-stuck", "error")
-def rollout_stuck(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+def rollout_stuck(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
     """A rollout starts new pods before it stops old ones, and no accelerators are spare for them."""
     totals = stack.index(_totals)
     if not totals.available:
+        yield NO_BUDGET
         return
     for server in rendered.servers:
         held = workloads.accelerators_of(server.manifest, stack.settings.cluster.accelerator_resources)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack, pods_of
+from pulumi_inference.engines.command_line import Origin
+from pulumi_inference.render.model_server import ServerPod
 from pulumi_inference.render.pods.parts import is_refused_as_root
 from pulumi_inference.render.rendered import Rendered
 
@@ -51,16 +53,18 @@ def shell_quoting(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
         if fault := line.shell_fault:
             message = f"{fault.description}, so the pod exits at once. Wrap the value in single quotes"
             yield Violation(pod.at(fault.origin.value), message)
-        if not line.uses_launcher:
-            continue
-        for name, flag in line.flags.items():
-            value = flag.values[0] if flag.values else ""
-            if not value.startswith("{") or not line.text(name) or line.mapping(name) is not None:
-                continue
-            takes_json, origin = pod.engine.takes_json(name), line.user_origin(name)
-            if origin and takes_json is not False:
-                message = (
-                    f"--{name} reaches {pod.engine.name} as {value[:60]}, which is no JSON. "
-                    "Wrap the value in single quotes"
-                )
-                yield Violation(pod.at(origin.value), message, uncertain=not takes_json)
+        for name, origin in unquoted_json(pod):
+            message = (
+                f"--{name} loses its quotes in the shell, and reaches {pod.engine.name} as no JSON. "
+                "Wrap the value in single quotes"
+            )
+            yield Violation(pod.at(origin.value), message)
+
+
+def unquoted_json(pod: ServerPod) -> Iterator[tuple[str, Origin]]:
+    """Yields the flags whose JSON object does not survive the launcher's shell."""
+    line = pod.view.line
+    for name, flag in line.flags.items() if line.uses_launcher else ():
+        is_users_object = flag.origin is not Origin.SERVICE and (line.text(name) or "").startswith("{")
+        if is_users_object and pod.engine.takes_json(name) and line.mapping(name) is None:
+            yield name, flag.origin

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.engines.base import Sizes
+from pulumi_inference.facts import accelerators
 from pulumi_inference.render.model_server import ModelServer, ServerPod
 from pulumi_inference.render.rendered import Rendered
 
@@ -95,3 +96,28 @@ def group_size(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
         may_use_workers_otherwise = expected < size and not view.line.uses_launcher
         uncertain = not view.line.is_complete or view.is_balanced_outside or may_use_workers_otherwise
         yield Violation(server.flag_path(server.leader, view.sizes_origin), message, uncertain=uncertain)
+
+
+@check("accelerators-sliced", "warning")
+def sliced(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+    """Several ranks are to share their work over MIG slices, between which NCCL does not work."""
+    for server, pod, sizes, _, _ in _counts(rendered):
+        if sizes.per_rank > 1 and "/mig-" in (resource := accelerators.requested(pod.main)[0]):
+            message = (
+                f"{sizes} cannot be spread over slices of {resource}, so the engine may never start. "
+                "Use whole GPUs, or one slice for each replica"
+            )
+            yield Violation(server.flag_path(pod, pod.view.sizes_origin), message)
+
+
+@check("worker-image", "warning")
+def worker_image(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+    """The leader and the workers of a group run different images."""
+    for server, pod in pods_of(rendered):
+        leaders, workers = server.leader.main["image"], pod.main["image"]
+        if leaders != workers:
+            message = (
+                f"the workers run {workers} and their leader {leaders}, so the group may never form. "
+                "Name one image in both: `worker` inherits nothing from `template`"
+            )
+            yield Violation(pod.at("image"), message)

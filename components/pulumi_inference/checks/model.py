@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pulumi_inference.checks import nodes
-from pulumi_inference.checks.api import Violation, check
-from pulumi_inference.checks.architecture import Architecture
+from pulumi_inference.checks.api import Unchecked, Violation, check
+from pulumi_inference.checks.architecture import Architecture, bytes_by_name
+from pulumi_inference.checks.facts import NO_ACCELERATOR_MEMORY, NO_MODEL_CONFIG
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.engines.base import Experts, Sizes
 from pulumi_inference.facts.quantities import GIB
@@ -27,6 +28,27 @@ def architecture_of(rendered: Rendered, stack: Stack) -> Architecture | None:
     """Returns the model's figures, where the settings state them under its name or its URI."""
     known = stack.index(_architectures)
     return known.get(rendered.model_names[0]) or known.get(rendered.service.model_uri)
+
+
+class Weights(NamedTuple):
+    """The size of a model's weights in bytes, as well as it can be told. 0 where it cannot."""
+
+    size: float
+    at_least: float
+    is_guessed: bool
+    """Whether it follows from the model's name alone."""
+
+    def __str__(self) -> str:
+        size = f"{self.size / GIB:.0f} GiB of weights"
+        return f"about {size}, by the model's name," if self.is_guessed else size
+
+
+def weights_of(rendered: Rendered, stack: Stack, quantisation: str | None = None) -> Weights:
+    """Returns the size by the model's facts; else by the billions of weights in its name."""
+    if (model := architecture_of(rendered, stack)) and (size := sum(model.weights(quantisation))):
+        return Weights(size, size if model.facts.weights else size * _ESTIMATE_MARGIN, is_guessed=False)
+    name = f"{rendered.service.model_uri}-{quantisation or ''}"
+    return Weights(bytes_by_name(name), 0, is_guessed=True)
 
 
 def _sizes_path(server: ModelServer) -> FieldPath:
@@ -81,9 +103,12 @@ def _uneven_experts(
 
 
 @check("model-layout", "error")
-def model_layout(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+def model_layout(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
     """The model's heads, layers or experts cannot be split as the parallel sizes ask."""
-    if not (model := architecture_of(rendered, stack)):
+    model = architecture_of(rendered, stack)
+    if not (model and model.heads):
+        yield NO_MODEL_CONFIG
+    if not model:
         return
     for server in rendered.servers:
         if not (sizes := server.view.sizes):
@@ -136,16 +161,39 @@ def _what_fits(model: Architecture, server: ModelServer, sizes: Sizes, tokens: i
     return " or ".join(fixes) or "more pipeline stages"
 
 
+def _too_large_by_name(
+    weights: Weights, server: ModelServer, sizes: Sizes, memory: int
+) -> Iterator[Violation]:
+    use = server.view.memory_use
+    # Whether a model has experts, which data-parallel ranks share, is not in every name.
+    usable = (memory * use.share + use.offloaded_weight_bytes) * sizes.total
+    if weights.size > usable:
+        message = (
+            f"{weights} do not fit the {usable / GIB:.0f} GiB that {server.engine.name} may use "
+            f"({sizes}), so it would crash at start. Use more or larger accelerators, or state the model's "
+            "facts under `models`"
+        )
+        yield Violation(_sizes_path(server), message, uncertain=True)
+
+
 @check("model-memory", "error")
-def model_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+def model_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
     """The weights and one request's KV cache do not fit an accelerator. A close result is a warning."""
-    if not (model := architecture_of(rendered, stack)):
-        return
+    model = architecture_of(rendered, stack)
+    if not (model and model.heads):
+        yield NO_MODEL_CONFIG
     for server in rendered.servers:
         sizes, memory = server.view.sizes, nodes.accelerator_memory(server.leader.spec, stack.settings)
+        if not memory and server.leader.accelerators != 0:
+            yield NO_ACCELERATOR_MEMORY
         if not (sizes and memory):
             continue
         use = server.view.memory_use
+        if not model:
+            yield from _too_large_by_name(
+                weights_of(rendered, stack, use.quantisation), server, sizes, memory
+            )
+            continue
         tokens = model.figure("max_position_embeddings") if use.context_length is None else use.context_length
         usable = memory * use.share
         room = usable - _RUNTIME_BYTES - memory * _RUNTIME_SHARE

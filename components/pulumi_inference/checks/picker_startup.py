@@ -59,7 +59,7 @@ def picker_config(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The picker's release would refuse a key, parameter, value or reference of its config."""
     picker = rendered.picker
     # Tests hold our own default configs against the tables, which spares most users their loading.
-    if not picker or picker.config is None or picker.config_path == SCHEDULER:
+    if not picker or picker.config is None or picker.config_path == SCHEDULER or picker.is_foreign:
         return
     if release := release_of(picker.version):
         line = _command_line(picker, release)
@@ -74,7 +74,7 @@ def picker_flags(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     picker = rendered.picker
     if not (picker and (key := _user_key(picker)) and (release := release_of(picker.version))):
         return
-    if line := _command_line(picker, release):
+    if not picker.is_foreign and (line := _command_line(picker, release)):
         # The check picker-refuses reports these.
         line.unknown = [name for name in line.unknown if name not in vocabulary.METRIC_FLAGS]
         yield from _violations(flags.objections(line, release), picker.pod.at(key), picker, release)

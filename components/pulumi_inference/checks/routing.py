@@ -75,6 +75,8 @@ def _pool(rendered: Rendered, picker: Picker) -> _Pool:
         else [spec["targetPortNumber"]]
     )
     selector = spec["selector"]["matchLabels"] if "targetPorts" in spec else spec["selector"]
+    if picker.is_foreign:
+        return _Pool(manifest["metadata"]["name"], picker, selector, ports, (), None)
     reasons, stages = _judged(picker.config_text, picker.version) if picker.config is not None else ((), None)
     if picker.config_text and picker.unreadable:
         reasons += (str(picker.unreadable),)
@@ -126,7 +128,7 @@ def picker_refuses(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
 def routing_unknown(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Where requests go cannot be told, as the picker's config is out of reach."""
     pool, router = stack.index(_pools).by_service.get(rendered), rendered.service.router
-    if pool and not pool.stages and not pool.refusals:
+    if pool and not (pool.stages or pool.refusals or pool.picker.is_foreign):
         reason = pool.picker.unreadable or f"with {vocabulary.HEADER_HANDLER} the caller chooses the profile"
         yield Violation(pool.picker.config_path, f"cannot tell which pods get which requests: {reason}")
     elif router and router.pool_ref and rendered.prefill and not any(_memberships(rendered, stack)):

@@ -8,10 +8,15 @@ from pulumi_inference.checks import (  # noqa: F401  Importing a module register
     ascend,
     assumed,
     capacity,
+    containers,
+    downloads,
     engine,
+    facts,
     ignored,
+    keda,
     layout,
     memory,
+    misread_flags,
     model,
     picker,
     picker_startup,
@@ -22,7 +27,8 @@ from pulumi_inference.checks import (  # noqa: F401  Importing a module register
     sidecar,
     volumes,
 )
-from pulumi_inference.checks.api import CHECKS, Check, Severity, Violation
+from pulumi_inference.checks.api import CHECKS, Check, Severity, Unchecked, Violation
+from pulumi_inference.checks.own import failure_of, load_own_checks
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.engines.vllm import rules  # noqa: F401
 from pulumi_inference.facts import tags
@@ -52,29 +58,67 @@ def _severity(violation: Violation, check: Check, settings: Settings) -> Severit
     return "warning" if violation.uncertain or is_too_new or settings.errors_as_warnings else check.severity
 
 
-def _run_check(check: Check, rendered: Rendered, stack: Stack) -> Iterator[tuple[Severity, LocatedError]]:
+class Verdict(NamedTuple):
+    """What the checks made of a stack."""
+
+    findings: list[Finding]
+    """Errors first."""
+    notices: list[str]
+    """Stated facts that nothing used."""
+    unchecked: list[str]
+
+
+def _results(check: Check, rendered: Rendered, stack: Stack) -> list[Violation | Unchecked]:
+    if check.id in CHECKS:
+        return list(check.rule(rendered, stack))
+    # A rule of the user's that fails has judged nothing, and must not pass for that.
+    try:
+        results = list(check.rule(rendered, stack) or ())
+        for result in results:
+            if not isinstance(result, Unchecked) and not isinstance(result.field, tuple):
+                raise TypeError("the field of a Violation must be a tuple of keys")
+    except Exception as error:
+        return [Violation((), f"the check itself failed: {failure_of(error)}")]
+    return results
+
+
+def _located(
+    check: Check, violations: list[Violation], rendered: Rendered, settings: Settings
+) -> Iterator[tuple[Severity, LocatedError]]:
     if check.id == ignored.NO_EFFECT:
         # Loading has traced its notes already, some of them to other files than the service's.
         yield from (("warning", note) for note in rendered.service.notes)
-    for violation in check.rule(rendered, stack):
+    for violation in violations:
         problem = rendered.service.locate(FieldError(violation.field, violation.message))
-        yield _severity(violation, check, stack.settings), problem
+        yield _severity(violation, check, settings), problem
 
 
-def run_checks(loaded: Loaded, services: list[Rendered], only: Collection[str] = CHECKS) -> list[Finding]:
-    """Returns the findings of the checks with these ids, errors first."""
-    stack = Stack(loaded.settings, services)
-    findings = [Finding(ignored.NO_EFFECT, "warning", "", note, None) for note in loaded.notes]
+def run_checks(loaded: Loaded, services: list[Rendered], only: Collection[str] | None = None) -> Verdict:
+    """Runs our checks and the organisation's own, or only those of ours with these ids."""
+    checks = CHECKS | load_own_checks(loaded) if only is None else {id: CHECKS[id] for id in only}
+    stack = Stack(loaded.settings, services, checks.keys())
+    unmatched, unused = facts.unmatched(loaded, services)
+    findings = [Finding(ignored.NO_EFFECT, "warning", "", note, None) for note in (*loaded.notes, *unmatched)]
+    gaps = facts.Gaps()
     identities = {(rendered.service.name, rendered.service.namespace) for rendered in services}
     namespace_counts = Counter(name for name, _ in identities)
-    checks = [CHECKS[id] for id in sorted(only)]
+    in_order = [checks[id] for id in sorted(checks)]
     for rendered in services:
         service = rendered.service
         if service.stopped:
             continue
         name = service.key if namespace_counts[service.name] > 1 else service.name
-        for check in checks:
-            if not service.waives(check.id):
-                for severity, problem in dict.fromkeys(_run_check(check, rendered, stack)):
+        for check in in_order:
+            if service.waives(check.id):
+                continue
+            violations = []
+            for result in _results(check, rendered, stack):
+                if isinstance(result, Unchecked):
+                    gaps.add(result.setting, check.id, name)
+                else:
+                    violations.append(result)
+            if violations or check.id == ignored.NO_EFFECT:
+                for severity, problem in dict.fromkeys(_located(check, violations, rendered, stack.settings)):
                     findings.append(Finding(check.id, severity, name, problem, rendered))
-    return sorted(findings, key=lambda finding: finding.severity != "error")
+    findings.sort(key=lambda finding: finding.severity != "error")
+    return Verdict(findings, list(map(str, unused)), list(gaps.lines()))

@@ -17,7 +17,7 @@ from pulumi_inference.spec.scaling import Scaling
 _KEDA_COOLDOWN_SECONDS = 300
 
 
-def _scaled(rendered: Rendered) -> Iterator[tuple[ModelServer, Scaling, FieldPath]]:
+def scaled_servers(rendered: Rendered) -> Iterator[tuple[ModelServer, Scaling, FieldPath]]:
     """Yields each autoscaled server, with the path of its autoscaler's options."""
     for server in rendered.servers:
         if scaling := server.scaling:
@@ -35,7 +35,7 @@ def _needs_a_pod(server: ModelServer, trigger: dict[str, Any]) -> bool:
 @check("scale-to-zero", "error")
 def scale_to_zero(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A workload scales to zero, and no metric that exists without its pods could wake it."""
-    for server, scaling, path in _scaled(rendered):
+    for server, scaling, path in scaled_servers(rendered):
         keda = scaling.keda
         triggers = keda.triggers if keda else []
         reads_picker = rendered.picker and (not keda or keda.queue_depth or keda.kv_cache_usage)
@@ -88,7 +88,7 @@ def decode_asleep(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
 @check("scaling-drops-capacity", "warning")
 def scaling_drops_capacity(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A KEDA setting lowers the count when a metric goes missing, or when the autoscaler is removed."""
-    for _, scaling, path in _scaled(rendered):
+    for _, scaling, path in scaled_servers(rendered):
         triggers = scaling.keda.triggers if scaling.keda else []
         for index, trigger in enumerate(triggers):
             if trigger["type"] == "prometheus" and "ignoreNullValues" not in trigger["metadata"]:
@@ -102,7 +102,7 @@ def scaling_drops_capacity(rendered: Rendered, stack: Stack) -> Iterator[Violati
 @check("wva-accelerator", "warning")
 def wva_accelerator(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The variant autoscaler cannot tell which accelerator a workload uses."""
-    for server, scaling, _ in _scaled(rendered):
+    for server, scaling, _ in scaled_servers(rendered):
         if scaling.wva and accelerator_name(server) == UNKNOWN_ACCELERATOR:
             message = (
                 "nothing names the accelerator, so the variant autoscaler may never scale, without an error. "

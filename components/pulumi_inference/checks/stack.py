@@ -1,7 +1,7 @@
 """All services of a stack, indexed so that no check has to walk the others."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -19,6 +19,8 @@ class Stack:
 
     settings: Settings
     services: list[Rendered]
+    check_ids: Collection[str] = ()
+    """Ours and the organisation's own."""
     _indexes: dict[Callable[..., Any], Any] = field(default_factory=dict)
 
     def index(self, build: Callable[["Stack"], T]) -> T:

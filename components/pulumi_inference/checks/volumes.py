@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
-from pulumi_inference.checks.api import Violation, check
+from pulumi_inference.checks.api import Unchecked, Violation, check
+from pulumi_inference.checks.facts import NO_CLAIM
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import defaults, quantities, workloads
 from pulumi_inference.facts.kubelet import is_within
@@ -29,6 +31,12 @@ def shared_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
             )
 
 
+def _uri_of(volume: dict[str, Any], mount: dict[str, Any]) -> str:
+    """Returns the pvc:// URI of what a mount shows."""
+    claim = volume.get("persistentVolumeClaim", {}).get("claimName")
+    return f"pvc://{claim}/{mount.get('subPath', '')}".rstrip("/")
+
+
 @check("model-not-mounted", "warning")
 def model_not_mounted(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The engine serves /mnt/models, and `model.uri` does not arrive there."""
@@ -37,7 +45,7 @@ def model_not_mounted(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
         mounts = [
             mount for mount in pod.main["volumeMounts"] if is_within(defaults.MODEL_PATH, mount["mountPath"])
         ]
-        own = {volume["name"] for volume in pod.user_spec.get("volumes", ())}
+        own = {volume["name"]: volume for volume in pod.user_spec.get("volumes", ())}
         if pod.view.line.uses_launcher and not mounts:
             message = (
                 f"nothing is mounted at {defaults.MODEL_PATH}, "
@@ -45,7 +53,10 @@ def model_not_mounted(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
             )
             yield Violation(("spec", "storageInitializer", "enabled"), message)
         elif uri.startswith(("pvc://", "oci")) and any(
-            mount["name"] in own and mount["mountPath"] == defaults.MODEL_PATH for mount in mounts
+            mount["name"] in own
+            and mount["mountPath"] == defaults.MODEL_PATH
+            and _uri_of(own[mount["name"]], mount) != uri.rstrip("/")
+            for mount in mounts
         ):
             yield Violation(
                 pod.at("volumeMounts"),
@@ -54,9 +65,9 @@ def model_not_mounted(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
 
 
 @check("claim-access-mode", "error")
-def claim_access_mode(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+def claim_access_mode(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
     """Several pods need a claim that only one node can mount. Needs `cluster.claims`."""
-    if not (claims := stack.settings.cluster.claims):
+    if not rendered.claim_names:
         return
     pod_counts: Counter[str] = Counter()
     paths: dict[str, FieldPath] = {}
@@ -68,7 +79,9 @@ def claim_access_mode(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
                 is_model = rendered.service.model_uri.startswith(f"pvc://{name}")
                 paths.setdefault(name, ("spec", "model", "uri") if is_model else pod.path)
     for name, count in pod_counts.items():
-        claim = from_settings(claims, rendered.service.namespace, name)
+        claim = from_settings(stack.settings.cluster.claims, rendered.namespace, name)
+        if not claim and count > 1:
+            yield NO_CLAIM
         if claim and count > 1 and not any(mode.endswith("Many") for mode in claim.access_modes):
             message = (
                 f"up to {count} pods mount the claim {name}, rollouts included, "

@@ -109,6 +109,14 @@ class EngineView(Protocol):
         """Where the user wrote a parallel size as a flag, if they did."""
 
     @property
+    def unreadable_sizes(self) -> list[str]:
+        """The flags of parallel sizes whose value is no count."""
+
+    @property
+    def plain_credentials(self) -> list[tuple[str, Origin]]:
+        """The flags that hold a key or a token in plain text, and where each stands."""
+
+    @property
     def port(self) -> int | None:
         """The first port. None where only the running pod knows it."""
 
@@ -206,5 +214,11 @@ class Engine(Protocol):
     def follows_from_field(self, flag: str) -> bool:
         """Tells whether we derive this flag from a field that the user wrote."""
 
-    def takes_json(self, flag: str) -> bool | None:
-        """Tells whether a flag's value must be JSON. None where it may be."""
+    def takes_json(self, flag: str) -> bool:
+        """Tells whether a flag's name says that its value must be JSON."""
+
+    def is_harmless(self, flag: str, value: str) -> bool:
+        """Tells whether a flag's value is known to be no credential, so that a report may show it."""
+
+    def release_in(self, image: str) -> str | None:
+        """Returns the engine's release, where the image's name tells it."""

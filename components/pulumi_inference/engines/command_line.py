@@ -34,6 +34,20 @@ class Flag(NamedTuple):
     origin: Origin
 
 
+class Word(NamedTuple):
+    """One item of a command line as the engine gets it, and where it was written."""
+
+    text: str
+    origin: Origin
+
+
+class ShellText(NamedTuple):
+    """What the launcher's shell made of `args`, or of the variable with more flags."""
+
+    script: shell.Script
+    origin: Origin
+
+
 class ShellFault(NamedTuple):
     """Text that the launcher's shell cannot parse."""
 
@@ -53,6 +67,8 @@ class Syntax:
     """The long name of each short flag."""
     config_file_flag: str
     """The flag that names a file with more flags."""
+    full_name: Callable[[str], str] = str
+    """Gives the name that an abbreviated one stands for."""
 
 
 @lru_cache(maxsize=1024)
@@ -61,7 +77,8 @@ def _split(word: str, syntax: Syntax) -> tuple[str, ...]:
     if not _FLAG.match(word):
         return ("",)
     name, *value = word.lstrip("-").split("=", 1)
-    return syntax.aliases.get(name, name).replace("_", "-"), *value
+    name = syntax.aliases.get(name, name).replace("_", "-")
+    return syntax.full_name(name) if word.startswith("--") else name, *value
 
 
 @dataclass
@@ -81,11 +98,15 @@ class CommandLine:
     is_complete: bool = True
     """False where the running pod may add flags."""
     shell_fault: ShellFault | None = None
+    words: list[Word] = field(default_factory=list)
+    """All that was read, in its order. Under the launcher it starts after the model's folder."""
+    shell_texts: list[ShellText] = field(default_factory=list)
     _dotted: set[str] = field(default_factory=set)
 
     def add(self, words: list[str], origin: Origin) -> None:
         """Reads more words, which come after those that were added before."""
         values: list[str] = []
+        self.words += [Word(word, origin) for word in words]
         for word in words:
             name, *joined_value = _split(word, self.syntax)
             if not name:
@@ -154,6 +175,7 @@ def _variables(container: dict[str, Any], syntax: Syntax) -> dict[str, str]:
 def _add_shell_text(line: CommandLine, text: str, origin: Origin, variables: dict[str, str]) -> None:
     """Adds the words that the launcher's shell makes of this text."""
     script = shell.split(text, variables)
+    line.shell_texts.append(ShellText(script, origin))
     line.add([word for command in script.commands for word in command], origin)
     if not script.complete or text == shell.UNKNOWN:
         line.is_complete = False
@@ -191,7 +213,8 @@ def _read_script(
 ) -> CommandLine:
     """Reads a shell script. `arguments` follow it: first its `$0`, then what it can forward with `$@`."""
     forwards_arguments = bool(re.search(r"\$\{?[@*]", text))
-    script = shell.split(re.sub(r'"?\$\{?[@*]\}?"?', "", text), variables)
+    # The number in `2>&1` is no word of the command.
+    script = shell.split(re.sub(r'"?\$\{?[@*]\}?"?|(?<=\s)[0-9](?=[<>])', "", text), variables)
     starts = [command for command in script.commands if syntax.starts_engine(command)]
     line = CommandLine(syntax, starts_engine=len(starts) == 1)
     line.takes_args = forwards_arguments and bool(arguments)

@@ -3,10 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pulumi_inference.facts.kubelet import LONGEST_COMMAND
 
 UNKNOWN = "\ue000"
 """Stands in a word for text that only the running pod knows."""
-_EXPANSION = r"\$\{[^}]*\}|\$\w+|\$[@*]|\$\(+[^)]*\)+|`[^`]*`"
+# One that never closes takes the rest of the text, so that no later one searches it again.
+_EXPANSION = r"\$\{[^}]*\}?|\$\w+|\$[@*]|\$\([^)]*\)*|`[^`]*`"
 _PIECE = re.compile(
     rf"""(?P<space>[ \t]+|\\\n)|(?P<end>[\n;&|()<>])|'(?P<single>[^']*)'|"(?P<double>(?:\\.|[^"\\])*)"
     |\\(?P<escaped>.)|(?P<expansion>{_EXPANSION})|(?P<plain>[^\s;&|()<>'"\\$`]+|[^'"])""",
@@ -25,18 +29,24 @@ class Script:
     operators: str = ""
     """Shell operators other than line ends."""
     open_quote: bool = False
+    comments: list["Comment"] = field(default_factory=list)
+    unresolved: list[str] = field(default_factory=list)
+    """The expansions whose value is not among the variables, as they were written."""
 
 
-def _value(expansion: str, variables: Mapping[str, str]) -> str:
-    """Returns what `$NAME` or `${NAME:-default}` stands for."""
-    name, _, default = expansion.strip("${}").partition(":-")
-    return variables[name] or default if name in variables else UNKNOWN
+class Comment(NamedTuple):
+    """Text from a `#` to the end of its line, which the shell drops."""
+
+    text: str
+    has_own_line: bool
+    ends_text: bool
 
 
 def split(text: str, variables: Mapping[str, str]) -> Script:
     """Splits a text into commands and words, and fills in the variables."""
     script = Script()
     word: str | None = None
+    room = LONGEST_COMMAND
 
     def end_word() -> None:
         nonlocal word
@@ -44,8 +54,20 @@ def split(text: str, variables: Mapping[str, str]) -> Script:
             script.commands[-1].append(word)
         word = None
 
+    def value_of(expansion: str) -> str:
+        """Returns what `$NAME` or `${NAME:-default}` stands for."""
+        nonlocal room
+        name, _, default = expansion.strip("${}").partition(":-")
+        if expansion.startswith("$(") and not expansion.endswith(")"):
+            script.operators += "("
+        if name not in variables or (expansion.startswith("${") and not expansion.endswith("}")):
+            script.unresolved.append(expansion)
+            return UNKNOWN
+        room -= len(variables[name])
+        return variables[name] or default if room > 0 else UNKNOWN
+
     def in_quotes(match: re.Match[str]) -> str:
-        return _value(match[2], variables) if match[2] else match[1].strip("\n")
+        return value_of(match[2]) if match[2] else match[1].strip("\n")
 
     position = 0
     while piece := _PIECE.match(text, position):
@@ -57,9 +79,12 @@ def split(text: str, variables: Mapping[str, str]) -> Script:
                 script.operators += content.strip()
                 script.commands.append([])
         elif kind == "plain" and word is None and content.startswith("#"):
-            position = (text + "\n").index("\n", position)
+            line_end = text.find("\n", position)
+            position = len(text) if line_end < 0 else line_end
+            comment = text[piece.start() : position]
+            script.comments.append(Comment(comment, not script.commands[-1], ends_text=line_end < 0))
         elif kind == "expansion":
-            value = _value(content, variables)
+            value = value_of(content)
             script.complete &= UNKNOWN not in value or word is not None
             for index, part in enumerate(re.split(r"\s+", value)):
                 if index:

@@ -56,6 +56,11 @@ class Change(Enum):
         "A single picker is replaced only once its successor is ready, which is probed from the start.",
     )
     PICKER_TRACES_ON_REQUEST = (2, "The picker sends traces only with `spec.tracing`.")
+    PICKER_KEEPS_MATCH_LENGTH = (
+        2,
+        "`matchLengthWeight` and `matchLengthScaleTokens` of `prefix-cache-scorer` reach a picker from 0.10.",
+    )
+    PICKER_FOLLOWS_POOL_GROUP = (2, "A `--pool-group` of the user's gives way to the setting `poolGroup`.")
     PICKER_WRITES_EVENTS = (2, "The picker's Role lets it write events.")
     PREFILL_POOL_FAILS_CLOSED = (
         2,

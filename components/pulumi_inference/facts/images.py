@@ -52,6 +52,21 @@ def parse_image(image: str) -> ImageName:
     return ImageName(repository, tag)
 
 
+# https://github.com/distribution/reference/blob/v0.6.0/reference.go
+_REGISTRY = r"([A-Za-z0-9.-]+|\[[0-9a-fA-F:]+\])(:[0-9]+)?"
+_PATH_PART = r"[a-z0-9]+((\.|__?|-+)[a-z0-9]+)*"
+_REFERENCE = re.compile(
+    rf"({_REGISTRY}/)?{_PATH_PART}(/{_PATH_PART})*(:\w[\w.-]{{0,127}})?(@[a-z0-9]+:[0-9a-fA-F]{{32,}})?",
+    re.ASCII,
+)
+
+
+@lru_cache(maxsize=256)
+def is_reference(image: str) -> bool:
+    """Tells whether a container runtime takes this for the name of an image."""
+    return _REFERENCE.fullmatch(image) is not None
+
+
 def parse_version(text: str) -> Version | None:
     """Reads the start of a text such as `v0.9.0-rc.1`."""
     match = re.match(r"v?([0-9]{1,6})\.([0-9]{1,6})\.([0-9]{1,6})", text)

@@ -1,5 +1,6 @@
 """Label and annotation keys."""
 
+import re
 from collections.abc import Mapping
 
 # We set these as KServe does. A pool selects by the first two and `KSERVE_COMPONENT`.
@@ -57,6 +58,11 @@ BOOT_DIGEST = f"{OWN_PREFIX}boot-digest"
 WAIT = f"{OWN_PREFIX}wait"
 WAIVE_PREFIX = f"{OWN_PREFIX}waive."
 
+# We set these, and Pulumi's provider reads them.
+SKIP_AWAIT, WAIT_FOR = "pulumi.com/skipAwait", "pulumi.com/waitFor"
+ONE_IS_READY = "jsonpath={.status.readyReplicas}"
+"""A value of `WAIT_FOR`."""
+
 _SHARED_PREFIXES = ("kueue.x-k8s.io", "internal.serving.kserve.io/localmodel")
 PROPAGATED_LABELS = _SHARED_PREFIXES
 PROPAGATED_ANNOTATIONS = (*_SHARED_PREFIXES, "k8s.v1.cni.cncf.io", "prometheus.io")
@@ -77,6 +83,46 @@ BOOKKEEPING_PREFIXES = (
     "app.kubernetes.io/managed-by",
     ROUTING_GROUP,
 )
+
+# Some controller or webhook would act on a key with one of these prefixes. Other keys only describe.
+_ACTING_PREFIXES = (
+    *(
+        KSERVE_PREFIX,
+        OWN_PREFIX,
+        "networking.kserve.io/",
+        "kueue.x-k8s.io/",
+        "llm-d.ai/",
+        "inference.optimization/",
+    ),
+    *("opendatahub.io/connection", "opendatahub.io/hardware-profile", "alpha.maas.opendatahub.io/"),
+    *("kuadrant.io/", "sidecar.istio.io/", "istio.io/", "linkerd.io/", "vault.hashicorp.com/"),
+    *(
+        "networking.knative.dev/",
+        "autoscaling.knative.dev/",
+        "autoscaling.keda.sh/",
+        "reloader.stakater.com/",
+    ),
+    *("iam.amazonaws.com/", "eks.amazonaws.com/", "azure.workload.identity/", "gke-gcsfuse/"),
+    *("karpenter.sh/", "cluster-autoscaler.kubernetes.io/", "scheduling.volcano.sh/", "kai.scheduler/"),
+    "instrumentation.opentelemetry.io/",
+)
+_HONOURED_NAMES = frozenset(key.rpartition("/")[2] for key in HONOURED_ANNOTATIONS)
+
+
+def is_handled(annotation: str) -> bool:
+    """Tells whether we read a service's annotation, pass it on, or know it for a tool's own record."""
+    prefixes = (*PROPAGATED_LWS_ANNOTATIONS, *BOOKKEEPING_PREFIXES, WAIVE_PREFIX)
+    return annotation in HONOURED_ANNOTATIONS or annotation.startswith(prefixes)
+
+
+def asks_for_authentication(key: str, value: str) -> bool:
+    return re.search(r"auth(?!or(s|$))", key) is not None and value.lower() != "false"
+
+
+def is_meant_to_act(key: str, value: str) -> bool:
+    """Tells whether a label or an annotation asks for something, and does not only describe the service."""
+    has_misspelt_prefix = key.rpartition("/")[2] in _HONOURED_NAMES
+    return key.startswith(_ACTING_PREFIXES) or has_misspelt_prefix or asks_for_authentication(key, value)
 
 
 def is_stopped(annotations: Mapping[str, object]) -> bool:

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pulumi_inference.facts import kinds, workloads
+from pulumi_inference.facts import kinds, labels, workloads
 from pulumi_inference.facts.kinds import Trait
 from pulumi_inference.facts.untyped import mapping
-from pulumi_inference.impact import causes
+from pulumi_inference.impact import causes, hazards
 from pulumi_inference.impact.preview import SECRET, Preview, Step
 from pulumi_inference.impact.units import State, Unit, units_of
 
@@ -36,6 +36,7 @@ class RoleImpact:
     """Replicas that serve at the worst moment."""
     accelerators: Accelerators | None
     outage: str = ""
+    warning: str = ""
 
     @property
     def replicas(self) -> tuple[int, int]:
@@ -57,6 +58,15 @@ class ServiceImpact:
 
     def _is_replaced(self, kind: kinds.Kind) -> bool:
         return any(step.kind == kind.kind and step.operation == "replace" for step in self.steps)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What may go wrong, though the count of ready replicas does not fall for it."""
+        units = [role.unit for role in self.roles]
+        own = [f"{role.unit.role.capitalize()} {role.warning}" for role in self.roles if role.warning]
+        refusals = (warning for unit in units for warning in hazards.refused_by_kueue(unit))
+        is_set = any(step.kind == kinds.INFER_SERVICE_SET.kind for step in self.steps)
+        return [*dict.fromkeys(refusals), *([] if is_set else hazards.mixed_releases(units)), *own]
 
     @property
     def outages(self) -> list[str]:
@@ -96,9 +106,9 @@ def _changes_pods(step: Step) -> bool:
 def _template_causes(before: State, after: State, step: Step) -> list[str]:
     reasons = []
     if before.size != after.size:
-        reasons.append(causes.change("group size", before.size, after.size))
+        reasons.append(causes.count_change("group size", before.size, after.size))
     for (old, _), (new, _) in zip(before.templates, after.templates, strict=False):
-        reasons += causes.differences(old, new)
+        reasons += causes.template_changes(old, new)
     if not reasons and SECRET in str((before.manifest, after.manifest)) and _changes_pods(step):
         return ["a secret value"]
     return list(dict.fromkeys(reasons))
@@ -106,7 +116,7 @@ def _template_causes(before: State, after: State, step: Step) -> list[str]:
 
 def _replacement_causes(before: State, after: State, step: Step, steps: list[Step]) -> list[str]:
     if before.manifest.get("kind") != after.manifest.get("kind"):
-        return [causes.change("kind", before.manifest.get("kind"), after.manifest.get("kind"))]
+        return [f"kind {before.manifest.get('kind')} -> {after.manifest.get('kind')}"]
     own = _template_causes(before, after, step)
     if step.kind != kinds.INFER_SERVICE_SET.kind:
         return own or step.replaced_for
@@ -138,22 +148,33 @@ def _rolled(unit: Unit, before: State, after: State, why: list[str]) -> RoleImpa
         (olds, min(count, count + extra - olds))
         for olds in range(min(before.replicas, count + extra) + 1)[-2048:]
     ]
-    outage = ""
+    outage = warning = ""
     if before.replicas and not least:
         outage = "restarts its only replica" if before.replicas == 1 else "restarts all its replicas at once"
-    elif before.replicas == count == 1:
-        outage = "rolls its only replica, which stays up only if spare accelerators let the new one start"
-    return RoleImpact(unit, "rolled", why, before.pods, least, _accelerators(unit, *mixes), outage)
+    elif before.replicas == count == 1 and after.accelerators != 0:
+        warning = "keeps its only replica until a new one is ready, which needs spare accelerators."
+    return RoleImpact(unit, "rolled", why, before.pods, least, _accelerators(unit, *mixes), outage, warning)
+
+
+def _ready_when_awaited(after: State) -> int:
+    """Returns how many replicas of a new workload are sure to be ready when the update goes on."""
+    annotations = mapping(after.manifest, "metadata", "annotations")
+    if annotations.get(labels.SKIP_AWAIT) == "true":
+        return 0
+    return (
+        min(1, after.replicas) if annotations.get(labels.WAIT_FOR) == labels.ONE_IS_READY else after.replicas
+    )
 
 
 def _replaced(unit: Unit, before: State, after: State, step: Step, steps: list[Step]) -> RoleImpact:
     if step.operation == "create":
         # A workload of another kind or name is made before the old one goes.
-        least, peak = (
-            min(before.replicas, after.replicas),
-            _accelerators(unit, (before.replicas, after.replicas)),
+        least = min(before.replicas, _ready_when_awaited(after))
+        peak = _accelerators(unit, (before.replicas, after.replicas))
+        has_fewer = least < before.replicas
+        outage = (
+            f"is replaced, and starts again with {least} of {before.replicas} replicas" if has_fewer else ""
         )
-        outage = f"is replaced, and starts again with {after.replicas} of {before.replicas} replicas"
     else:
         least, peak, outage = 0, _accelerators(unit), "is deleted, then made anew"
     why = _replacement_causes(before, after, step, steps)
@@ -166,7 +187,7 @@ def _scaled(unit: Unit, before: State, after: State) -> RoleImpact:
     least = min(before.replicas, after.replicas)
     # Decode answers without prefill.
     outage = "is scaled to zero" if not after.replicas and unit.role != "prefill" else ""
-    why = [causes.change("replicas", before.replicas, after.replicas)]
+    why = [causes.count_change("replicas", before.replicas, after.replicas)]
     return RoleImpact(
         unit, "scaled", why, (before.replicas - least) * before.size, least, _accelerators(unit), outage
     )

@@ -1,57 +1,86 @@
 """Tells in a few words how two pod templates differ."""
 
+import itertools
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from pulumi_inference.engines import launcher
 from pulumi_inference.engines.registry import DEFAULT_ENGINE
-from pulumi_inference.facts import motor
+from pulumi_inference.facts import defaults, motor
 from pulumi_inference.facts.untyped import mapping
+from pulumi_inference.impact import harmless, model_source
 from pulumi_inference.impact.preview import SECRET, UNKNOWN
 from pulumi_inference.reading.merge import MERGE_KEYS
 from pulumi_inference.render.ascend.config_map import CONFIG_KEY, HOOKS_KEY, without_live_keys
 
 _LONGEST_VALUE = 48
-_SENSITIVE = re.compile(r"(key|token|secret|passw\w*|credentials?)$", re.I)
 _LEADING = re.compile(r"^(spec\.)?(containers\.main\.|containers\.|initContainers\.)?|^metadata\.")
+_FLAG_NAME = re.compile(r"[a-z][a-z0-9.-]{0,79}")
+_PICKER_CONFIG_FLAG = "config-text"
+Path = tuple[str, ...]
+IsHarmless = Callable[[str, Any], bool]
 
 
-def _shown(value: Any) -> str:
-    text = "unset" if value is None else str(value).replace(UNKNOWN, "(known after up)")
-    return text if len(text) <= _LONGEST_VALUE else f"…{text[-_LONGEST_VALUE:]}"
+def _count_equal(olds: list[str], news: list[str]) -> int:
+    """Returns how many parts are the same from the start."""
+    return len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], zip(olds, news, strict=False))))
 
 
-def change(name: str, old: Any, new: Any) -> str:
-    """Values that may be credentials, or are too large to read, are left out."""
-    is_plain = not any(
-        isinstance(value, dict | list) or "\n" in str(value) or "{" in str(value) for value in (old, new)
+def _differing_parts(old: str, new: str) -> tuple[str, str]:
+    """Cuts what two long names have in common at their start and at their end, at a `/`, `:` or `@`."""
+    olds, news = (re.split(r"(?=[/:@])", text) for text in (old, new))
+    start = _count_equal(olds, news)
+    end = _count_equal(olds[start:][::-1], news[start:][::-1])
+    first, second = (
+        "".join(["…" if start else "", *parts[start : len(parts) - end], "…" if end else ""])
+        for parts in (olds, news)
     )
-    is_private = (
-        _SENSITIVE.search(name)
-        or re.search(r"(^|\.)env\.", name)
-        or re.search(r"://[^/ ]*@|\?", f"{old} {new}")
-    )
-    if is_plain and not is_private and SECRET not in (old, new):
-        return f"{name} {_shown(old)} -> {_shown(new)}"
+    return first, second
+
+
+def _values(old: Any, new: Any) -> str:
+    texts = ["unset" if one is None else str(one).replace(UNKNOWN, "(known after up)") for one in (old, new)]
+    if max(map(len, texts)) > _LONGEST_VALUE:
+        texts = list(_differing_parts(*texts))
+    return " -> ".join(text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…" for text in texts)
+
+
+def change(name: str, old: Any, new: Any, is_harmless: IsHarmless) -> str:
+    """Words one change, with its values only where both are known to be no credential."""
+    is_plain = not any(isinstance(value, dict | list) or value == SECRET for value in (old, new))
+    if is_plain and all(value is None or is_harmless(name, value) for value in (old, new)):
+        return f"{name} {_values(old, new)}"
     return f"{name} {'added' if old is None else 'removed' if new is None else 'changed'}"
+
+
+def count_change(name: str, old: int, new: int) -> str:
+    return f"{name} {old} -> {new}"
 
 
 def _flag_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
     try:
-        before, after = (
-            {
-                name: " ".join(flag.values) or "on"
-                for name, flag in DEFAULT_ENGINE.read(container).line.flags.items()
-            }
-            for container in (old, new)
-        )
+        lines = [DEFAULT_ENGINE.read(container).line for container in (old, new)]
     except (TypeError, LookupError, AttributeError):
         return  # A secret hides a whole list.
+    before, after = (
+        {name: " ".join(flag.values) or "on" for name, flag in line.flags.items()} for line in lines
+    )
+    # Another program's flag may share a name with one of the engine's, and mean something else.
+    is_engine = all(line.starts_engine for line in lines)
     for name in dict.fromkeys((*after, *before)):
-        if before.get(name) != after.get(name):
-            yield change(name, before.get(name), after.get(name))
+        if before.get(name) == after.get(name):
+            continue
+        if name == _PICKER_CONFIG_FLAG:
+            yield "scheduler.config changed"
+        elif _FLAG_NAME.fullmatch(name):
+            yield change(
+                name, before.get(name), after.get(name), lambda *flag: is_engine and harmless.as_flag(*flag)
+            )
+        else:
+            # A value that starts with a dash reads as a flag.
+            yield "args changed"
 
 
 def _without_flags(container: dict[str, Any]) -> dict[str, Any]:
@@ -69,10 +98,13 @@ def _by_key(items: list[Any], field: str) -> dict[str, Any] | None:
     return {str(item[key]): item for item in items} if is_keyed else None
 
 
-def differences(old: Any, new: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
+def _differences(old: Any, new: Any, is_harmless: IsHarmless, path: Path = ()) -> Iterator[tuple[Path, str]]:
+    """Yields each field that differs, with the words for it."""
     if old == new:
         return
     name = _LEADING.sub("", ".".join(path).replace("metadata.", "", 1), count=1)
+    if path[-1:] == ("initContainers",):
+        old, new = old or [], new or []
     if isinstance(old, list) and isinstance(new, list):
         keyed = _by_key(old, path[-1]), _by_key(new, path[-1])
         if keyed[0] is not None and keyed[1] is not None and keyed[0] != keyed[1]:
@@ -80,13 +112,27 @@ def differences(old: Any, new: Any, path: tuple[str, ...] = ()) -> Iterator[str]
     if path[-1:] in (("labels",), ("annotations",), ("limits",), ("requests",), ("nodeSelector",)):
         old, new = old or {}, new or {}
     if not (isinstance(old, dict) and isinstance(new, dict)):
-        yield change(name, old, new)
+        yield path, change(name, old, new, is_harmless)
         return
-    if path[-2:-1] == ("containers",) and (flags := list(_flag_changes(old, new))):
-        yield from flags
+    if path[-2:] == ("containers", defaults.MAIN) and (flags := list(_flag_changes(old, new))):
+        yield from ((path, flag) for flag in flags)
         old, new = _without_flags(old), _without_flags(new)
     for key in dict.fromkeys((*new, *old)):
-        yield from differences(old.get(key), new.get(key), (*path, key))
+        yield from _differences(old.get(key), new.get(key), is_harmless, (*path, key))
+
+
+def template_changes(old: Any, new: Any) -> Iterator[str]:
+    """Yields what the user changed, from a pod template before and after."""
+    uris = model_source.model_uri(old), model_source.model_uri(new)
+    has_other_model = uris[0] != uris[1]
+    has_other_adapters = model_source.adapter_uris(old) != model_source.adapter_uris(new)
+    if has_other_model:
+        yield change("model.uri", *uris, harmless.as_uri)
+    if has_other_adapters:
+        yield "model.lora.adapters changed"
+    for path, words in _differences(old, new, harmless.in_pod_template):
+        if not ((has_other_model or has_other_adapters) and model_source.follows_from_uris(path)):
+            yield words
 
 
 def _motor_config(data: Any, role: str) -> dict[str, Any]:
@@ -103,6 +149,7 @@ def _motor_config(data: Any, role: str) -> dict[str, Any]:
 
 def motor_changes(old: Any, new: Any, role: str) -> Iterator[str]:
     """From the data of Motor's ConfigMap, before and after."""
-    yield from differences(_motor_config(old, role), _motor_config(new, role))
+    configs = _motor_config(old, role), _motor_config(new, role)
+    yield from (words for _, words in _differences(*configs, harmless.in_motor_config))
     if mapping(old).get(HOOKS_KEY) != mapping(new).get(HOOKS_KEY):
         yield "env.json changed"

@@ -1,5 +1,6 @@
 """Reads the output of `pulumi preview --json`."""
 
+import contextlib
 import json
 import re
 import sys
@@ -10,7 +11,7 @@ from typing import Any
 from pulumi_inference.facts import tags, tokens
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.untyped import mapping, mappings
-from pulumi_inference.reading.errors import InvalidInputError, LocatedError
+from pulumi_inference.reading.errors import InvalidInputError, LocatedError, without_credentials
 
 SECRET, UNKNOWN = "[secret]", "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
 _SIGNATURE = "4dabf18193072939515e22adb298388d"
@@ -19,6 +20,7 @@ _OPERATIONS = {
     **dict.fromkeys(("update", "import"), "update"),
     **{operation: operation for operation in ("create", "delete", "same")},
 }
+_MAX_BYTES = 256 * 2**20
 _COMMAND = "pulumi preview --json --show-sames --refresh"
 
 
@@ -123,24 +125,46 @@ def _read(document: dict[str, Any]) -> Preview:
     preview.shows_sames = mapping(document.get("changeSummary")).get("same", 0) <= sum(
         s["op"] == "same" for s in steps
     )
+    program_output = []
     for diagnostic in mappings(document.get("diagnostics")):
         message = re.sub(r"<\{%.*?%\}>|\x1b\[[0-9;]*m", "", str(diagnostic.get("message"))).strip()
-        message = message.removeprefix("error: ").removeprefix("warning: ")
+        message = without_credentials(message.removeprefix("error: ").removeprefix("warning: "))
         if diagnostic.get("severity") == "error":
             preview.errors.append(message)
+        elif diagnostic.get("severity") == "info#err":
+            program_output.append(message)
         elif diagnostic.get("severity") == "warning" and tags.id_in(message):
             preview.warnings.append(message)
+    if preview.errors:
+        # Where the program dies before Pulumi's SDK can report it, the cause is its last line.
+        preview.errors += "\n".join(program_output).strip().splitlines()[-1:]
     return preview
 
 
-def read_preview(file: str) -> Preview:
-    name = "standard input" if file == "-" else file
+def _parse(file: str) -> Preview | str:
+    """Returns the preview, or what is wrong with the file."""
     try:
-        document = json.loads(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes())
+        with contextlib.nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
+            data = stream.read(_MAX_BYTES + 1)
+        if len(data) > _MAX_BYTES:
+            return f"is larger than {_MAX_BYTES // 2**20} MiB. Split the stack"
+        if not data.strip():
+            return "is empty: Pulumi ended before it printed a preview, and said why on standard error"
+        document = json.loads(data)
         if document.keys() & {"steps", "diagnostics", "changeSummary"}:
             return _read(document)
     except OSError as error:
-        raise InvalidInputError([LocatedError(name, "", f"cannot be read: {error.strerror}")]) from None
+        return f"cannot be read: {error.strerror}"
+    except MemoryError:
+        return "holds more than fits into memory. Split the stack"
     except (ValueError, AttributeError, LookupError, TypeError, RecursionError):
         pass
-    raise InvalidInputError([LocatedError(name, "", f"is not the output of `{_COMMAND}`")])
+    return f"is not the output of `{_COMMAND}`"
+
+
+def read_preview(file: str) -> Preview:
+    """Reads a file, or standard input for `-`. Raises InvalidInputError."""
+    preview = _parse(file)
+    if isinstance(preview, str):
+        raise InvalidInputError([LocatedError("standard input" if file == "-" else file, "", preview)])
+    return preview

@@ -98,11 +98,22 @@ def _caveats(impact: Impact) -> Iterator[str]:
         yield "Totals leave out what does not change, as the preview ran without `--show-sames`."
 
 
+def _telling_lines(error: str) -> list[str]:
+    """Returns an error's lines. Of a Python traceback, which quotes source, only the exception is kept."""
+    before, marker, traceback = error.rpartition("Traceback (most recent call last):")
+    lines = error.splitlines()
+    if marker:
+        frames = traceback.splitlines()[1:]
+        indent = len(frames[0]) - len(frames[0].lstrip()) if frames else 0
+        lines = [*before.splitlines()[:1], *(line for line in frames if line[:indent].strip())]
+    return [line.strip() for line in lines if line.strip()]
+
+
 def _head(impact: Impact) -> str:
     preview = impact.preview
     blocks = [[f"## Impact on {code(preview.stack)}" if preview.stack else "## Impact"]]
     if preview.errors:
-        lines = (code(line, 400) for error in preview.errors for line in error.splitlines() if line.strip())
+        lines = (code(line, 400) for error in preview.errors for line in _telling_lines(error))
         return "\n".join(
             [
                 *blocks[0],
@@ -120,6 +131,8 @@ def _head(impact: Impact) -> str:
             for name, outage in impact.outages
         )
         blocks.append(["> [!CAUTION]", "> **Outage**", *_listed(outages, "> ")])
+    if hazards := [f"{code(one.name)}: {warning}" for one in impact.services for warning in one.warnings]:
+        blocks.append(["> [!WARNING]", *_listed(hazards, "> ")])
     is_changed = preview.others or any(service.is_changed for service in impact.services)
     blocks.append([_totals(impact) if is_changed else "No changes."])
     blocks += ([caveat] for caveat in _caveats(impact))

@@ -12,6 +12,7 @@ from pulumi_inference.facts import labels, names
 from pulumi_inference.facts.untyped import dig, mapping
 from pulumi_inference.loading import ascend
 from pulumi_inference.loading.motor import load_set, set_notes
+from pulumi_inference.loading.pruning import REQUIRED_TERMS, without_stray_weights
 from pulumi_inference.loading.services import AscendService, KServeService
 from pulumi_inference.reading.errors import (
     FieldError,
@@ -213,7 +214,11 @@ def load_kserve(
         value = merge(merge(inherited, own), changes)
     locate = Layered(value, (patch, *layers) if patch else tuple(layers)).problem
 
-    if "{{" in str(value):
+    as_text = str(value)
+    pruned: list[FieldError] = []
+    if REQUIRED_TERMS in as_text:
+        value = without_stray_weights(value, pruned)
+    if "{{" in as_text:
         value = _expanded(value, _scope(value, namespace, settings), field_errors)
     # Rules would only report what the missing config was meant to supply.
     document, invalid = validate(
@@ -244,7 +249,7 @@ def load_kserve(
         locate=locate,
         waits=waits,
         waivers=waivers,
-        notes=notes,
+        notes=[*notes, *map(locate, pruned)],
         document=document,
     )
     if document.spec.ascend and not stopped:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pulumi_inference.reading.errors import FieldError, FieldPath, LocatedError
@@ -78,6 +79,15 @@ class Service:
         return ""
 
     @property
+    def uris(self) -> dict[FieldPath, str]:
+        """Those of the model and its adapters, by their field."""
+        return {}
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {}
+
+    @property
     def annotations(self) -> dict[str, str]:
         return {}
 
@@ -104,6 +114,18 @@ class KServeService(Service):
     @property
     def model_uri(self) -> str:
         return self.document.spec.model.uri
+
+    @property
+    def uris(self) -> dict[FieldPath, str]:
+        model = self.document.spec.model
+        uris: dict[FieldPath, str] = {("spec", "model", "uri"): model.uri}
+        for index, adapter in enumerate(model.listed_adapters):
+            uris["spec", "model", "lora", "adapters", index, "uri"] = adapter.uri
+        return uris
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return self.document.metadata.labels
 
     @property
     def annotations(self) -> dict[str, str]:
@@ -141,7 +163,15 @@ class Loaded:
     settings: Settings
     services: list[Service]
     notes: list[LocatedError]
-    """Documents and settings that were passed over."""
+    """Documents and settings that have no effect."""
+    passed_over: list[LocatedError]
+    """For each folder, the files in it that were not read."""
+    locate_setting: Callable[[str, FieldPath], LocatedError]
+    """Ties a message to a field of the settings."""
+    settings_folder: Path
+    """What the paths in the settings are relative to."""
+    is_whole_stack: bool
+    """Whether these are all the services that the settings were written for."""
 
 
 def logical_name_clashes(services: list[Service]) -> Iterator[LocatedError]:

@@ -1,17 +1,19 @@
-"""Reads `stacks/Pulumi.<stack>.yaml`."""
+"""Reads `stacks/Pulumi.<stack>.yaml` as Pulumi does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pulumi_inference.loading.inputs import Inputs
 from pulumi_inference.reading import parsing
-from pulumi_inference.reading.errors import LocatedError, did_you_mean, wrong_type
+from pulumi_inference.reading.errors import LocatedError, did_you_mean, nearest, wrong_type
 from pulumi_inference.reading.files import Source, Sourced, read_mapping, shown_name
+from pulumi_inference.reading.placeholders import ENCRYPTED
 
 PROJECT = "inference"
 KEYS = ("namespace", "settings", "services")
+_NEAR_MISS = 0.8
 
 
 def stack_path(folder: Path, stack: str) -> Path:
@@ -22,55 +24,102 @@ def is_secure(value: Any) -> bool:
     return isinstance(value, dict) and value.keys() == {"secure"}
 
 
-def read_config(file: Path, problems: list[LocatedError]) -> Sourced:
-    """The `config` mapping of a stack file."""
-    config = read_mapping(file, problems).at("config")
+def _split(key: str, project: str) -> tuple[str, str]:
+    """Returns a key's owner and name. A bare key is the project's, and `a:config:b` an old form of `a:b`."""
+    owner, _, name = key.replace(":config:", ":", 1).rpartition(":")
+    return owner or project, name
+
+
+def _keys_by_name(config: Sourced, project: str) -> dict[str, list[str]]:
+    """Returns the keys under which the file states each of our three values."""
+    return {name: [key for key in config.value if _split(key, project) == (PROJECT, name)] for name in KEYS}
+
+
+def _misspelt_keys(config: Sourced, project: str) -> Iterator[LocatedError]:
+    """Yields the keys that look meant for us and are not read. All others belong to someone else."""
+    stated = _keys_by_name(config, project)
+    for key in config.value:
+        owner, name = _split(key, project)
+        if owner == PROJECT:
+            if name not in KEYS:
+                yield config.problem(f"unknown key{did_you_mean(name, KEYS)}", (key,))
+            continue
+        meant = nearest(name, KEYS, _NEAR_MISS)
+        is_misspelt = owner != project and nearest(owner, [PROJECT], _NEAR_MISS)
+        is_related = PROJECT in owner.lower() or ":" not in key
+        # Beside our own key, a similar one in the user's project is the user's.
+        is_users_own = owner == project and meant and stated[meant]
+        if is_misspelt or (meant and is_related and not is_users_own):
+            yield config.problem(f"is not read; did you mean '{PROJECT}:{meant or name}'?", (key,))
+    for first, *repeated in filter(None, stated.values()):
+        for key in repeated:
+            yield config.problem(f"is the same key as {first}, and Pulumi takes only one. Join them", (key,))
+
+
+def read_config(file: Path, problems: list[LocatedError], project: str = PROJECT) -> Sourced:
+    """Returns the `config` mapping of a stack file in the project of this name."""
+    content = read_mapping(file, problems, parsing.AS_PULUMI)
+    for key in content.value:
+        owner, name = _split(key, "")
+        if nearest(owner or name, [PROJECT], 0.7) or nearest(name, KEYS, _NEAR_MISS):
+            problems.append(content.problem("is not read outside `config`. Indent it", (key,)))
+    config = content.at("config")
     if not isinstance(config.value, dict | None):
         problems.append(config.problem(wrong_type("a mapping", config.value)))
     if not isinstance(config.value, dict):
         return Sourced({}, Source(shown_name(file)))
-    for key in config.value:
-        project, _, name = key.rpartition(":")
-        if project in (PROJECT, "") and name not in KEYS:
-            problems.append(config.problem(f"unknown key{did_you_mean(name, KEYS)}", (key,)))
+    problems += _misspelt_keys(config, project)
     return config
 
 
+def _as_pulumi_passes(name: str, value: Any) -> Any:
+    if name == "namespace":
+        return str(value).lower() if isinstance(value, int) else value
+    if isinstance(value, str):
+        # `pulumi config set` stores structured values as JSON text.
+        return next(iter(parsing.parse(value, json_only=True)[0]), value)
+    return value
+
+
 def stack_inputs(
-    config: Sourced, folder: Path, problems: list[LocatedError], actual: Callable[[str, Any], Any]
+    config: Sourced,
+    folder: Path,
+    problems: list[LocatedError],
+    actual: Callable[[str, Any], Any],
+    project: str = PROJECT,
 ) -> Inputs:
-    """`actual` gives the value in force for a key, from its name and what the file says."""
+    """Returns the three keys. `actual` gives the value in force, from a key's name and the file's value."""
     values = {}
-    for name in KEYS:
-        stated = config.at(name if name in config.value else f"{PROJECT}:{name}")
-        value = stated.value
-        if isinstance(value, str) and name != "namespace":
-            # `pulumi config set` stores structured values as JSON text.
-            value = next(iter(parsing.parse(value)[0]), value)
-        values[name] = replace(stated, value=actual(name, value))
+    for name, keys in _keys_by_name(config, project).items():
+        stated = config.at(keys[0] if keys else f"{PROJECT}:{name}")
+        if keys and stated.value in (None, ""):
+            problems.append(stated.problem("has no value. Give it one, or remove the key"))
+            values[name] = replace(stated, value=None)
+        else:
+            values[name] = replace(stated, value=actual(name, _as_pulumi_passes(name, stated.value)))
     services = values["services"]
-    if not isinstance(services.value, list):
+    items = []
+    if isinstance(services.value, list):
+        items = [services.at(index) for index in range(len(services.value))]
+    elif services.value is not None:
+        problems.append(services.problem(wrong_type("a list", services.value)))
+    elif not problems:
         # An absent key must not read as "no services": that would delete them all.
-        absent = services.value is None
-        message = "is required; write [] for no services" if absent else wrong_type("a list", services.value)
-        problems += [] if absent and problems else [services.problem(message)]
-    items = (
-        [services.at(index) for index in range(len(services.value))]
-        if isinstance(services.value, list)
-        else []
+        problems.append(services.problem("is required; write [] for no services"))
+    return Inputs(
+        items, values["namespace"], values["settings"], folder, folder, problems, is_whole_stack=True
     )
-    return Inputs(items, values["namespace"], values["settings"], folder, folder, problems)
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return ENCRYPTED if is_secure(value) else {key: _masked(item) for key, item in value.items()}
+    return [_masked(item) for item in value] if isinstance(value, list) else value
 
 
 def read_stack(folder: Path, stack: str) -> Inputs:
-    """Without Pulumi, so encrypted values stay unknown."""
-
-    def masked(value: Any) -> Any:
-        if isinstance(value, dict):
-            return "secret" if is_secure(value) else {key: masked(item) for key, item in value.items()}
-        return [masked(item) for item in value] if isinstance(value, list) else value
-
+    """Reads a stack of the project in the current folder, without Pulumi. Encrypted values stay unknown."""
+    project = str(read_mapping(Path("Pulumi.yaml"), []).value.get("name", PROJECT))
     problems: list[LocatedError] = []
-    return stack_inputs(
-        read_config(stack_path(folder, stack), problems), folder, problems, lambda _, value: masked(value)
-    )
+    config = read_config(stack_path(folder, stack), problems, project)
+    return stack_inputs(config, folder, problems, lambda _, value: _masked(value), project)

@@ -41,6 +41,11 @@ PREFIX_DECIDER_IS_DEFAULT = Capability((0, 7, 0))
 REFUSES_METRIC_FLAGS = Capability((0, 7, 0))
 """The names of an engine's metrics stand in the config."""
 REFUSES_HASH_BLOCK_SIZE = Capability((0, 7, 0))
+PORT_IN_EVENT_TOPIC = Capability((0, 7, 0))
+"""It knows the KV cache of a pod by address and port.
+
+https://github.com/llm-d/llm-d-router/blob/v0.7.1/pkg/plugins/scorer/precise_prefix_cache.go#L496
+"""
 
 CORE_METRICS_EXTRACTOR = Capability((0, 8, 0))
 """`model-server-protocol-metrics` has this new name."""
@@ -66,10 +71,17 @@ NEEDS_TOKENIZER_SERVER = Capability((0, 10, 0))
 """The precise prefix scorer no longer works with a tokenizer beside it."""
 REFUSES_SCRAPE_FLAGS = Capability((0, 10, 0))
 """How to scrape an engine stands in the config."""
+MATCH_LENGTH = Capability((0, 10, 0))
+"""`prefix-cache-scorer` can weigh the length of a match."""
 STAGE_ORDER = Capability((0, 10, 0))
 """The handler has the parameter `stageOrder`."""
 PLUGINS_IN_ANY_ORDER = Capability((0, 10, 0))
 """A plugin may be listed after one that names it."""
+KNOWS_SOURCE_OF_EVENTS = Capability((0, 10, 0))
+"""Where it subscribes to a pod's KV events, it does not read the pod from their topic.
+
+https://github.com/llm-d/llm-d-router/blob/v0.10.0/pkg/kvevents/pool.go#L321
+"""
 DRAINS = Capability((0, 10, 0))
 """It keeps serving for `--drain-timeout` after SIGTERM, and lets open streams end.
 

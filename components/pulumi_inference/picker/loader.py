@@ -17,7 +17,6 @@ from pulumi_inference.reading.errors import did_you_mean
 from pulumi_inference.reading.placeholders import is_pending
 
 ALPHA_FLAG = "allow-experimental-plugins"
-PRECISE_PRODUCER = "precise-prefix-cache-producer"
 _KIND = "EndpointPickerConfig"
 _BANDS = ("defaultPriorityBand", "defaultNegativePriorityBand", "priorityBands[]")
 
@@ -122,7 +121,7 @@ def _plugin_objections(
     if (needed := release.plugins[kind].needs) and not plugins_of(config, needed):
         yield Objection(f"the plugin type {kind} needs the data of {needed}. Declare that under plugins")
     # This scorer then leaves the work to the producer, and does not read its own parameters.
-    if kind == vocabulary.PRECISE_SCORER and plugins_of(config, PRECISE_PRODUCER):
+    if kind == vocabulary.PRECISE_SCORER and plugins_of(config, vocabulary.PRECISE_PRODUCER):
         return
     for reason, is_fatal in parameters.objections(kind, plugin.get("parameters"), release):
         yield Objection(f"in the plugin {plugin_name(plugin)}, {reason}", is_fatal)

@@ -16,7 +16,7 @@ _RENAMED = {
     vocabulary.PD_HANDLER: (capabilities.DISAGG_HANDLER, vocabulary.DISAGG_HANDLER),
     _OLD_METRICS_PLUGIN: (capabilities.CORE_METRICS_EXTRACTOR, _METRICS_PLUGIN),
 }
-_PREFIX_SCORER = "prefix-cache-scorer"
+_MATCH_LENGTH_KEYS = {"matchLengthWeight", "matchLengthScaleTokens"}
 _CHARACTERS_PER_TOKEN = 4
 
 
@@ -68,8 +68,11 @@ def _upgrade_handler(config: Config, handler: dict[str, Any], was_old: bool) -> 
     handler["parameters"] = parameters | {"deciders": {"prefill": decider}}
 
 
-def upgrade(config: Config, version: Version) -> Iterator[str]:
+def upgrade(config: Config, version: Version, *, keeps_match_length: bool = True) -> Iterator[str]:
     """Upgrades a config, and yields a message for each value that the newer picker has no place for."""
+    kept = {vocabulary.PRODUCER_KEY}
+    if keeps_match_length and capabilities.MATCH_LENGTH.is_in(version):
+        kept |= _MATCH_LENGTH_KEYS
     old_handlers = plugins_of(config, vocabulary.PD_HANDLER)
     _rename(config, version)
     if capabilities.REFUSES_HASH_BLOCK_SIZE.is_in(version):
@@ -79,12 +82,15 @@ def upgrade(config: Config, version: Version) -> Iterator[str]:
     if capabilities.DISAGG_HANDLER.is_in(version):
         for handler in plugins_of(config, vocabulary.DISAGG_HANDLER):
             yield from _upgrade_handler(config, handler, handler in old_handlers)
-    for scorer in plugins_of(config, _PREFIX_SCORER):
+    for scorer in plugins_of(config, vocabulary.PREFIX_SCORER):
         parameters = mapping(scorer.get("parameters"))
         if capabilities.PREFIX_PRODUCER.is_in(version):
-            for key in sorted(parameters.keys() - {"prefixMatchInfoProducerName"}):
+            for key in sorted(parameters.keys() - kept):
                 del parameters[key]
-                yield f"{key} is left out of {_PREFIX_SCORER}: since 0.9, see approx-prefix-cache-producer"
+                reason = "since 0.9, see approx-prefix-cache-producer"
+                if key in _MATCH_LENGTH_KEYS:
+                    reason = "it needs picker 0.10 and `defaults: 2`"
+                yield f"{key} is left out of {vocabulary.PREFIX_SCORER}: {reason}"
         elif "blockSize" in parameters:
             parameters.setdefault("blockSizeTokens", parameters["blockSize"])
 
@@ -118,9 +124,9 @@ def absorb_flags(config: Config, flags: dict[str, str], version: Version) -> set
         if flag in flags and capabilities.REFUSES_SCRAPE_FLAGS.is_in(version)
     }
     if scrape:
-        declared = plugins_of(config, "metrics-data-source")
+        declared = plugins_of(config, vocabulary.METRICS_SOURCE)
         parameters = block(
-            declared[0] if declared else _append(config, {"type": "metrics-data-source"}), "parameters"
+            declared[0] if declared else _append(config, {"type": vocabulary.METRICS_SOURCE}), "parameters"
         )
         for flag, key in scrape.items():
             parameters.setdefault(key, flags[flag] != "false" if key == "insecureSkipVerify" else flags[flag])
@@ -142,7 +148,7 @@ def use_tokenizer_server(config: Config, url: str) -> None:
     for scorer in plugins_of(config, vocabulary.PRECISE_SCORER):
         parameters = mapping(scorer.get("parameters"))
         mapping(parameters.get("indexerConfig")).pop("tokenizersPoolConfig", None)
-        producer = {"type": "precise-prefix-cache-producer", "parameters": parameters}
+        producer = {"type": vocabulary.PRECISE_PRODUCER, "parameters": parameters}
         tokens = (
             [] if plugins_of(config, vocabulary.TOKEN_PRODUCER) else [{"type": vocabulary.TOKEN_PRODUCER}]
         )
@@ -150,8 +156,8 @@ def use_tokenizer_server(config: Config, url: str) -> None:
         config["plugins"][place:place] = [*tokens, producer]
         scorer |= {
             "name": plugin_name(scorer),
-            "type": _PREFIX_SCORER,
-            "parameters": {"prefixMatchInfoProducerName": producer["type"]},
+            "type": vocabulary.PREFIX_SCORER,
+            "parameters": {vocabulary.PRODUCER_KEY: producer["type"]},
         }
     for plugin in plugins_of(config, vocabulary.TOKEN_PRODUCER):
         block(plugin, "parameters").setdefault("modelName", defaults.TOKENIZER_MODEL_PATH)

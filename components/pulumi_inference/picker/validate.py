@@ -1,4 +1,7 @@
-"""What makes a picker refuse to start."""
+"""What makes a picker refuse to start, by short rules that need no table.
+
+Loading a release's table takes time, so it is asked only before a key or a plugin is refused.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,6 +11,8 @@ from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.untyped import mapping, mappings, texts
 from pulumi_inference.picker import capabilities, vocabulary
 from pulumi_inference.picker.config import Config, plugin_name, plugins_of
+from pulumi_inference.picker.releases import PluginType, release_of
+from pulumi_inference.picker.shapes import value_at
 from pulumi_inference.picker.stages import prefill_decider
 from pulumi_inference.reading.errors import did_you_mean
 
@@ -21,7 +26,9 @@ def _unknown(fields: dict[str, Any], known: set[str] | frozenset[str], where: st
 
 
 def _structure(config: Config, version: Version) -> Iterator[str]:
-    yield from _unknown(config, vocabulary.TOP_LEVEL_KEYS, "the config")
+    if config.keys() - vocabulary.TOP_LEVEL_KEYS:
+        in_table = release.config if (release := release_of(version)) else ()
+        yield from _unknown(config, vocabulary.TOP_LEVEL_KEYS.union(in_table), "the config")
     known = [vocabulary.OLD_API_VERSION]
     if capabilities.LLM_D_API_VERSION.is_in(version):
         known.append(vocabulary.API_VERSION)
@@ -38,24 +45,40 @@ def _structure(config: Config, version: Version) -> Iterator[str]:
             yield f"the feature gate {gate!r} is unknown{did_you_mean(gate, vocabulary.FEATURE_GATES)}"
 
 
+def _in_table(kind: str, version: Version) -> PluginType | None:
+    return release.plugins.get(kind) if (release := release_of(version)) else None
+
+
+def _unknown_parameters(plugin: dict[str, Any], version: Version) -> Iterator[str]:
+    parameters, known = mapping(plugin.get("parameters")), vocabulary.PARAMETERS[plugin["type"]]
+    if parameters.keys() - known:
+        entry = _in_table(plugin["type"], version)
+        known = known.union((entry and entry.parameters) or ())
+        # The decoder of parameters ignores case.
+        folded = {key.lower() for key in known}
+        unknown = {key: value for key, value in parameters.items() if key.lower() not in folded}
+        yield from _unknown(unknown, known, f"the plugin {plugin_name(plugin)}")
+
+
 def _plugin(plugin: dict[str, Any], version: Version) -> Iterator[str]:
     kind, parameters = plugin.get("type"), mapping(plugin.get("parameters"))
     if not (kind and isinstance(kind, str)):
         yield "a plugin has no type"
     elif kind not in vocabulary.PLUGINS:
-        if capabilities.STRICT_CONFIG.is_in(version):
+        if capabilities.STRICT_CONFIG.is_in(version) and not _in_table(kind, version):
             yield f"the plugin type {kind!r} is not registered{did_you_mean(kind, vocabulary.PLUGINS)}"
-    elif not vocabulary.PLUGINS[kind].is_in(version):
+    elif not vocabulary.PLUGINS[kind].is_in(version) and not _in_table(kind, version):
         yield f"the plugin type {kind} needs picker {vocabulary.PLUGINS[kind].release}"
     elif capabilities.STRICT_CONFIG.is_in(version) and kind in vocabulary.PARAMETERS:
-        yield from _unknown(parameters, vocabulary.PARAMETERS[kind], f"the plugin {plugin_name(plugin)}")
+        yield from _unknown_parameters(plugin, version)
     if kind == "by-label" and not (
-        parameters.get("label") and (parameters.get("validValues") or parameters.get("allowsNoLabel"))
+        value_at(parameters, "label")
+        and (value_at(parameters, "validValues") or value_at(parameters, "allowsNoLabel"))
     ):
         yield f"the plugin {plugin_name(plugin)} needs a label, and validValues or allowsNoLabel"
 
 
-def _profiles(config: Config, names: list[str]) -> Iterator[str]:
+def _profiles(config: Config, names: list[str], version: Version) -> Iterator[str]:
     profiles = mappings(config.get("schedulingProfiles"))
     for name, count in Counter(str(profile.get("name") or "") for profile in profiles).items():
         if not name or count > 1:
@@ -63,7 +86,8 @@ def _profiles(config: Config, names: list[str]) -> Iterator[str]:
     for profile in profiles:
         for reference in mappings(profile.get("plugins")):
             yield from _unknown(reference, {"pluginRef", "weight"}, f"the profile {profile.get('name')}")
-            if (name := str(reference.get("pluginRef"))) not in names:
+            name = str(reference.get("pluginRef"))
+            if name not in names and not ((entry := _in_table(name, version)) and entry.is_implicit):
                 yield f"pluginRef {name!r} names no plugin{did_you_mean(name, names)}"
     handlers = plugins_of(config, *vocabulary.HANDLERS)
     if len(handlers) > 1:
@@ -103,6 +127,6 @@ def refusals(config: Config, version: Version) -> Iterator[str]:
     for plugin in plugins:
         yield from _plugin(plugin, version)
     yield from (f"two plugins are named {name!r}" for name, count in Counter(names).items() if count > 1)
-    yield from _profiles(config, names)
+    yield from _profiles(config, names, version)
     for handler in plugins_of(config, vocabulary.DISAGG_HANDLER, vocabulary.PD_HANDLER):
         yield from _handler(handler, names, version)

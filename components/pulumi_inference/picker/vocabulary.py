@@ -25,6 +25,10 @@ HEADERS_PLUGIN, OLD_HEADERS_PLUGIN = "disagg-headers-handler", "prefill-header-h
 HEADERS_PLUGINS = (HEADERS_PLUGIN, OLD_HEADERS_PLUGIN)
 ALWAYS_DECIDER, PREFIX_DECIDER = "always-disagg-pd-decider", "prefix-based-pd-decider"
 PRECISE_SCORER, TOKEN_PRODUCER = "precise-prefix-cache-scorer", "token-producer"
+PREFIX_SCORER, PRECISE_PRODUCER = "prefix-cache-scorer", "precise-prefix-cache-producer"
+PRODUCER_KEY = "prefixMatchInfoProducerName"
+"""The parameter by which a plugin names its producer of prefix matches."""
+METRICS_SOURCE = "metrics-data-source"
 LATENCY_PRODUCER = "predicted-latency-producer"
 SELECTOR_FILTERS = ("by-label-selector", "label-selector-filter")
 
@@ -99,8 +103,9 @@ METRIC_FLAGS = {
     "lora-info-metric": "loraSpec",
     "cache-info-metric": "cacheInfoSpec",
 }
+SCRAPE_SCHEME_FLAG = "model-server-metrics-scheme"
 SCRAPE_FLAGS = {
-    "model-server-metrics-scheme": "scheme",
+    SCRAPE_SCHEME_FLAG: "scheme",
     "model-server-metrics-path": "path",
     "model-server-metrics-https-insecure-skip-verify": "insecureSkipVerify",
 }

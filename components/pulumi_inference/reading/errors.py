@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 FieldPath = tuple[str | int, ...]
@@ -42,6 +42,26 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
 
 
+_CREDENTIALS = re.compile(
+    r"""(?<=://)[^/\s'"]{1,512}(?=@)  # A URL's user and password.
+    |(?<=Bearer[ ])[^\s'"]+
+    |\b(?:hf_|sk-|ghp_|AKIA)[A-Za-z0-9_-]{16,}
+    |(?i:(?<=token=)|(?<=key=)|(?<=secret=)|(?<=password=)|(?<=signature=)|(?<=sig=))[^\s'"&]+""",
+    re.VERBOSE,
+)
+
+
+def without_credentials(text: str) -> str:
+    """Hides what has the form of a credential, for a message that quotes the user's text."""
+    return _CREDENTIALS.sub("***", text)
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """Lists the first few names, and counts the rest."""
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
 def dotted(path: FieldPath) -> str:
     """Spells a path as in `spec.containers[0].limits["nvidia.com/gpu"]`."""
     text = ""
@@ -75,7 +95,7 @@ def not_one_of(value: object, choices: Iterable[str]) -> str:
 
 def shown(value: object) -> str:
     """Quotes a value for a message, cut to a readable length."""
-    text = repr(value)
+    text = without_credentials(repr(value))
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
@@ -86,7 +106,8 @@ def wrong_type(wanted: str, value: object) -> str:
     elif isinstance(value, int | float):
         got = f"the number {shown(value)}"
     elif isinstance(value, str):
-        got = f"the text {shown(value)}"
+        # Text in place of a list or a mapping is often a whole command line, or NAME=value.
+        got = "text" if wanted in ("a list", "a mapping") else f"the text {shown(value)}"
     else:
         got = {dict: "a mapping", list: "a list", type(None): "null"}.get(type(value), type(value).__name__)
     hint = "; put it in quotes" if wanted == "text" and isinstance(value, int | float) else ""

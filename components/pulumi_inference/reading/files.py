@@ -10,7 +10,14 @@ from typing import Any
 import yaml
 
 from pulumi_inference.reading import parsing
-from pulumi_inference.reading.errors import FieldError, FieldPath, InvalidInputError, LocatedError, dotted
+from pulumi_inference.reading.errors import (
+    FieldError,
+    FieldPath,
+    InvalidInputError,
+    LocatedError,
+    dotted,
+    without_credentials,
+)
 from pulumi_inference.reading.merge import MERGE_KEYS
 
 
@@ -25,6 +32,10 @@ class Source:
     def nodes(self) -> list[yaml.Node]:
         # Only a message needs line numbers, so valid input is parsed once.
         return parsing.compose(self.text)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.splitlines()
 
 
 @dataclass(frozen=True)
@@ -47,8 +58,12 @@ class Sourced:
         """Ties a message to the line of this value, or of a field below it."""
         where, path = self.source.name, (*self.prefix, *path)
         if self.document < len(self.source.nodes):
-            where += f":{parsing.line_in(self.source.nodes[self.document], path)}"
-        return LocatedError(where, dotted(path), message)
+            line = parsing.line_in(self.source.nodes[self.document], path)
+            where += f":{line}"
+            text = "".join(self.source.lines[line - 1 : line])
+            # Where a tab is wrong, the parser has said so already.
+            message += "" if text.isascii() else parsing.odd_space_hint(text.expandtabs())
+        return LocatedError(where, without_credentials(dotted(path)), without_credentials(message))
 
 
 @dataclass(frozen=True)
@@ -115,7 +130,9 @@ def read_text(file: Path) -> str:
         raise InvalidInputError([LocatedError(name, "", f"cannot be read: {reason}")]) from None
 
 
-def read_documents(file: Path, problems: list[LocatedError]) -> list[Sourced]:
+def read_documents(
+    file: Path, problems: list[LocatedError], words: parsing.Words = parsing.AS_KUBECTL
+) -> list[Sourced]:
     """Returns the documents of a file, without the empty ones. What is wrong is added to `problems`."""
     try:
         # Files joined with cat carry a byte order mark before each part.
@@ -123,7 +140,7 @@ def read_documents(file: Path, problems: list[LocatedError]) -> list[Sourced]:
     except InvalidInputError as error:
         problems += error.problems
         return []
-    values, errors = parsing.parse(source.text, json_only=file.suffix.lower() == ".json")
+    values, errors = parsing.parse(source.text, json_only=file.suffix.lower() == ".json", words=words)
     problems += [
         LocatedError(f"{source.name}:{error.line}" if error.line else source.name, "", str(error))
         for error in errors
@@ -131,9 +148,11 @@ def read_documents(file: Path, problems: list[LocatedError]) -> list[Sourced]:
     return [Sourced(value, source, index) for index, value in enumerate(values) if value is not None]
 
 
-def read_mapping(file: Path, problems: list[LocatedError]) -> Sourced:
+def read_mapping(
+    file: Path, problems: list[LocatedError], words: parsing.Words = parsing.AS_KUBECTL
+) -> Sourced:
     """Returns the one mapping that a file holds, or an empty one where it does not."""
-    documents = read_documents(file, problems)
+    documents = read_documents(file, problems, words)
     if len(documents) == 1 and isinstance(documents[0].value, dict):
         return documents[0]
     if documents:

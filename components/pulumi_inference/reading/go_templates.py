@@ -3,14 +3,17 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pulumi_inference.facts.names import child_name
 from pulumi_inference.reading.errors import FieldError, FieldPath, did_you_mean, shown
+from pulumi_inference.reading.parsing import MAX_BYTES
 
 _TOKEN = re.compile(r'\s*(`[^`]*`|"(?:\\.|[^"\\])*"|/\*.*?\*/|-?\}\}|[()]|[^\s()`"}]+)', re.S)
 _ESCAPE = "for literal braces, wrap the text as {{` ... `}}"
 _MAX_NESTING = 32
+_TOO_LARGE = f"the document grows past {MAX_BYTES // 2**20} MiB"
 _CONSTANTS = {"true": True, "false": False, "nil": None}
 
 
@@ -41,6 +44,8 @@ def _printf(form: Any, *values: Any) -> str:
     parts = re.split(r"%[sdv]", _text(form))
     if len(parts) != len(values) + 1:
         raise TemplateError("printf takes one value for each %s, %d or %v")
+    if sum(len(_text(value)) for value in values) > MAX_BYTES // _MAX_NESTING:
+        raise TemplateError(_TOO_LARGE)
     return "".join(part + _text(value) for part, value in zip(parts, (*values, ""), strict=True))
 
 
@@ -148,7 +153,20 @@ class _Block(NamedTuple):
     """Whether later branches are ruled out."""
 
 
-def expand_text(text: str, scope: dict[str, Any]) -> str:
+@dataclass
+class _Room:
+    """How much text the expressions of one document may still add."""
+
+    characters: int = MAX_BYTES
+
+    def take(self, text: str) -> str:
+        self.characters -= len(text)
+        if self.characters < 0:
+            raise TemplateError(_TOO_LARGE)
+        return text
+
+
+def _expand_text(text: str, scope: dict[str, Any], room: _Room) -> str:
     """Expands the expressions of one string. Raises TemplateError."""
     output: list[str] = []
     blocks: list[_Block] = []
@@ -171,7 +189,7 @@ def expand_text(text: str, scope: dict[str, Any]) -> str:
             elif words == ["end"]:
                 blocks.pop()
             elif active:
-                output.append(_text(_evaluate(iter(words), scope)))
+                output.append(room.take(_text(_evaluate(iter(words), scope))))
         except TemplateError as error:
             raise TemplateError(f"cannot expand {shown('{{ ' + ' '.join(words) + ' }}')}: {error}") from None
     if blocks:
@@ -181,14 +199,19 @@ def expand_text(text: str, scope: dict[str, Any]) -> str:
 
 def expand(value: Any, scope: dict[str, Any], path: FieldPath, field_errors: list[FieldError]) -> Any:
     """A copy with every string expanded. A list item that expands to nothing is left out."""
-    if isinstance(value, dict):
-        return {key: expand(item, scope, (*path, key), field_errors) for key, item in value.items()}
-    if isinstance(value, list):
-        items = [expand(item, scope, (*path, index), field_errors) for index, item in enumerate(value)]
-        return [item for item, original in zip(items, value, strict=True) if item != "" or original == ""]
-    if isinstance(value, str) and "{{" in value:
-        try:
-            return expand_text(value, scope)
-        except TemplateError as error:
-            field_errors.append(FieldError(path, str(error)))
-    return value
+    room = _Room()
+
+    def expanded(value: Any, path: FieldPath) -> Any:
+        if isinstance(value, dict):
+            return {key: expanded(item, (*path, key)) for key, item in value.items()}
+        if isinstance(value, list):
+            items = [expanded(item, (*path, index)) for index, item in enumerate(value)]
+            return [item for item, original in zip(items, value, strict=True) if item != "" or original == ""]
+        if isinstance(value, str) and "{{" in value and room.characters >= 0:
+            try:
+                return _expand_text(value, scope, room)
+            except TemplateError as error:
+                field_errors.append(FieldError(path, str(error)))
+        return value
+
+    return expanded(value, path)

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -16,13 +17,22 @@ MAX_VALUES = 1_000_000
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
-# Plain scalars mean what they mean to kubectl, which reads YAML 1.1 without dates or base 60.
-_WORDS: dict[str, bool | None] = {
-    spelling: value
-    for words, value in (("null ~", None), ("true yes on", True), ("false no off", False))
-    for word in words.split()
-    for spelling in (word, word.title(), word.upper())
-} | {"": None}
+Words = dict[str, bool | None]
+"""The plain scalars that are neither text nor numbers."""
+
+
+def _spellings(words: Words) -> Words:
+    return {
+        spelling: value for word, value in words.items() for spelling in (word, word.title(), word.upper())
+    }
+
+
+AS_PULUMI = _spellings({"": None, "~": None, "null": None, "true": True, "false": False})
+"""For stack files."""
+AS_KUBECTL = AS_PULUMI | _spellings({"yes": True, "on": True, "no": False, "off": False})
+"""For all other files. kubectl reads YAML 1.1, without dates or base 60."""
+# Editors and web pages put these where a space was meant: in the indent, or after a dash or a key.
+_ODD_SPACE = re.compile(r"[ -]*(?:[\w./-]+: ?)?([\u00a0\u2000-\u200b\u202f\u3000])| *(\t)")
 _INTEGER = re.compile(r"[-+]?(0x[0-9a-fA-F_]{1,32}|0o?[0-7_]{1,32}|[0-9][0-9_]{0,31})")
 _FLOAT = re.compile(r"[-+]?([0-9]{1,32}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _CORE_TAGS = {f"tag:yaml.org,2002:{tag}" for tag in ("str", "int", "float", "bool", "null", "map", "seq")}
@@ -36,13 +46,21 @@ class ParseError(Exception):
         self.line = line
 
 
-def _scalar(event: yaml.ScalarEvent) -> Any:
+def odd_space_hint(line: str) -> str:
+    """Returns the end of a message that names a wrong kind of space in the line, or nothing."""
+    if not (odd := _ODD_SPACE.match(line)):
+        return ""
+    name = unicodedata.name(odd[1]).lower() if odd[1] else "tab"
+    return f" (this line has a {name} where YAML needs a plain space)"
+
+
+def _scalar(event: yaml.ScalarEvent, words: Words) -> Any:
     """Gives a scalar its type."""
     text = event.value
     if event.tag.endswith((":str", "!")) if event.tag else event.style:
         return text
-    if text in _WORDS:
-        return _WORDS[text]
+    if text in words:
+        return words[text]
     if text[0] in "0123456789+-.":
         if _INTEGER.fullmatch(text):
             digits = text.replace("_", "")
@@ -67,7 +85,8 @@ class _Anchored(NamedTuple):
 class _Builder:
     """Builds from the parser's events, so that a limit stops the work before it is done."""
 
-    def __init__(self, text: str, duplicates: list[ParseError]) -> None:
+    def __init__(self, text: str, duplicates: list[ParseError], words: Words) -> None:
+        self._words = words
         self._events: Iterator[Any] = yaml.parse(text, _Loader)
         self._duplicates = duplicates
         self._anchors: dict[str, _Anchored] = {}
@@ -104,7 +123,7 @@ class _Builder:
         if kind is yaml.ScalarEvent:
             # Long text weighs more, or aliases could multiply it without bound.
             self._count(event, 1 + len(event.value) // 64, depth)
-            value = _scalar(event)
+            value = _scalar(event, self._words)
         else:
             self._count(event, 1, depth)
             value = self._mapping(depth) if kind is yaml.MappingStartEvent else self._sequence(depth)
@@ -180,7 +199,9 @@ def _open_brackets(text: str) -> int:
     return sum(map(text.count, "[{")) - sum(map(text.count, "]}"))
 
 
-def parse(text: str, *, json_only: bool = False) -> tuple[list[Any], list[ParseError]]:
+def parse(
+    text: str, *, json_only: bool = False, words: Words = AS_KUBECTL
+) -> tuple[list[Any], list[ParseError]]:
     """The documents of a text, and what is wrong with it."""
     # YAML parsers refuse some valid JSON, such as escaped surrogate pairs.
     if json_only or text.lstrip()[:1] in ("{", "["):
@@ -197,12 +218,17 @@ def parse(text: str, *, json_only: bool = False) -> tuple[list[Any], list[ParseE
             return [], [ParseError(None, str(error))]
     errors: list[ParseError] = []
     try:
-        return _Builder(text, errors).documents(), errors
+        return _Builder(text, errors, words).documents(), errors
     except ParseError as error:
         return [], [*errors, error]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         reason = f"is not valid YAML: {error.problem}"
+        lines = text.split("\n")
+        # The parser may notice only on a later line that an earlier one never ended.
+        for mark in filter(None, (error.problem_mark, error.context_mark)):
+            if mark.line < len(lines) and (hint := odd_space_hint(lines[mark.line])):
+                return [], [*errors, ParseError(mark.line + 1, reason + hint)]
         # Newer parsers have a depth limit of their own, which their look-ahead can reach before ours.
         if error.problem_mark and _open_brackets(text[: error.problem_mark.index]) > MAX_DEPTH:
             reason = f"is nested deeper than {MAX_DEPTH} levels"

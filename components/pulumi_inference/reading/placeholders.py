@@ -11,6 +11,8 @@ from pulumi_inference.reading.errors import FieldPath
 
 MARK = "pending-value-"
 PATTERN = re.compile(rf"{MARK}([0-9]+)-x")
+ENCRYPTED = "secret"
+"""What the command line reads in place of a stack file's encrypted value."""
 
 # Fields whose value is copied and never looked into, as the last keys of their path.
 _PASS_THROUGH = (
@@ -38,6 +40,11 @@ def placeholder(index: int) -> str:
 
 def is_pending(text: str) -> bool:
     return MARK in text
+
+
+def is_plain_text(value: str) -> bool:
+    """Tells whether a value stands in the file, and does not come from a variable, a secret or an Output."""
+    return value not in ("", ENCRYPTED) and "$" not in value and not is_pending(value)
 
 
 def passes_through(path: FieldPath) -> bool:

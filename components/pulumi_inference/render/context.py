@@ -75,6 +75,7 @@ class Context:
 
     def _fact(self, kind: Kind, facts: Mapping[str, T], name: str) -> T | None:
         stated, lookup = from_settings(facts, self.namespace, name), Lookup(kind, self.namespace, name)
+        self.rendered.facts_asked_for.add(lookup)
         if stated is None and lookup not in self.rendered.lookups:
             self.rendered.lookups.append(lookup)
         return stated

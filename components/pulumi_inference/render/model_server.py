@@ -34,6 +34,12 @@ class ServerPod(Pod):
         """What this pod's container tells about the engine."""
         return self.engine.read(self.main)
 
+    @property
+    def flags_path(self) -> FieldPath:
+        """Where the user wrote flags for the engine, or would write them."""
+        line = self.view.line
+        return self.at((line.user_origin(*reversed(line.flags)) or Origin.ARGS).value)
+
     @cached_property
     def sidecar(self) -> dict[str, Any]:
         """The routing sidecar, or an empty container."""

@@ -32,6 +32,16 @@ class Pod:
     def main(self) -> dict[str, Any]:
         return container_named(self.spec, defaults.MAIN)
 
+    @cached_property
+    def containers(self) -> list[dict[str, Any]]:
+        """All of them, init containers too."""
+        return [*self.spec["containers"], *self.spec.get("initContainers", ())]
+
+    @property
+    def user_containers(self) -> list[dict[str, Any]]:
+        """As the user wrote them."""
+        return [*self.user_spec.get("containers", ()), *self.user_spec.get("initContainers", ())]
+
     @property
     def grace_seconds(self) -> int:
         return int(self.spec["terminationGracePeriodSeconds"])
@@ -48,3 +58,15 @@ class Pod:
                     return (*self.path, group, index, *keys)
         group = "initContainers" if container_named(self.spec, container, "initContainers") else "containers"
         return (*self.path, group, len(self.user_spec.get(group, ())), *keys)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RolePod(Pod):
+    """A pod of an InferServiceSet's role. The user writes the fields of its one container at its path."""
+
+    @cached_property
+    def main(self) -> dict[str, Any]:
+        return self.containers[0]
+
+    def at(self, *keys: str | int, container: str = defaults.MAIN) -> FieldPath:
+        return (*self.path, *keys)

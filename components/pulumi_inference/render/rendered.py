@@ -1,6 +1,7 @@
 """What rendering hands to the checks and to the components."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from pulumi_inference.facts.images import Version
@@ -58,6 +59,8 @@ class Picker:
     pod: Pod
     version: Version
     version_is_known: bool
+    is_foreign: bool
+    """Whether its image is another vendor's, so that our facts about llm-d's picker do not apply."""
     config: Config | None
     config_text: str
     config_path: FieldPath
@@ -67,7 +70,7 @@ class Picker:
 
 @dataclass(eq=False)
 class Rendered:
-    """A service with all its children."""
+    """A service with all its children: the record that checks read."""
 
     service: Service
     children: list[Child] = field(default_factory=list)
@@ -85,6 +88,35 @@ class Rendered:
     notes: list[FieldError] = field(default_factory=list)
     """Fields that have no effect."""
     lookups: list[Lookup] = field(default_factory=list)
+    facts_asked_for: set[Lookup] = field(default_factory=set)
+    """The look-ups, and what the settings answered in their place."""
+    other_pods: list[Pod] = field(default_factory=list)
+    """Those that run neither an engine nor the picker."""
+
+    @property
+    def name(self) -> str:
+        return self.service.name
+
+    @property
+    def namespace(self) -> str:
+        return self.service.namespace
+
+    @property
+    def manifests(self) -> list[Manifest]:
+        """Every child, as it will be applied."""
+        return [child.manifest for child in self.children]
+
+    @cached_property
+    def pods(self) -> list[Pod]:
+        """Every pod template of the service."""
+        engines = [pod for server in self.servers for pod in server.pods]
+        return [*engines, *([self.picker.pod] if self.picker else []), *self.other_pods]
+
+    @property
+    def claim_names(self) -> set[str]:
+        """The existing PersistentVolumeClaims that its pods mount."""
+        volumes = (volume for pod in self.pods for volume in pod.spec.get("volumes", ()))
+        return {claim["claimName"] for volume in volumes if (claim := volume.get("persistentVolumeClaim"))}
 
     @property
     def main(self) -> ModelServer:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from pulumi_inference.facts import defaults, kinds, labels
-from pulumi_inference.reading.errors import FieldError, FieldPath
+from pulumi_inference.facts import defaults, labels
+from pulumi_inference.reading.errors import FieldError, FieldPath, dotted
 from pulumi_inference.render.ascend.unused import unused_on_ascend
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.layout import container_named
@@ -17,10 +17,7 @@ _MODEL: FieldPath = ("spec", "model")
 
 def _downloads(rendered: Rendered) -> list[str]:
     """Returns the arguments of every downloader."""
-    deployments = rendered.of_kind(kinds.DEPLOYMENT)
-    pods = [pod.spec for server in rendered.servers for pod in server.pods]
-    pods += [deployment["spec"]["template"]["spec"] for deployment in deployments]
-    downloaders = (container_named(pod, defaults.DOWNLOADER, "initContainers") for pod in pods)
+    downloaders = (container_named(pod.spec, defaults.DOWNLOADER, "initContainers") for pod in rendered.pods)
     return [word for downloader in downloaders for word in downloader.get("args", ())]
 
 
@@ -88,11 +85,26 @@ def _metadata_fields(document: Document) -> Iterator[FieldError]:
     spec, metadata = document.spec, document.metadata
     has_group = any(workload.worker is not None for _, workload in spec.slots)
     passed = () if spec.ascend else labels.PROPAGATED_LABELS
-    for key in metadata.labels:
-        if not key.startswith((*passed, *labels.BOOKKEEPING_PREFIXES)):
-            yield FieldError(
-                ("metadata", "labels", key), "reaches no child; spec.labels is for workloads and pods"
-            )
+    describing: list[FieldPath] = []
+    for key, value in metadata.labels.items():
+        if key.startswith((*passed, *labels.BOOKKEEPING_PREFIXES)):
+            continue
+        if labels.is_meant_to_act(key, value):
+            message = "reaches no child, so nothing acts on it; spec.labels is for workloads and pods"
+            yield FieldError(("metadata", "labels", key), message)
+        else:
+            describing.append(("metadata", "labels", key))
+    describing += [
+        (*ANNOTATIONS, key)
+        for key, value in metadata.annotations.items()
+        if not (labels.is_handled(key) or labels.is_meant_to_act(key, value))
+    ]
+    if describing:
+        others = ", ".join(dotted(path[1:]) for path in describing[1:])
+        also = f", nor do {others}" if others else ""
+        yield FieldError(
+            describing[0], f"reaches no child{also}; spec.labels and spec.annotations are for pods"
+        )
     for key in metadata.annotations:
         if spec.ascend and key.startswith(
             (*labels.PROPAGATED_LWS_ANNOTATIONS, f"{labels.KSERVE_PREFIX}exp-dra-")

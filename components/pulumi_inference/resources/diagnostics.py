@@ -24,8 +24,8 @@ def report(
 
     :param has_namespaces: Whether namespaces were registered before the checks could run.
     """
-    for notice in plan.notices:
-        _say_once(notice)
+    for notice in (*plan.notices, *plan.unchecked):
+        _say_once(PATTERN.sub("<output>", notice))
     for finding in plan.findings:
         owner = sdk.resource_with_urn(urn_of(finding.owner.service)) if finding.owner else None
         log = pulumi.log.error if finding.severity == "error" else pulumi.log.warn

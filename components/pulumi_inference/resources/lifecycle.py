@@ -11,9 +11,8 @@ from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.render.model_server import ModelServer
 from pulumi_inference.render.rendered import Rendered
 
-_SKIP = {"pulumi.com/skipAwait": "true"}
-_WAIT_FOR = "pulumi.com/waitFor"
-_ONE_IS_READY = {_WAIT_FOR: "jsonpath={.status.readyReplicas}"}
+_SKIP = {labels.SKIP_AWAIT: "true"}
+_ONE_IS_READY = {labels.WAIT_FOR: labels.ONE_IS_READY}
 _SET_SECONDS = 3600
 _ASSUMED_LIVE_COUNT = 4
 
@@ -46,7 +45,7 @@ def _wait(manifest: Manifest, server: ModelServer | None) -> dict[str, str]:
     if scaling := server.scaling:
         # The autoscaler may ask for more than the cluster can give, or for none.
         return _SKIP if scaling.to_zero else _ONE_IS_READY
-    return {_WAIT_FOR: "condition=Available"} if server.asks_for_workers else {}
+    return {labels.WAIT_FOR: "condition=Available"} if server.asks_for_workers else {}
 
 
 def _of_pod_owner(manifest: Manifest, rendered: Rendered) -> Lifecycle:
@@ -75,7 +74,7 @@ def _of_set(rendered: Rendered) -> Lifecycle:
         "delete_before_replace": True,
         "custom_timeouts": pulumi.CustomTimeouts(create=f"{_SET_SECONDS}s", update=f"{_SET_SECONDS}s"),
     }
-    return Lifecycle({_WAIT_FOR: "condition=Ready"} if waits else dict(_SKIP), options)
+    return Lifecycle({labels.WAIT_FOR: "condition=Ready"} if waits else dict(_SKIP), options)
 
 
 def lifecycle_of(manifest: Manifest, rendered: Rendered) -> Lifecycle:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import pulumi
 
 from pulumi_inference.facts import kinds, tokens
-from pulumi_inference.loading.inputs import SERVICE, from_argument
+from pulumi_inference.loading.finder import SERVICE
+from pulumi_inference.loading.inputs import from_argument
 from pulumi_inference.render.rendered import ROUTER, SET
 from pulumi_inference.resources.component import File, ServiceComponent, plan_one_service, require_one_of
 from pulumi_inference.resources.objects import KubernetesObject

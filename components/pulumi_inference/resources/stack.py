@@ -16,7 +16,13 @@ from pulumi_inference.resources.infer_service_set import InferServiceSet
 from pulumi_inference.resources.service import LLMInferenceService
 from pulumi_inference.resources.several import deploy_inputs
 
-_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT")
+_DATE = re.compile(r"([0-9]{4})-0?([0-9]{1,2})-0?([0-9]{1,2})(?![0-9])")
+
+
+def _is_same_date(in_file: Any, actual: Any) -> bool:
+    """Tells whether Pulumi has read a bare date as a timestamp, which it then spells in its own way."""
+    written, passed = _DATE.match(str(in_file)), _DATE.match(str(actual))
+    return bool(written and passed and written.groups() == passed.groups())
 
 
 def _reconciled(in_file: Any, actual: Any) -> Any:
@@ -29,8 +35,7 @@ def _reconciled(in_file: Any, actual: Any) -> Any:
     if isinstance(in_file, list) and isinstance(actual, list) and len(in_file) == len(actual):
         return list(map(_reconciled, in_file, actual))
     is_same = str(in_file).lower() == str(actual).lower()
-    is_date = isinstance(in_file, str) and isinstance(actual, str) and _TIMESTAMP.match(actual)
-    return in_file if is_same or (is_date and actual[:10] == in_file[:10]) else actual
+    return in_file if is_same or _is_same_date(in_file, actual) else actual
 
 
 def _actual(key: str, in_file: Any) -> Any:
@@ -69,8 +74,9 @@ def deploy_stack(folder: File = "stacks") -> dict[str, LLMInferenceService | Inf
     """
     file = stack_path(Path(folder), pulumi.get_stack())
     problems: list[LocatedError] = []
-    config = read_config(file, problems) if file.exists() else Sourced({}, Source(shown_name(file)))
+    project = pulumi.get_project()
+    config = read_config(file, problems, project) if file.exists() else Sourced({}, Source(shown_name(file)))
     problems += _cluster_problems(config)
-    components = deploy_inputs(stack_inputs(config, Path(folder), problems, _actual))
+    components = deploy_inputs(stack_inputs(config, Path(folder), problems, _actual, project))
     pulumi.export("services", {name: outputs_of(component) for name, component in components.items()})
     return components

@@ -45,15 +45,21 @@ class Layout:
         )
 
     @property
-    def tensor_spans_pods(self) -> bool:
-        return self.multi_node and 0 < self.accelerators < (self.parallelism.tensor or 1)
+    def in_one_pod(self) -> int:
+        """The accelerators that would lie in one pod: a data-parallel rank's, or else a pipeline stage's."""
+        sizes = self.parallelism
+        return (sizes.tensor or 1) * ((sizes.pipeline or 1) if sizes.data else 1)
+
+    @property
+    def rank_spans_pods(self) -> bool:
+        return self.multi_node and 0 < self.accelerators < self.in_one_pod
 
     @property
     def size(self) -> int:
         """Pods in one replica."""
         if not self.multi_node:
             return 1
-        if self.tensor_spans_pods:
+        if self.rank_spans_pods:
             return self.ranks // self.accelerators
         if self.parallelism.data:
             return max(1, self.parallelism.data // (self.parallelism.data_local or 1))
@@ -70,19 +76,16 @@ def layout_rules(layout: Layout, slot: FieldPath) -> Iterator[FieldError]:
         yield FieldError(
             (*slot, "worker"), "needs parallelism: tensor, pipeline, or data with dataLocal", path
         )
-    if sizes.pipeline and (sizes.data or sizes.data_local):
-        yield FieldError(path, "pipeline cannot be combined with data or dataLocal")
     if sizes.data_local and not sizes.data:
         yield FieldError((*path, "data"), "is required with dataLocal")
     if sizes.data and not sizes.data_local and layout.multi_node:
         yield FieldError((*path, "dataLocal"), "is required with data and worker: the ranks in each pod")
     if sizes.data and sizes.data_local and sizes.data % sizes.data_local:
         yield FieldError((*path, "data"), f"{sizes.data} is not divisible by dataLocal ({sizes.data_local})")
-    if layout.tensor_spans_pods:
+    if layout.rank_spans_pods:
         pod = f"the {layout.accelerators} accelerators of a pod"
-        if layout.ranks % layout.accelerators or (sizes.data and (sizes.tensor or 1) % layout.accelerators):
-            yield FieldError(
-                (*path, "tensor"), f"{sizes.tensor} spans pods, so it must be a multiple of {pod}"
-            )
+        if layout.ranks % layout.accelerators or (sizes.data and layout.in_one_pod % layout.accelerators):
+            message = f"{layout.in_one_pod} spans pods, so it must be a multiple of {pod}"
+            yield FieldError((*path, "tensor"), message)
         if (sizes.data_local or 1) > 1:
             yield FieldError((*path, "dataLocal"), f"must be 1, because one rank needs more than {pod}")

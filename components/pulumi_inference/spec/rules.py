@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from pulumi_inference.facts import defaults, kinds, labels, names, quantities
+from pulumi_inference.facts import defaults, kinds, kubelet, labels, names, quantities
 from pulumi_inference.facts.names import WorkloadSlot
 from pulumi_inference.facts.workloads import rollout_counts, with_default_limits
 from pulumi_inference.reading.errors import FieldError, FieldPath, did_you_mean, not_one_of, shown
@@ -18,6 +18,10 @@ MODEL_SCHEMES = ("hf", "s3", "pvc", "oci", "oci+native")
 ADAPTER_SCHEMES = ("hf", "s3", "pvc")
 NAME = ("metadata", "name")
 ANNOTATIONS = ("metadata", "annotations")
+_TOO_LONG = (
+    f"is too long once its variables are filled in: Linux starts no program with a word or a variable above "
+    f"{kubelet.LONGEST_WORD // 2**10} KiB, or with more than {kubelet.LONGEST_COMMAND // 2**20} MiB in all"
+)
 
 
 def service_rules(document: Document, settings: Settings) -> Iterator[FieldError]:
@@ -211,6 +215,8 @@ def _container_rules(spec: Spec) -> Iterator[FieldError]:
                 elif container.get("image") == "":
                     yield FieldError((*at, "image"), "must not be empty")
                 yield from _resource_rules(container.get("resources", {}), (*at, "resources"))
+                if oversized := kubelet.oversized_field(container):
+                    yield FieldError((*at, *oversized), _TOO_LONG)
 
 
 def _resource_rules(resources: dict[str, dict[str, str]], path: FieldPath) -> Iterator[FieldError]:

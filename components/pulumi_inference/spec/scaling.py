@@ -17,7 +17,14 @@ class Fallback(Model):
     replicas: Count
     """The count to fall back on."""
     behavior: (
-        Literal["static", "currentReplicas", "currentReplicasIfHigher", "currentReplicasIfLower"] | None
+        Literal[
+            "static",
+            "currentReplicas",
+            "currentReplicasIfHigher",
+            "currentReplicasIfLower",
+            "scalingModifiers",
+        ]
+        | None
     ) = None
     """How `replicas` relates to the current count. Default: static."""
 
@@ -37,6 +44,8 @@ class Keda(Model):
     """The count to hold while the metric cannot be read. Default: the current one."""
     advanced: Annotated[dict[str, Any], Shape("KEDAAdvanced")] | None = None
     """KEDA's `advanced` block."""
+    paused: bool = False
+    """KEDA leaves the count as it is, until this is false again."""
 
 
 class DirectKeda(Keda):

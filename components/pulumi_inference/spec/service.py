@@ -116,7 +116,7 @@ class Parallelism(Model):
     tensor: Positive | None = None
     """Accelerators that share each layer. With `worker` they may span pods."""
     pipeline: Positive | None = None
-    """Stages that the layers are split into. Excludes `data`."""
+    """Stages that the layers are split into."""
     data: Positive | None = None
     """Data-parallel ranks of one replica."""
     data_local: Positive | None = None
@@ -241,6 +241,8 @@ class Spec(Workload):
     """Route, endpoint picker and pool. Default: none."""
     tracing: Tracing | None = None
     """Present, even as `{}`, it turns OpenTelemetry tracing on."""
+    trust_remote_code: bool = False
+    """Lets the engine run the Python code in the model's repository."""
     base_refs: list[Reference] = []
     """LLMInferenceServiceConfig documents to inherit from. Later ones win, and the service wins last."""
     ascend: Ascend | None = None

@@ -65,6 +65,8 @@ class GatewaySettings(Model):
     """Whether routes also match on the model header."""
     model_header: Annotated[str, matching(r"[-A-Za-z0-9_]{1,256}", "a header name")] = "X-Gateway-Model-Name"
     """The header that carries the model's name."""
+    picker_tls: bool = True
+    """Whether the gateway speaks TLS to endpoint pickers. Most gateways do, also without `tls`."""
 
     @property
     def is_gke(self) -> bool:
@@ -244,6 +246,8 @@ class Settings(Model):
     """Whether an update waits until the models have loaded."""
     errors_as_warnings: bool = False
     """For an emergency: no finding stops an update."""
+    checks: list[Text] = []
+    """Your own checks: Python files, relative to the file that holds the settings, or module names."""
     images: Images = Images.model_construct()
     """The default images."""
     gateway: GatewaySettings = GatewaySettings.model_construct()
@@ -298,6 +302,8 @@ def settings_rules(settings: Settings) -> Iterator[FieldError]:
     tls = settings.tls
     if tls and sum(map(bool, (tls.self_signed, tls.secret_name, tls.issuer_ref))) != 1:
         yield FieldError(("tls",), "set exactly one of selfSigned, secretName and issuerRef")
+    if tls and not settings.gateway.picker_tls:
+        yield FieldError(("gateway", "pickerTls"), "cannot be false with `tls`, which covers the pickers too")
     prometheus = settings.prometheus
     if bool(prometheus.auth_modes) != bool(prometheus.trigger_auth_name):
         missing = "triggerAuthName" if prometheus.auth_modes else "authModes"

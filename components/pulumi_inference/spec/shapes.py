@@ -175,7 +175,10 @@ def conform(value: Any, shape: str, path: FieldPath, field_errors: list[FieldErr
 
 def _scalar(value: Any, shape: str, path: FieldPath, field_errors: list[FieldError]) -> Any:
     types, wanted = _SCALARS[shape]
-    if type(value) not in types:
+    if type(value) in (int, float) and path[-1:] == ("value",) and "env" in path:
+        # It may be a password.
+        field_errors.append(FieldError(path, "must be text, but reads as a number; put it in quotes"))
+    elif type(value) not in types:
         field_errors.append(FieldError(path, wrong_type(wanted, value)))
     elif shape == "quantity":
         try:

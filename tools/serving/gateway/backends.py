@@ -14,6 +14,7 @@ class Picker(NamedTuple):
     name: str
     endpoints: list[Endpoint]
     fails_open: bool
+    serves_tls: bool
 
 
 class Backend(NamedTuple):
@@ -48,10 +49,15 @@ def _pool(objects: Objects, namespace: str, name: str, spec: Manifest) -> Backen
         for port in spec["targetPorts"]
     ]
     reference = spec["endpointPickerRef"]
+    pickers = list(objects.endpoints(namespace, reference["name"], reference["port"]["number"]))
+    addresses = [endpoint.address for endpoint in pickers]
+    pods = [pod for pod in objects.items(POD, namespace) if pod["status"].get("podIP") in addresses]
     picker = Picker(
         f"picker_{namespace}_{name}",
-        list(objects.endpoints(namespace, reference["name"], reference["port"]["number"])),
+        pickers,
         fails_open=reference.get("failureMode") == "FailOpen",
+        # A real gateway is told so by a policy of its own.
+        serves_tls="--secure-serving=false" not in str([pod["spec"]["containers"] for pod in pods]),
     )
     return Backend(f"pool_{namespace}_{name}", endpoints, picker)
 

@@ -33,7 +33,6 @@ def _policy(name: str, type_name: str, **fields: object) -> Manifest:
 
 
 _TO_PICKER: Manifest = {
-    "transport_socket": _tls("h2"),
     "typed_extension_protocol_options": {
         "envoy.extensions.upstreams.http.v3.HttpProtocolOptions": typed(
             "extensions.upstreams.http.v3.HttpProtocolOptions",
@@ -106,7 +105,8 @@ class EnvoyConfig:
         for backend in routes.backends_of_routes(self._cluster):
             upstreams = [(backend.name, backend.endpoints, _TO_POOL if backend.picker else _TO_SERVICE)]
             if backend.picker:
-                upstreams.append((backend.picker.name, backend.picker.endpoints, _TO_PICKER))
+                tls = {"transport_socket": _tls("h2")} if backend.picker.serves_tls else {}
+                upstreams.append((backend.picker.name, backend.picker.endpoints, _TO_PICKER | tls))
             for name, endpoints, options in upstreams:
                 self._write(name, {"resources": [_load_assignment(name, endpoints, with_tls)]})
                 clusters.append(self._envoy_cluster(name) | options)

@@ -21,36 +21,41 @@ CONDA_PACKAGES = (
 WHEELS = Path(__file__).with_name("pod_python_wheels.txt")
 
 
-def _unpack_vllm(wheel: Path, site_packages: Path) -> None:
-    """Unpacks the wheel without its compiled parts, and marks it as a CPU build."""
-    with zipfile.ZipFile(wheel) as archive:
-        compiled = (".so", "/vllm-rs")
-        archive.extractall(
-            site_packages, [name for name in archive.namelist() if not name.endswith(compiled)]
-        )
+def _pip(python: Path, command: str, *arguments: str | Path) -> None:
+    # Isolated, so that the user's own site-packages cannot satisfy a requirement.
+    run(python, "-I", "-m", "pip", command, "--no-deps", "--only-binary=:all:", *arguments)
+
+
+def install_wheels(python: Path, *arguments: str | Path) -> None:
+    """Installs wheels as they stand, without what they require."""
+    _pip(python, "install", "--no-compile", *arguments)
+
+
+def unpack_vllm(python: Path, version: str, folder: Path) -> None:
+    """Unpacks a release's wheel without its compiled parts, and marks it as a CPU build."""
+    with tempfile.TemporaryDirectory() as downloads:
+        _pip(python, "download", "--dest", downloads, f"vllm=={version}")
+        (wheel,) = Path(downloads).glob("*.whl")
+        with zipfile.ZipFile(wheel) as archive:
+            compiled = (".so", "/vllm-rs")
+            archive.extractall(folder, [name for name in archive.namelist() if not name.endswith(compiled)])
     # vLLM chooses its platform by the version's suffix:
     # https://github.com/vllm-project/vllm/blob/v0.23.0/vllm/platforms/__init__.py
-    metadata = site_packages / f"vllm-{VLLM_VERSION}.dist-info" / "METADATA"
-    version = f"\nVersion: {VLLM_VERSION}".encode()
-    metadata.write_bytes(metadata.read_bytes().replace(version, version + b"+cpu", 1))
+    metadata = folder / f"vllm-{version}.dist-info" / "METADATA"
+    line = f"\nVersion: {version}".encode()
+    metadata.write_bytes(metadata.read_bytes().replace(line, line + b"+cpu", 1))
 
 
 def _install(prefix: Path) -> None:
     say("  vLLM, step 1 of 4: Python and torch")
     install_conda_packages(CONDA_PACKAGES, prefix)
     python = prefix / "bin" / "python"
-    # Isolated, so that the user's own site-packages cannot satisfy a requirement.
-    pip = (python, "-I", "-m", "pip")
-    wheels_only = ("--no-deps", "--only-binary=:all:")
 
     say("  vLLM, step 2 of 4: its libraries")
-    run(*pip, "install", *wheels_only, "--no-compile", "--requirement", WHEELS)
+    install_wheels(python, "--requirement", WHEELS)
 
     say("  vLLM, step 3 of 4: its own code")
-    with tempfile.TemporaryDirectory() as downloads:
-        run(*pip, "download", *wheels_only, "--dest", downloads, f"vllm=={VLLM_VERSION}")
-        (wheel,) = Path(downloads).glob("*.whl")
-        _unpack_vllm(wheel, prefix / "lib" / f"python{PYTHON_VERSION}" / "site-packages")
+    unpack_vllm(python, VLLM_VERSION, prefix / "lib" / f"python{PYTHON_VERSION}" / "site-packages")
 
     # This proves the installation, and writes bytecode for just the modules that pods import.
     say("  vLLM, step 4 of 4: a first import")

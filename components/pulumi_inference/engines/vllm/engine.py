@@ -4,11 +4,13 @@ from typing import Any
 
 from pulumi_inference.engines import command_line
 from pulumi_inference.engines.base import Container, FlagNames, Launch, MergedPod
-from pulumi_inference.engines.vllm import flags, kv_transfer, launcher, releases
+from pulumi_inference.engines.vllm import flags, kv_transfer, launcher, releases, values
 from pulumi_inference.engines.vllm.metrics import METRICS
-from pulumi_inference.engines.vllm.view import PORT_FOR_EACH_RANK, SYNTAX, VllmView
+from pulumi_inference.engines.vllm.tables import table_of
+from pulumi_inference.engines.vllm.view import PORT_FOR_EACH_RANK, SYNTAX, VllmView, syntax_of
 from pulumi_inference.facts import defaults, kubelet, variables
 from pulumi_inference.facts.generations import Change
+from pulumi_inference.facts.images import format_version
 from pulumi_inference.facts.roles import Role
 
 _VARIABLES = {"HOME": "/home", "VLLM_LOGGING_LEVEL": "INFO", "HF_HUB_CACHE": "/models"}
@@ -33,7 +35,8 @@ class Vllm:
     )
 
     def read(self, container: Container) -> VllmView:
-        return VllmView(command_line.read(container, SYNTAX))
+        version = releases.version_in(container.get("image", ""))
+        return VllmView(command_line.read(container, syntax_of(version)), version)
 
     def runs_as_root(self, image: str) -> bool:
         return releases.runs_as_root(image)
@@ -41,10 +44,16 @@ class Vllm:
     def follows_from_field(self, flag: str) -> bool:
         return "parallel" in flag or "lora" in flag or flag in ("served-model-name", "nnodes")
 
-    def takes_json(self, flag: str) -> bool | None:
-        if flag == "chat-template":
-            return False
-        return True if flag.endswith(("config", "overrides")) else None
+    def takes_json(self, flag: str) -> bool:
+        return flag.endswith(("config", "overrides"))
+
+    def is_harmless(self, flag: str, value: str) -> bool:
+        entries = (table_of(version).flags.get(flag.removeprefix("no-")) for version in releases.WITH_TABLES)
+        return any(entry and values.is_harmless(flag, value, entry) for entry in entries)
+
+    def release_in(self, image: str) -> str | None:
+        version = releases.version_in(image)
+        return version and format_version(version)
 
     def default_variables(self, launch: Launch, user_main: Container) -> list[dict[str, Any]]:
         env = variables.from_values(_VARIABLES)
@@ -111,7 +120,14 @@ def _extend_user_command(launch: Launch, main: Container) -> None:
             launch.note(
                 path, f"adds no flag to a script of your own; pass {added[0].partition('=')[0]} there"
             )
-    names = (flag.partition("=")[0][2:] for flag in flags.parallel_flags(launch.layout, is_worker=False))
+    if launch.document.spec.trust_remote_code and not user_flags.has("trust-remote-code"):
+        message = "adds no flag to a command of your own; pass --trust-remote-code there"
+        launch.note(("spec", "trustRemoteCode"), message)
+    # A size of 1 is vLLM's default.
+    needed = (
+        flag for flag in flags.parallel_flags(launch.layout, is_worker=False) if not flag.endswith("=1")
+    )
+    names = (flag.partition("=")[0][2:] for flag in needed)
     sizes = (name for name in names if name.endswith(("-size", "-parallel")))
     if missing := sorted(name for name in sizes if not user_flags.has(name)):
         message = f"adds no flag to a command of your own; pass --{missing[0]} there"

@@ -20,7 +20,7 @@ def parallel_flags(layout: Layout, *, is_worker: bool) -> list[str]:
     """Returns the parallel sizes, and the flags by which the pods of a group find each other."""
     sizes = layout.parallelism
     data_spans_pods = layout.multi_node and sizes.data is not None
-    rank_spans_pods = layout.size > 1 and (layout.tensor_spans_pods or not data_spans_pods)
+    rank_spans_pods = layout.size > 1 and (layout.rank_spans_pods or not data_spans_pods)
     values: dict[str, object] = {
         "api-server-count": _API_SERVERS if data_spans_pods and not is_worker else None,
         "enable-expert-parallel": sizes.expert,
@@ -60,6 +60,7 @@ def serving_flags(launch: Launch, grace_seconds: int) -> list[str]:
     model = launch.document.model_name
     values: dict[str, object] = {
         "port": launch.port,
+        "trust-remote-code": launch.document.spec.trust_remote_code,
         "disable-access-log-for-endpoints": "/health,/metrics,/ping",
         "shutdown-timeout": shutdown_seconds(grace_seconds),
     }

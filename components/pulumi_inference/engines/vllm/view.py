@@ -5,15 +5,18 @@ The flags are defined in https://github.com/vllm-project/vllm/blob/v0.23.0/vllm/
 
 import math
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
 from pulumi_inference.engines.base import Experts, MemoryUse, OffloadedCache, Sizes
 from pulumi_inference.engines.command_line import CommandLine, Origin, Syntax
-from pulumi_inference.engines.vllm import kv_transfer
+from pulumi_inference.engines.vllm import kv_transfer, parser, releases
+from pulumi_inference.engines.vllm.tables import Table, table_of
 from pulumi_inference.facts import defaults
+from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.quantities import GIB
+from pulumi_inference.reading.placeholders import is_plain_text
 
 TENSOR, PIPELINE, DATA = "tensor-parallel-size", "pipeline-parallel-size", "data-parallel-size"
 SIZE_FLAGS = (TENSOR, PIPELINE, "prefill-context-parallel-size", DATA, "nnodes")
@@ -22,6 +25,10 @@ LOCAL = "data-parallel-size-local"
 HYBRID_BALANCING = "data-parallel-hybrid-lb"
 PORT_FOR_EACH_RANK = "data-parallel-multi-port-external-lb"
 _MAX_RANK_PORTS = 256
+_CREDENTIAL_FLAGS = ("api-key", "hf-token")
+# https://github.com/vllm-project/vllm/blob/v0.23.0/vllm/config/cache.py
+_DEFAULT_MEMORY_SHARE = 0.92
+_API_SERVER_MODULE = "vllm.entrypoints.openai.api_server"
 _LENGTH_UNITS = {"": 1, "k": 1e3, "K": 2**10, "m": 1e6, "M": 2**20}
 
 
@@ -54,11 +61,51 @@ SYNTAX = Syntax(
 )
 
 
+@lru_cache(maxsize=16)
+def syntax_of(version: Version | None) -> Syntax:
+    """Returns the syntax with the abbreviations of a release. `SYNTAX` itself knows none."""
+    table = table_of(releases.nearest_with_tables(version)[0])
+
+    def full_name(name: str) -> str:
+        flag, dot, keys = name.partition(".")
+        if f"--{flag}" in table.spellings or len(meanings := table.meanings(f"--{flag}")) != 1:
+            return name
+        return f"{'no-' if meanings[0].is_negated else ''}{meanings[0].name}{dot}{keys}"
+
+    return replace(SYNTAX, full_name=full_name)
+
+
 @dataclass(frozen=True)
 class VllmView:
     """vLLM's answers to the questions of `EngineView`, where each is explained."""
 
     line: CommandLine
+    version: Version | None = None
+    """The release, where the image tells it."""
+
+    @cached_property
+    def arguments(self) -> list[parser.Arguments]:
+        """How its release reads the flags, or each of the nearest with a table. Empty for another program."""
+        tables = map(table_of, releases.nearest_with_tables(self.version))
+        return list(filter(None, map(self._parse, tables))) if self.line.starts_engine else []
+
+    def _parse(self, table: Table) -> parser.Arguments | None:
+        words = self.line.words
+        if self.line.uses_launcher:
+            return parser.parse(words, table, has_model=True)
+        for index, word in enumerate(words):
+            if word.text in ("serve", _API_SERVER_MODULE):
+                return parser.parse(words[index + 1 :], table, has_model=False, is_serve=word.text == "serve")
+        return None
+
+    @property
+    def unreadable_sizes(self) -> list[str]:
+        return [flag for flag in SIZE_FLAGS if self.line.text(flag) and not self.line.number(flag)]
+
+    @property
+    def plain_credentials(self) -> list[tuple[str, Origin]]:
+        flags = (name for name in _CREDENTIAL_FLAGS if is_plain_text(self.line.text(name) or ""))
+        return [(name, self.line.flags[name].origin) for name in flags]
 
     @cached_property
     def sizes(self) -> Sizes | None:
@@ -145,7 +192,7 @@ class VllmView:
     def memory_use(self) -> MemoryUse:
         line = self.line
         return MemoryUse(
-            share=line.decimal("gpu-memory-utilization", 0.9),
+            share=line.decimal("gpu-memory-utilization", _DEFAULT_MEMORY_SHARE),
             context_length=self._context_length,
             quantisation=line.text("quantization"),
             bytes_per_cached_value=1 if (line.text("kv-cache-dtype") or "").startswith("fp8") else 2,

@@ -12,8 +12,9 @@ from pulumi_inference.render.ascend import addresses, config_map
 from pulumi_inference.render.ascend.model_server import model_server
 from pulumi_inference.render.ascend.role_pods import ACCOUNT, CONFIG_MAP, pod_template
 from pulumi_inference.render.context import Context, drop_empty
+from pulumi_inference.render.pod import RolePod
 from pulumi_inference.render.rendered import SET
-from pulumi_inference.spec.ascend.user_config import has_kv_pool
+from pulumi_inference.spec.ascend.user_config import OPTIONS, has_kv_pool
 
 
 def boot_digest(state: str) -> str:
@@ -82,6 +83,13 @@ def add_set(ctx: Context, motor_set: MotorSet) -> None:
     roles = {name: _role(ctx, motor_set, name) for name in motor.ROLES}
     running = [engine for engine in motor_set.config.engines if engine.instances]
     rendered.servers = [model_server(motor_set, engine, roles[engine.role]) for engine in running]
+    rendered.other_pods = [
+        RolePod(
+            template=role["spec"]["template"], path=motor_set.origin((OPTIONS, "roles", name)), user_spec={}
+        )
+        for name, role in roles.items()
+        if role["replicas"] and name not in motor.ENGINES
+    ]
     rendered.has_coordinator = True
     # A standby is never ready, and so neither is its set.
     rendered.can_become_ready = not any(map(motor_set.config.has_standby, motor.CONTROL_ROLES))

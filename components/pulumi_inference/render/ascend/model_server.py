@@ -1,31 +1,21 @@
 """Describes an engine role of an InferServiceSet as a `ModelServer`."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 from pulumi_inference.engines.vllm.engine import VLLM
 from pulumi_inference.engines.vllm.motor import read_section
-from pulumi_inference.facts import defaults, motor
+from pulumi_inference.facts import motor
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.loading.services import MotorSet
-from pulumi_inference.reading.errors import FieldPath
 from pulumi_inference.render.model_server import ModelServer, ServerPaths, ServerPod
+from pulumi_inference.render.pod import RolePod
 from pulumi_inference.spec.ascend.user_config import DEPLOY, OPTIONS, EngineRole
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _RolePod(ServerPod):
+class _EnginePod(RolePod, ServerPod):
     """Its one container boots Motor, so the container tells nothing about the engine's flags."""
-
-    @cached_property
-    def main(self) -> dict[str, Any]:
-        container: dict[str, Any] = self.spec["containers"][0]
-        return container
-
-    def at(self, *keys: str | int, container: str = defaults.MAIN) -> FieldPath:
-        return (*self.path, *keys)
 
 
 def model_server(motor_set: MotorSet, engine: EngineRole, manifest: Manifest) -> ModelServer:
@@ -33,7 +23,7 @@ def model_server(motor_set: MotorSet, engine: EngineRole, manifest: Manifest) ->
     bounds = manifest.get("scalingPolicy", {}).get("spec")
     instances = motor_set.origin((DEPLOY, engine.keys.instances))
     section = motor_set.origin((engine.keys.section,))
-    pod = _RolePod(
+    pod = _EnginePod(
         template=manifest["spec"]["template"],
         path=motor_set.origin((OPTIONS, "roles", engine.role)),
         user_spec={},

@@ -15,6 +15,8 @@ from pulumi_inference.spec.scaling import DirectKeda, Keda, Scaling, Wva
 UNKNOWN_ACCELERATOR = "unknown"
 # Without it KEDA's webhook refuses a ScaledObject while this HPA exists, and Pulumi deletes last.
 _KEDA_MAY_TAKE_OVER = {"validations.keda.sh/hpa-ownership": "false"}
+# https://keda.sh/docs/2.20/concepts/scaling-deployments/#pausing-autoscaling
+_PAUSED = {"autoscaling.keda.sh/paused": "true"}
 
 
 def accelerator_name(server: ModelServer) -> str:
@@ -87,7 +89,7 @@ def _direct_triggers(ctx: KServeContext, server: ModelServer, keda: DirectKeda) 
 
 
 def _scaled_object_spec(scaling: Scaling, keda: Keda, triggers: list[dict[str, Any]]) -> dict[str, Any]:
-    copied = keda.dump_fields(*Keda.model_fields)
+    copied = keda.dump_fields(*Keda.model_fields.keys() - {"paused"})
     bounds = {"minReplicaCount": scaling.lowest, "maxReplicaCount": scaling.highest}
     return bounds | drop_empty(copied) | {"triggers": triggers}
 
@@ -166,6 +168,8 @@ def add_autoscaler(ctx: KServeContext, slot: WorkloadSlot, server: ModelServer, 
     suffix = slot.scaler_suffix("keda" if keda else "hpa")
     scaler_labels = ctx.base_labels("workload")
     annotations = {} if keda else dict(_KEDA_MAY_TAKE_OVER)
+    if keda and keda.paused:
+        annotations |= _PAUSED
     spec: dict[str, Any] = {"scaleTargetRef": _scale_target(server)}
     if scaling.keda:
         spec |= _scaled_object_spec(scaling, scaling.keda, _direct_triggers(ctx, server, scaling.keda))

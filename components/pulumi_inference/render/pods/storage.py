@@ -10,7 +10,6 @@ from pulumi_inference.render.pods.parts import Fields
 from pulumi_inference.spec.adapters import adapter_folders, short_digest
 from pulumi_inference.spec.layout import container_named
 
-_SHARED_VOLUME = "kserve-provision-location"
 _CAR_RESOURCES = ("10m", "15Mi")
 
 
@@ -43,17 +42,17 @@ def _add_model_car(ctx: KServeContext, pod: Fields, consumer: Fields, image: str
     consumer["env"] += variables.from_values({"MODEL_INIT_MODE": "async"})
     consumer["securityContext"] |= user
     for holder in (consumer, modelcar):
-        parts.mount(pod, holder, _SHARED_VOLUME, posixpath.dirname(path))
+        parts.mount(pod, holder, defaults.DOWNLOAD_VOLUME, posixpath.dirname(path))
 
 
 def _mounts_for(pod: Fields, consumer: Fields, user_pod: Fields, targets: list[str]) -> list[Fields]:
     """Returns the consumer's mounts that hold the targets. The downloader writes to the same volumes."""
     own = container_named(user_pod, consumer["name"]).get("volumeMounts", [])
-    if all(mount["name"] != _SHARED_VOLUME for mount in consumer["volumeMounts"]):
+    if all(mount["name"] != defaults.DOWNLOAD_VOLUME for mount in consumer["volumeMounts"]):
         root = posixpath.commonpath(targets)
         # A mount point cannot be made inside a read-only mount.
         nested = any(mount["mountPath"].startswith(f"{root}/") for mount in (*own, *consumer["volumeMounts"]))
-        parts.mount(pod, consumer, _SHARED_VOLUME, root, readOnly=not nested)
+        parts.mount(pod, consumer, defaults.DOWNLOAD_VOLUME, root, readOnly=not nested)
     by_path = {mount["mountPath"]: mount for mount in (*consumer["volumeMounts"], *own)}
     holders = {
         max((path for path in by_path if kubelet.is_within(target, path)), key=len) for target in targets
@@ -76,10 +75,10 @@ def attach_weights(
     scheme, _, image = spec.model.uri.partition("://")
     downloads: dict[str, str] = {}
     if scheme == "pvc":
-        _mount_claim(pod, consumer, "kserve-pvc-source", spec.model.uri, path)
+        _mount_claim(pod, consumer, defaults.MODEL_CLAIM_VOLUME, spec.model.uri, path)
     elif scheme == "oci+native" or (scheme == "oci" and ctx.settings.storage.oci_mode == "native"):
         source = {"image": {"reference": image, "pullPolicy": "IfNotPresent"}}
-        parts.mount(pod, consumer, "mnt-models", path, source, readOnly=True, subPath="models")
+        parts.mount(pod, consumer, defaults.MODEL_IMAGE_VOLUME, path, source, readOnly=True, subPath="models")
     elif scheme == "oci":
         _add_model_car(ctx, pod, consumer, image, path)
     elif spec.storage_initializer.enabled:

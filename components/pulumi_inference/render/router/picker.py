@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from pulumi_inference.facts import defaults, kinds, labels, names
+from pulumi_inference.facts import defaults, images, kinds, labels, names
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import Version
 from pulumi_inference.picker import capabilities
 from pulumi_inference.picker.config import flags_of, is_true
+from pulumi_inference.reading.placeholders import is_pending
 from pulumi_inference.render import rbac
 from pulumi_inference.render.autoscaler.scaler import add_pod_monitor
 from pulumi_inference.render.context import KServeContext, drop_empty
@@ -23,6 +24,7 @@ from pulumi_inference.spec.router import SCHEDULER, Scheduler
 
 SIDE = "picker"
 _COMPONENT = "router-scheduler"
+_LLM_D_NAMES = ("llm-d", "endpoint-picker", "inference-scheduler")
 
 
 def _rules(ctx: KServeContext) -> list[dict[str, Any]]:
@@ -102,6 +104,15 @@ def _add_deployment(
     return Pod(template=template, path=(*SCHEDULER, "template"), user_spec=scheduler.template or {})
 
 
+def _is_foreign(scheduler: Scheduler, pod: Pod, *, is_known: bool) -> bool:
+    """Tells whether neither the image's name, nor its tag, nor the user says that this is llm-d's picker."""
+    image = pod.main["image"]
+    has_llm_d_name = any(name in images.parse_image(image).repository for name in _LLM_D_NAMES)
+    return not (
+        has_llm_d_name or is_known or is_pending(image) or labels.PICKER_VERSION in scheduler.annotations
+    )
+
+
 def add_picker(ctx: KServeContext, scheduler: Scheduler) -> None:
     """Adds the picker's Deployment, Service, rights and pool, and a tokenizer server where it needs one."""
     engine_account = rbac.account_named_in(ctx.document.spec.template)
@@ -123,5 +134,12 @@ def add_picker(ctx: KServeContext, scheduler: Scheduler) -> None:
         add_pod_monitor(ctx, ROUTER, "-epp-metrics", SIDE, defaults.PICKER_PORTS["metrics"], tls=False)
     is_known = stated is not None and capabilities.is_known(stated)
     ctx.rendered.picker = Picker(
-        pod, version, is_known, choice.config, choice.text, choice.path, choice.unreadable
+        pod,
+        version,
+        is_known,
+        _is_foreign(scheduler, pod, is_known=is_known),
+        choice.config,
+        choice.text,
+        choice.path,
+        choice.unreadable,
     )

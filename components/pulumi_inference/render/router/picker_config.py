@@ -135,7 +135,8 @@ def choose_config(
     config = choice.config
     if choice.path != SCHEDULER:  # Our default is new, and fits its picker.
         config = choice.config = json.loads(json.dumps(config))
-        for message in upgrade.upgrade(config, version):
+        keeps_match_length = ctx.settings.includes(Change.PICKER_KEEPS_MATCH_LENGTH)
+        for message in upgrade.upgrade(config, version, keeps_match_length=keeps_match_length):
             ctx.note(choice.path, message)
     choice.absorbed = upgrade.absorb_flags(config, flags, version)
     if choice.tokenizer_server:

@@ -20,6 +20,7 @@ from pulumi_inference.spec.layout import container_named
 from pulumi_inference.spec.router import SCHEDULER, Scheduler
 
 _CONFIG_FOLDER = "/etc/endpoint-picker"
+_POOL_GROUP = "pool-group"
 LEADER_ELECTION = "ha-enable-leader-election"
 
 
@@ -37,7 +38,7 @@ def _command(ctx: KServeContext) -> list[str]:
     values = {
         "pool-name": ctx.child(names.POOL),
         "pool-namespace": ctx.namespace,
-        "pool-group": ctx.settings.pool_group,
+        _POOL_GROUP: ctx.settings.pool_group,
         "zap-encoder": "json",
         "grpc-port": defaults.PICKER_PORTS["grpc"],
         "grpc-health-port": defaults.PICKER_PORTS["grpc-health"],
@@ -49,6 +50,8 @@ def _command(ctx: KServeContext) -> list[str]:
             "model-server-metrics-scheme": "https",
             "cert-path": defaults.TLS_PATH,
         }
+    if not ctx.settings.gateway.picker_tls:
+        values["secure-serving"] = "false"
     return ["/app/epp", *(f"--{name}={value}" for name, value in values.items())]
 
 
@@ -73,6 +76,15 @@ def _added_flags(ctx: KServeContext, scheduler: Scheduler, present: dict[str, st
         # A PodMonitor has no token to show.
         wanted["metrics-endpoint-auth"] = "false"
     return [f"--{name}={value}" for name, value in wanted.items() if name not in present]
+
+
+def _corrected_pool_group(ctx: KServeContext, flags: dict[str, str]) -> list[str]:
+    """Returns the flag that takes the place of one which names another group than the pool's."""
+    group = ctx.settings.pool_group
+    if flags.get(_POOL_GROUP, group) == group or not ctx.settings.includes(Change.PICKER_FOLLOWS_POOL_GROUP):
+        return []
+    ctx.note((*SCHEDULER, "template"), f"its --{_POOL_GROUP} is replaced, since the pool is in {group}")
+    return [f"--{_POOL_GROUP}={group}"]
 
 
 def _names_a_collector(scheduler: Scheduler) -> bool:
@@ -134,10 +146,14 @@ def picker_pod(
     pod = parts.merged(ctx, pod, user_pod, (*SCHEDULER, "template"))
     main = container_named(pod, defaults.MAIN)
     replaced = choice.absorbed | set(CONFIG_FLAGS if config_flags else ())
+    group_flags = _corrected_pool_group(ctx, flags)
+    if group_flags:
+        replaced.add(_POOL_GROUP)
     main["command"] = _without(main["command"], replaced)
     main["args"] = [
         *_without(main.get("args", []), replaced),
         *_added_flags(ctx, scheduler, flags),
+        *group_flags,
         *config_flags,
     ]
     if not main["args"]:

@@ -5,6 +5,7 @@ import posixpath
 from pulumi_inference.engines.vllm.launcher import tokenizer_command
 from pulumi_inference.facts import defaults, kinds, labels, names, variables
 from pulumi_inference.render.context import KServeContext, drop_empty
+from pulumi_inference.render.pod import Pod
 from pulumi_inference.render.pods import parts
 from pulumi_inference.render.pods.parts import Fields
 from pulumi_inference.render.pods.storage import attach_weights
@@ -57,10 +58,9 @@ def add_server(ctx: KServeContext, scheduler: Scheduler, named_account: str) -> 
     attach_weights(ctx, pod, main, user_pod, named_account or "default", tokenizer_only=True)
     selector = ctx.selector(defaults.TOKENIZER)
     server_labels = ctx.base_labels() | {labels.COMPONENT: defaults.TOKENIZER} | selector
-    template = {
-        "metadata": {"labels": server_labels},
-        "spec": parts.merged(ctx, pod, user_pod, (*SCHEDULER, "tokenizer", "template")),
-    }
+    path = (*SCHEDULER, "tokenizer", "template")
+    template = {"metadata": {"labels": server_labels}, "spec": parts.merged(ctx, pod, user_pod, path)}
+    ctx.rendered.other_pods.append(Pod(template=template, path=path, user_spec=user_pod))
     spec = {"replicas": 1, "selector": {"matchLabels": selector}, "template": template}
     spec |= parts.progress_deadline(ctx, template)
     ctx.add(ROUTER, kinds.DEPLOYMENT, names.TOKENIZER, server_labels, {"spec": spec})

@@ -1,9 +1,11 @@
 """The KV cache has to pass from prefill to decode, or from one replica to another."""
 
+import re
 from collections.abc import Iterator
 
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack, pods_of
+from pulumi_inference.engines.command_line import CommandLine
 from pulumi_inference.engines.vllm import releases
 from pulumi_inference.engines.vllm.engine import VLLM
 from pulumi_inference.engines.vllm.kv_transfer import (
@@ -14,13 +16,17 @@ from pulumi_inference.engines.vllm.kv_transfer import (
     connectors,
 )
 from pulumi_inference.engines.vllm.view import PIPELINE, TENSOR
-from pulumi_inference.facts import images
+from pulumi_inference.facts import defaults, images
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.roles import Role
+from pulumi_inference.picker import capabilities, vocabulary
+from pulumi_inference.picker.config import plugins_of
 from pulumi_inference.render.model_server import ModelServer
 from pulumi_inference.render.rendered import Rendered
 
 _MUST_MATCH = ("block-size", "dtype", "kv-cache-dtype", "attention-backend")
+_SPECULATION, _EVENTS = "speculative-config", "kv-events-config"
+_TOPIC = re.compile(r"kv@([^@\"]*)@")
 _WRONG_KV_ROLES = {Role.PREFILL: KV_ROLES[Role.DECODE], Role.DECODE: KV_ROLES[Role.PREFILL]}
 
 
@@ -34,6 +40,13 @@ def _wrong_connector(server: ModelServer) -> Iterator[Violation]:
     elif (line.mapping(FLAG) or {}).get("kv_role") == wrong_role:
         message = f"makes {server.role} a {wrong_role}. Swap the two kv_role values"
         yield Violation(server.flag_path(pod, line.user_origin(FLAG)), message)
+
+
+def _draft_method(line: CommandLine) -> str:
+    """Returns the method of speculative decoding, where it runs a model of its own."""
+    config = line.mapping(_SPECULATION) or {}
+    method = str(config.get("method") or line.text(f"{_SPECULATION}.method") or config.get("model") or "")
+    return "" if method.startswith(("ngram", "suffix")) else method
 
 
 def _differing_flags(prefill: ModelServer, decode: ModelServer) -> Iterator[Violation]:
@@ -50,6 +63,13 @@ def _differing_flags(prefill: ModelServer, decode: ModelServer) -> Iterator[Viol
             f"on which {refusing} at the first hand-over. Make decode's a multiple of prefill's"
         )
         yield Violation(prefill.flag_path(prefill.leader, sender.line.user_origin(TENSOR)), message)
+    if (drafts := (_draft_method(sender.line), _draft_method(receiver.line))).count("") == 1:
+        server = prefill if drafts[0] else decode
+        message = (
+            f"only {server.role} has a draft model, whose layers are part of the KV cache, so the hand-over "
+            f"may fail. Give both sides the same --{_SPECULATION}"
+        )
+        yield Violation(server.flag_path(server.leader, server.view.line.user_origin(_SPECULATION)), message)
     for flag in _MUST_MATCH:
         on_prefill, on_decode = sender.line.text(flag) or "auto", receiver.line.text(flag) or "auto"
         if on_prefill != on_decode:
@@ -107,3 +127,28 @@ def offload_not_shared(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
                 f'Set {HASH_SEED} to "0"'
             )
             yield Violation(pod.at("env"), message)
+
+
+@check("kv-events-topic", "warning")
+def kv_events_topic(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+    """The topic of the engine's KV events lacks the port, so the picker finds no pod's cache."""
+    picker = rendered.picker
+    if not (picker and picker.config and capabilities.PORT_IN_EVENT_TOPIC.is_in(picker.version)):
+        return
+    if picker.is_foreign or not plugins_of(
+        picker.config, vocabulary.PRECISE_SCORER, vocabulary.PRECISE_PRODUCER
+    ):
+        return
+    for server in rendered.servers:
+        pod, flags = server.leader, server.leader.view.line.flags
+        names = [name for name in flags if name.startswith(_EVENTS)]
+        config = " ".join(value for name in names for value in flags[name].values)
+        is_subscribed = "://*" in config or "endpoint" not in config + str(names)
+        if is_subscribed and capabilities.KNOWS_SOURCE_OF_EVENTS.is_in(picker.version):
+            continue
+        if (topic := _TOPIC.search(config)) and ":" not in topic[1]:
+            message = (
+                "the picker knows a pod by address and port, and this topic names no port, so every cache "
+                f"score is 0. Write kv@$(POD_IP):{defaults.SERVING_PORT}@ before the model's name"
+            )
+            yield Violation(server.flag_path(pod, pod.view.line.user_origin(*names)), message)

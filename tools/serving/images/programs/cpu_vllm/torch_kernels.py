@@ -10,7 +10,7 @@ A slot numbers one token's place through all blocks.
 
 from itertools import pairwise
 
-import torch  # type: ignore[import-not-found]
+import torch
 
 NO_SLIDING_WINDOW = (-1, -1)
 
@@ -96,8 +96,8 @@ def _do_nothing(*_args: object, **_kwargs: object) -> None:
 
 def register() -> None:
     """Puts these functions where vLLM looks for its kernels."""
-    from vllm import _custom_ops  # type: ignore[import-not-found]
-    from vllm.model_executor.layers.rotary_embedding import RotaryEmbedding  # type: ignore[import-not-found]
+    from vllm import _custom_ops
+    from vllm.model_executor.layers.rotary_embedding import RotaryEmbedding
 
     torch.ops._C.compute_slot_mapping_kernel_impl = compute_slots
     _custom_ops.cpu_attn_reshape_and_cache = write_cache

@@ -1,0 +1,137 @@
+"""The model's URI against the downloader, and the weights against the room that the pod has for them."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from pulumi_inference.checks import nodes
+from pulumi_inference.checks.api import Unchecked, Violation, check
+from pulumi_inference.checks.facts import NO_MODEL_CONFIG
+from pulumi_inference.checks.model import Weights, weights_of
+from pulumi_inference.checks.stack import Stack, pods_of
+from pulumi_inference.facts import defaults, images, quantities
+from pulumi_inference.facts.generations import Change
+from pulumi_inference.facts.kubelet import is_within
+from pulumi_inference.facts.quantities import GIB
+from pulumi_inference.reading.errors import FieldPath, shown
+from pulumi_inference.reading.placeholders import is_pending
+from pulumi_inference.render.model_server import ServerPod
+from pulumi_inference.render.pods.downloader import HIGH_PERFORMANCE
+from pulumi_inference.render.rendered import Rendered
+from pulumi_inference.spec.layout import container_named
+
+# https://github.com/kserve/kserve/blob/v0.20.0/python/storage/kserve_storage/kserve_storage.py, _download_hf
+_ON_THE_HUB = re.compile(r"hf://\w[\w.-]*/\w[\w.-]*(:[^/\s]*)?", re.ASCII)
+_UNFILLED_VARIABLE = re.compile(r"\$[{(]?[A-Za-z_]|<[\w -]+>")
+# https://github.com/kserve/kserve/issues/5326
+_LARGEST_SAFE_DOWNLOAD, _LARGE_BUFFER = 8 * 10**9, 16 * 10**9
+_DISK = "ephemeral-storage"
+
+
+def _downloader(pod: ServerPod) -> dict[str, Any]:
+    return container_named(pod.spec, defaults.DOWNLOADER, "initContainers")
+
+
+def _uri_fault(uri: str, *, is_downloaded: bool) -> str:
+    """Says why the weights cannot be found. Empty where they may be."""
+    scheme, _, rest = uri.partition("://")
+    if uri != uri.strip():
+        return "starts or ends with a space or a line break. Remove that"
+    if _UNFILLED_VARIABLE.search(uri):
+        return "holds a placeholder that nothing fills in. Write its value, or use a patch"
+    if scheme.startswith("oci") and not images.is_reference(rest):
+        return "is no image's name. Correct it"
+    if scheme == "hf" and is_downloaded and not _ON_THE_HUB.fullmatch(uri):
+        hint = "Put : before the revision" if "@" in rest else "Name a whole repository"
+        return (
+            f"is refused by the downloader, which takes hf://owner/name or hf://owner/name:revision. {hint}"
+        )
+    return ""
+
+
+@check("model-uri", "error", errors_need=Change.NEW_ERRORS)
+def model_uri(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+    """The URI of the model or of an adapter has a form in which no weights can be found."""
+    downloader = _downloader(rendered.main.leader)
+    is_ours = images.parse_image(downloader.get("image", "")).repository == "storage-initializer"
+    for path, uri in rendered.service.uris.items():
+        if not is_pending(uri) and (fault := _uri_fault(uri, is_downloaded=is_ours)):
+            yield Violation(path, f"{shown(uri)} {fault}")
+
+
+def _limit(containers: list[dict[str, Any]], resource: str) -> Fraction:
+    """Returns the sum of the containers' limits, and 0 where none has one."""
+    limits = (container.get("resources", {}).get("limits", {}).get(resource, "0") for container in containers)
+    return sum(map(quantities.parse, limits), Fraction())
+
+
+def _empty_dir_for_weights(pod: ServerPod) -> dict[str, Any] | None:
+    """Returns the volume that the model is downloaded into, where that is an emptyDir."""
+    downloader = _downloader(pod)
+    if defaults.MODEL_PATH not in downloader.get("args", ()):
+        return None
+    mounts = downloader.get("volumeMounts", ())
+    names = [mount["name"] for mount in mounts if is_within(defaults.MODEL_PATH, mount["mountPath"])]
+    volumes = (volume for volume in pod.spec["volumes"] if volume["name"] in names[-1:])
+    return next((volume for volume in volumes if "emptyDir" in volume), None)
+
+
+def _bounds(
+    pod: ServerPod, volume: dict[str, Any], stack: Stack
+) -> Iterator[tuple[Fraction, str, FieldPath]]:
+    """Yields each bound on what the volume can hold, with its name and its field. 0 is no bound."""
+    empty_dir = volume["emptyDir"]
+    size_limit = quantities.parse(empty_dir.get("sizeLimit", "0"))
+    yield size_limit, f"the sizeLimit of {volume['name']}", (*pod.path, "volumes")
+    resource = "memory" if empty_dir.get("medium") == "Memory" else _DISK
+    # The kubelet counts an emptyDir against the limits of the whole pod:
+    # https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+    limit = _limit(pod.spec["containers"], resource)
+    limit = limit and max(limit, _limit([_downloader(pod)], resource))
+    yield limit, f"the pod's limit on {resource}", pod.at("resources", "limits", resource)
+    pools = nodes.selected_pools(pod.spec, stack.settings.cluster.node_pools)
+    if pools and all(resource in pool.allocatable for pool in pools):
+        largest = max(quantities.parse(pool.allocatable[resource]) for pool in pools)
+        yield largest, f"a node's {resource}", ("spec", "model", "uri")
+
+
+def _overflow(weights: Weights, bound: Fraction, name: str, path: FieldPath) -> Violation:
+    message = (
+        f"{weights} are downloaded into the pod, and {name} is {float(bound) / GIB:.0f} GiB, so the pod is "
+        "evicted. Give it more room, or keep the weights on a claim"
+    )
+    return Violation(path, message, uncertain=weights.at_least <= bound)
+
+
+@check("download-room", "error", errors_need=Change.NEW_ERRORS)
+def download_room(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
+    """The downloaded weights do not fit their volume, the pod's limit, or a node."""
+    for _, pod in pods_of(rendered):
+        volume = _empty_dir_for_weights(pod)
+        if not volume or not (bounds := [bound for bound in _bounds(pod, volume, stack) if bound[0]]):
+            continue
+        weights = weights_of(rendered, stack)
+        if weights.is_guessed:
+            yield NO_MODEL_CONFIG
+        if weights.size > (tightest := min(bounds, key=lambda bound: bound[0]))[0]:
+            yield _overflow(weights, *tightest)
+
+
+@check("downloader-memory", "warning")
+def downloader_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+    """The downloader's buffer outgrows its memory limit on a large model."""
+    for _, pod in pods_of(rendered):
+        downloader = _downloader(pod)
+        variables = {variable["name"]: variable.get("value") for variable in downloader.get("env", ())}
+        if variables.get(HIGH_PERFORMANCE) != "1" or variables.get("HF_HUB_DISABLE_XET") == "1":
+            continue
+        limit, size = _limit([downloader], "memory"), weights_of(rendered, stack).size
+        is_from_hub = next(iter(downloader.get("args", ())), "").startswith("hf://")
+        if is_from_hub and size > _LARGEST_SAFE_DOWNLOAD and 0 < limit < min(size, _LARGE_BUFFER):
+            message = (
+                f"with {HIGH_PERFORMANCE} the downloader buffers up to 16 GB within a limit of "
+                f"{downloader['resources']['limits']['memory']}, so it may be killed on a model of this "
+                "size. `defaults: 2` leaves that variable out"
+            )
+            yield Violation(("spec", "model", "uri"), message)

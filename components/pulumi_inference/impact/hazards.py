@@ -1,0 +1,86 @@
+"""What can go wrong during a rollout, beyond the count of ready replicas."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pulumi_inference.engines.registry import DEFAULT_ENGINE
+from pulumi_inference.facts import defaults, kinds, labels
+from pulumi_inference.facts.images import parse_image
+from pulumi_inference.facts.untyped import dig, mapping, mappings
+from pulumi_inference.impact.units import State, Unit
+
+# https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/util/pod/pod.go, SpecShape
+_FIXED_BY_KUEUE = (
+    *("nodeSelector", "affinity", "tolerations", "runtimeClassName", "priority"),
+    *("topologySpreadConstraints", "overhead", "resourceClaims"),
+)
+
+
+def _engine_build(state: State) -> tuple[str | None, str]:
+    """Returns the engine's release where it is known, and its image without the registry."""
+    containers = (
+        one for template, _ in state.templates[:1] for one in mappings(dig(template, "spec", "containers"))
+    )
+    image = next((str(one.get("image")) for one in containers if one.get("name") == defaults.MAIN), "")
+    return DEFAULT_ENGINE.release_in(image), f"{parse_image(image)}{image.partition('@')[2]}"
+
+
+def mixed_releases(units: list[Unit]) -> Iterator[str]:
+    """Warns where an old pod of one side meets a new pod of the other, and their engines differ."""
+    sides = [
+        (_engine_build(unit.before), _engine_build(unit.after))
+        for unit in units
+        if unit.role in ("prefill", "decode") and unit.before and unit.after and unit.before.replicas
+    ]
+    if len(sides) < 2 or all(old == new for old, new in sides):
+        return
+    releases = {release for side in sides for release, _ in side}
+    if None in releases or len(releases) > 1:
+        # NIXL's handshake compares a hash that holds the release:
+        # https://github.com/vllm-project/vllm/tree/v0.23.0/vllm/distributed/kv_transfer/kv_connector/v1/nixl
+        which = "two images of" if None in releases else "two releases of"
+        outcome = "fail if their releases differ" if None in releases else "fail"
+        yield (
+            f"During the rollout prefill and decode run {which} {DEFAULT_ENGINE.name}, and requests between "
+            f"old and new pods {outcome}. Deploy the new image as a second service in a route group instead."
+        )
+
+
+def _shape(template: Any) -> dict[str, Any]:
+    """Returns all of a pod template that Kueue holds fixed, by its name in a message."""
+    pod = mapping(template, "spec")
+    containers = [*mappings(pod.get("initContainers")), *mappings(pod.get("containers"))]
+    return {key: pod.get(key) for key in _FIXED_BY_KUEUE} | {
+        "number of containers": len(containers),
+        "requests": [
+            dig(one, "resources", "requests") for one in containers if dig(one, "resources", "requests")
+        ],
+        "ports": [one["ports"] for one in containers if one.get("ports")],
+    }
+
+
+def refused_by_kueue(unit: Unit) -> Iterator[str]:
+    """Warns of a change to a LeaderWorkerSet that Kueue's webhook refuses.
+
+    https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/controller/jobs/leaderworkerset/leaderworkerset_webhook.go
+    """
+    before, after, step = unit.before, unit.after, unit.step
+    if not (before and after and step and step.kind == kinds.LWS.kind and step.operation == "update"):
+        return
+    old_queue, new_queue = (
+        dig(state.manifest, "metadata", "labels", labels.KUEUE_QUEUE) for state in (before, after)
+    )
+    fields = []
+    is_ready = dig(step.live, "status", "readyReplicas") or ("status" not in step.live and before.replicas)
+    if old_queue and old_queue != new_queue and (is_ready or not new_queue):
+        fields.append("queue")
+    if new_queue and before.size != after.size:
+        fields.append("group size")
+    for (old, _), (new, _) in zip(before.templates, after.templates, strict=False) if new_queue else ():
+        old_shape, new_shape = _shape(old), _shape(new)
+        fields += [name for name in new_shape if old_shape[name] != new_shape[name]]
+    if fields:
+        yield (
+            f"Kueue will refuse this change to the {', '.join(dict.fromkeys(fields))} of a LeaderWorkerSet. "
+            "Deploy it as a second service, or stop this one first."
+        )

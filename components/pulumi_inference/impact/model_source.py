@@ -1,0 +1,49 @@
+"""Reads `model.uri` back from a pod template, so that a cause names it and not what we derive from it."""
+
+from typing import Any
+
+from pulumi_inference.facts import defaults
+from pulumi_inference.facts.untyped import dig, mappings, texts
+
+_MODEL_FOLDERS = (defaults.MODEL_PATH, defaults.TOKENIZER_MODEL_PATH)
+
+
+def _named(pod: Any, group: str, name: str) -> dict[str, Any]:
+    return next((item for item in mappings(dig(pod, group)) if item.get("name") == name), {})
+
+
+def downloads(template: Any) -> dict[str, str]:
+    """Returns the URI that the downloader fetches into each folder."""
+    words = texts(_named(dig(template, "spec"), "initContainers", defaults.DOWNLOADER).get("args"))
+    return dict(zip(words[1::2], words[::2], strict=False))
+
+
+def adapter_uris(template: Any) -> dict[str, str]:
+    return {folder: uri for folder, uri in downloads(template).items() if folder not in _MODEL_FOLDERS}
+
+
+def model_uri(template: Any) -> str | None:
+    """Returns None for a pod that gets no weights from us."""
+    pod = dig(template, "spec")
+    if downloaded := next(filter(None, map(downloads(template).get, _MODEL_FOLDERS)), None):
+        return downloaded
+    if image := _named(pod, "containers", defaults.MODELCAR).get("image"):
+        return f"oci://{image}"
+    if image := dig(_named(pod, "volumes", defaults.MODEL_IMAGE_VOLUME), "image", "reference"):
+        return f"oci://{image}"
+    claim = dig(_named(pod, "volumes", defaults.MODEL_CLAIM_VOLUME), "persistentVolumeClaim", "claimName")
+    mounts = (
+        mount for one in mappings(dig(pod, "containers")) for mount in mappings(one.get("volumeMounts"))
+    )
+    folders = (mount.get("subPath", "") for mount in mounts if mount.get("mountPath") in _MODEL_FOLDERS)
+    return f"pvc://{claim}/{next(folders, '')}".rstrip("/") if claim else None
+
+
+def follows_from_uris(path: tuple[str, ...]) -> bool:
+    """Tells whether the field at this path of a pod template is one that we derive from `model.uri`."""
+    containers = (defaults.DOWNLOADER, defaults.MODELCAR, defaults.MODELCAR_INIT)
+    volumes = (defaults.MODEL_IMAGE_VOLUME, defaults.MODEL_CLAIM_VOLUME, defaults.DOWNLOAD_VOLUME)
+    if path[2:3] and path[2] in containers:
+        is_source = path[3:] == (("args",) if path[2] == defaults.DOWNLOADER else ("image",))
+        return is_source or not path[3:]
+    return bool(path[2:3] and path[2] in volumes) or not {*path[4:5]}.isdisjoint(_MODEL_FOLDERS)

@@ -1,0 +1,1 @@
+"""Asks real vLLM and the real picker what they accept: for our tables, and to measure our verdicts."""

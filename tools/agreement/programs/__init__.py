@@ -1,0 +1,1 @@
+"""Programs that run in the Python which has vLLM, and not in ours."""
