@@ -28,7 +28,7 @@ def config(plugins=(*FILTERS, *HANDLER), **profiles):
 
 
 def disaggregated(inline=None, version="0.9.0", prefill=None, **spec):
-    scheduler = {"template": pod(image=f"epp:v{version}")} | (
+    scheduler = {"template": pod(image=f"llm-d-inference-scheduler:v{version}")} | (
         {"config": {"inline": inline}} if inline else {}
     )
     return service(router={"scheduler": scheduler}, prefill=prefill or {}, **spec)
@@ -40,7 +40,13 @@ def disaggregated(inline=None, version="0.9.0", prefill=None, **spec):
 )
 def test_our_default_configs_pass(version, spec):
     reported = plan(
-        service(router={"route": {}, "scheduler": {"template": pod(image=f"epp:v{version}")}}, **spec)
+        service(
+            router={
+                "route": {},
+                "scheduler": {"template": pod(image=f"llm-d-inference-scheduler:v{version}")},
+            },
+            **spec,
+        )
     ).findings
     assert {one.id for one in reported} <= {"accelerators-none", "no-gang-scheduling"}
 

@@ -1,6 +1,10 @@
 from collections import Counter
 
+import pytest
+
 from pulumi_inference.facts.kinds import DEPLOYMENT, LWS
+from pulumi_inference.impact.assess import assess
+from pulumi_inference.impact.preview import read_preview
 from pulumi_inference.impact.report import report
 from tests.support import ROUTER, group, hpa, pod, service
 
@@ -91,3 +95,24 @@ def test_a_changed_secret_shows_as_a_roll_and_stays_hidden(project):
         ("rolled", 2),
     ]
     assert "hunter" not in report(impact)
+
+
+@pytest.mark.parametrize(
+    ("program", "cause"),
+    [
+        ("import absent_module", "No module named 'absent_module'"),
+        ("import sys; sys.exit('no region')", "no region"),
+    ],
+)
+def test_the_report_of_a_program_that_died_names_the_cause(project, program, cause):
+    project.program(program)
+    (project.folder / "preview.json").write_text(project.stack.run("preview", "--json").stdout)
+    assert cause in report(assess(read_preview(str(project.folder / "preview.json"))))
+
+
+def test_adding_and_removing_workers_is_no_outage(project):
+    single = service(replicas=2, template=pod(1))
+    project.up(single)
+    for document in (service(replicas=2, **group(1, pipeline=2)), single):
+        assert project.impact(document).outages == []
+        project.up()

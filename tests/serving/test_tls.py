@@ -41,3 +41,9 @@ def test_a_client_of_the_service_can_verify_the_certificate(served, tmp_path):
 
 def test_plain_http_is_refused(served):
     assert "400" in curl_service(served, "http").stderr
+
+
+def test_a_picker_without_tls_picks(project):
+    project.up(prefill_decode("split"), gateway={"pickerTls": False})
+    project.wait_until_prefilling("split")
+    assert [project.ask("split").served_by["prefill_pod"]] == project.pod_names("split", "prefill")

@@ -68,8 +68,8 @@ _COMMON = """
 --kv-events-config '{"enable_kv_cache_events": true, "publisher": "zmq"}'
 """
 _COMMON_FLAGS = [shlex.split(text) for text in _COMMON.strip().replace("\n", ";").split(";")]
-# These end vLLM or start another server, on purpose.
-_LEFT_OUT = ("help", "grpc")
+# The first two end vLLM or start another server on purpose, and the last needs its compiled code.
+_LEFT_OUT = ("help", "grpc", "enable-cumem-allocator")
 
 
 def _value(entry: Entry, random: Random) -> Any:
@@ -93,7 +93,7 @@ def _any_flag(table: Table, random: Random) -> list[str]:
         name = random.choice(sorted(table.flags.keys() - set(_LEFT_OUT)))
         entry = table.flags[name]
         if entry.get("values") == "none":
-            return [f"--no-{name}" if entry.get("negatable") and random.random() < 0.3 else f"--{name}"]
+            return [random.choice([f"--{name}", f"--{name}", *entry.get("negations", ())])]
         if (value := _value(entry, random)) is not None:
             return [f"--{name}", json.dumps(value) if isinstance(value, dict) else str(value)]
 

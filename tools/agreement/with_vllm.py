@@ -25,11 +25,22 @@ CHECK_IDS = (
     "context-too-long",
     "parallel-flags",
     "model-layout",
+    "accelerators-too-few",
 )
 _PRINTS_ITS_WORDS = """#!/bin/bash
 [[ $1 == --version ]] && exec echo "$RELEASE"
 printf '%s\\0' "$@"
 """
+
+
+def _tokenizer() -> dict[str, object]:
+    """Returns the least that vLLM takes for a tokenizer: the marks that reasoning parsers look for."""
+    marks = ("<|endoftext|>", "<think>", "</think>", "<tool_call>", "</tool_call>")
+    options = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized", "special"), False)
+    return {
+        "added_tokens": [{"id": index, "content": mark, **options} for index, mark in enumerate(marks)],
+        "model": {"type": "BPE", "vocab": {mark: index for index, mark in enumerate(marks)}, "merges": []},
+    }
 
 
 def _words(pod: ServerPod, folder: Path, release: str) -> list[str] | None:
@@ -76,6 +87,7 @@ def compare(version: Version, count: int, seed: int) -> Agreement:
         for uri, config in MODELS.items():
             (model := folder / uri.rpartition("/")[2]).mkdir()
             (model / "config.json").write_text(json.dumps(config))
+            (model / "tokenizer.json").write_text(json.dumps(_tokenizer()))
         lines_of = [_command_lines(plan, folder, release) for plan in planned]
         questions = "".join(f"{json.dumps(line)}\n" for lines in lines_of for line in lines if line)
         answers = map(json.loads, run_program("judge", release, questions).splitlines())

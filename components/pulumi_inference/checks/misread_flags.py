@@ -69,6 +69,7 @@ def _unset_variables(pod: ServerPod, text: ShellText) -> Iterator[Violation]:
         path = pod.at(text.origin.value)
         if expansion.startswith("${") and not expansion.endswith("}"):
             yield Violation(path, "a ${ never closes, so the pod exits at once. Close it, or quote it")
+            continue
         match = _VARIABLE.fullmatch(expansion)
         if not match or pod.main.get("envFrom") or _SET_ELSEWHERE.fullmatch(name := match[1] or match[2]):
             continue

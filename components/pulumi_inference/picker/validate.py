@@ -78,6 +78,13 @@ def _plugin(plugin: dict[str, Any], version: Version) -> Iterator[str]:
         yield f"the plugin {plugin_name(plugin)} needs a label, and validValues or allowsNoLabel"
 
 
+def _is_added_unasked(name: str, config: Config, version: Version) -> bool:
+    if name == vocabulary.DEFAULT_PICKER:
+        return not plugins_of(config, *vocabulary.PICKERS)
+    entry = _in_table(name, version)
+    return entry is not None and entry.is_implicit
+
+
 def _profiles(config: Config, names: list[str], version: Version) -> Iterator[str]:
     profiles = mappings(config.get("schedulingProfiles"))
     for name, count in Counter(str(profile.get("name") or "") for profile in profiles).items():
@@ -87,7 +94,7 @@ def _profiles(config: Config, names: list[str], version: Version) -> Iterator[st
         for reference in mappings(profile.get("plugins")):
             yield from _unknown(reference, {"pluginRef", "weight"}, f"the profile {profile.get('name')}")
             name = str(reference.get("pluginRef"))
-            if name not in names and not ((entry := _in_table(name, version)) and entry.is_implicit):
+            if name not in names and not _is_added_unasked(name, config, version):
                 yield f"pluginRef {name!r} names no plugin{did_you_mean(name, names)}"
     handlers = plugins_of(config, *vocabulary.HANDLERS)
     if len(handlers) > 1:

@@ -29,6 +29,9 @@ PREFIX_SCORER, PRECISE_PRODUCER = "prefix-cache-scorer", "precise-prefix-cache-p
 PRODUCER_KEY = "prefixMatchInfoProducerName"
 """The parameter by which a plugin names its producer of prefix matches."""
 METRICS_SOURCE = "metrics-data-source"
+DEFAULT_PICKER = "max-score-picker"
+"""The loader adds it to a config that declares none of `PICKERS`."""
+PICKERS = (DEFAULT_PICKER, "random-picker", "weighted-random-picker")
 LATENCY_PRODUCER = "predicted-latency-producer"
 SELECTOR_FILTERS = ("by-label-selector", "label-selector-filter")
 

@@ -38,7 +38,8 @@ class ServerPod(Pod):
     def flags_path(self) -> FieldPath:
         """Where the user wrote flags for the engine, or would write them."""
         line = self.view.line
-        return self.at((line.user_origin(*reversed(line.flags)) or Origin.ARGS).value)
+        usual = Origin.ARGS if line.uses_launcher else Origin.COMMAND
+        return self.at((line.user_origin(*reversed(line.flags)) or usual).value)
 
     @cached_property
     def sidecar(self) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 """Prints the table of `vllm serve`'s flags as JSON, from its own parser and config classes."""
 
 import argparse
+import contextlib
 import dataclasses
 import inspect
+import io
 import json
 import types
 import typing
@@ -112,7 +114,10 @@ def _value(action: argparse.Action, section: str) -> Entry:
         entry["choices"] = sorted(set(map(str, action.choices)) - {"None"}, key=_numbers_in_order)
     if kind == "json" and (keys := _json_keys(action.dest)):
         entry["keys"] = keys
-    return entry | _bounds(getattr(vllm.config, section, None), action.dest)
+    # A section's flags may stand in several classes, such as PrefetchOffloadConfig under OffloadConfig.
+    for config_name in (name for name in dir(vllm.config) if name.endswith(section)):
+        entry |= _bounds(getattr(vllm.config, config_name), action.dest)
+    return entry
 
 
 def _enters_parallel_hash(destination: str) -> bool:
@@ -122,18 +127,29 @@ def _enters_parallel_hash(destination: str) -> bool:
     return destination in config.__pydantic_fields__ and f'"{destination}"' not in source
 
 
+def _negations(parser: Any, action: argparse.Action, name: str) -> list[str]:
+    """Returns the spellings that turn a switch off. Each is tried, since some are listed nowhere."""
+    if not isinstance(action, argparse.BooleanOptionalAction):
+        return []
+    negations = []
+    for spelling in dict.fromkeys((f"--no-{name[2:]}", *action.option_strings)):
+        with contextlib.suppress(SystemExit), contextlib.redirect_stderr(io.StringIO()):
+            if getattr(parser.parse_args([spelling]), action.dest) is False:
+                negations.append(spelling)
+    return negations
+
+
 def _flags() -> dict[str, Entry]:
     parser = ServeSubcommand().subparser_init(FlexibleArgumentParser().add_subparsers())
     flags = {}
     for group in parser._action_groups:
         for action in (action for action in group._group_actions if action.option_strings):
-            spellings = action.option_strings
-            name = next(spelling for spelling in spellings if spelling.startswith("--"))
+            name = next(spelling for spelling in action.option_strings if spelling.startswith("--"))
             entry: Entry = {"section": group.title}
-            if aliases := [one for one in spellings if one not in (name, f"--no-{name[2:]}")]:
+            if negations := _negations(parser, action, name):
+                entry["negations"] = negations
+            if aliases := [one for one in action.option_strings if one not in (name, *negations)]:
                 entry["aliases"] = aliases
-            if f"--no-{name[2:]}" in spellings:
-                entry["negatable"] = True
             if action.nargs is not None:
                 entry["values"] = _COUNTS[action.nargs]
             if action.nargs != 0:
@@ -155,6 +171,11 @@ def main() -> None:
         ("attention-backend", [*AttentionBackendEnum.__members__, "AUTO"]),
     ):
         flags[name]["registered"] = sorted(registered)
+    if "choices" not in flags["kv-cache-dtype"]:
+        cache = vllm.config.cache
+        flags["kv-cache-dtype"]["registered"] = sorted(
+            {*cache.KV_CACHE_DTYPES, *cache.KV_CACHE_DTYPE_RECIPES}
+        )
     print(json.dumps(flags))
 
 

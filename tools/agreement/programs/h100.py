@@ -2,7 +2,9 @@
 
 import sys
 import types
+from importlib.machinery import ModuleSpec
 from typing import Any
+from unittest import mock
 
 GPU_COUNT = 8
 _COMPILED_MODULES = (
@@ -21,6 +23,9 @@ def pose() -> None:
     # The CUDA platform imports the compiled kernels, and building a config calls none of them.
     for name in _COMPILED_MODULES:
         sys.modules[f"vllm.{name}"] = types.ModuleType(f"vllm.{name}")
+    # So does the list of quantisation methods, with a CUDA library of one of them.
+    for name in ("", ".dtypes", ".layer", ".schema", ".utils", ".utils.weight"):
+        sys.modules[f"humming{name}"] = mock.MagicMock(__spec__=ModuleSpec(f"humming{name}", None))
     import torch
     import vllm.platforms
 

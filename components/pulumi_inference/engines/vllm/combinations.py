@@ -73,10 +73,35 @@ def _is_lora_module(text: str | None) -> bool:
     return not text or text.lstrip().startswith("{") or (text.count("=") == 1 and "," not in text)
 
 
-_DEEP_EP = ("deepep_low_latency", "deepep_high_throughput", "nixl_ep")
+def _cannot_split_batches(flags: _Flags) -> bool:
+    backends = ("deepep_low_latency", "deepep_high_throughput", "nixl_ep", "mooncake_ep")
+    return flags("all2all-backend") not in backends and not flags.has("dbo-schedule")
+
+
+def _speculation(flags: _Flags) -> dict[str, Any]:
+    """Returns `--speculative-config`, with the keys that have flags of their own."""
+    keys = {"method": "spec-method", "model": "spec-model", "num_speculative_tokens": "spec-tokens"}
+    config: dict[str, Any] = flags("speculative-config", {})
+    return {key: flags(flag) for key, flag in keys.items() if flags.has(flag)} | config
+
+
+def _lacks_draft(flags: _Flags) -> bool:
+    config = _speculation(flags)
+    return bool(config) and config.keys().isdisjoint({"method", "model"})
+
+
+def _lacks_token_count(flags: _Flags) -> bool:
+    config = _speculation(flags)
+    # A draft model's own config may have the count.
+    has_draft_model = "model" in config or config.get("method") == "suffix"
+    return "method" in config and not has_draft_model and "num_speculative_tokens" not in config
+
+
+_NEEDS_DEEP_EP = "needs --all2all-backend=deepep_low_latency or deepep_high_throughput"
+_SPECULATION_FLAGS = ("speculative-config", "spec-method", "spec-tokens")
 _EXTERNAL, _HYBRID = "data-parallel-external-lb", "data-parallel-hybrid-lb"
 _MULTI_PORT, _RANK = "data-parallel-multi-port-external-lb", "data-parallel-rank"
-_LOCAL = "data-parallel-size-local"
+_LOCAL, _START_RANK = "data-parallel-size-local", "data-parallel-start-rank"
 _BATCH = "max-num-batched-tokens"
 
 _RULES = (
@@ -117,6 +142,34 @@ _RULES = (
         lambda flags: flags("optimization-level") not in ("0", "1", "2", "3"),
         "must be 0, 1, 2 or 3",
     ),
+    _Rule(
+        "max-num-partial-prefills",
+        lambda flags: flags("max-num-partial-prefills") > 1,
+        "is not supported above 1. Remove it",
+    ),
+    _Rule(
+        "max-cudagraph-capture-size",
+        lambda flags: (
+            flags("max-cudagraph-capture-size") < 1
+            and not any(map(flags.has, ("enforce-eager", "compilation-config", "optimization-level")))
+        ),
+        "must be at least 1. To do without graphs, use --enforce-eager",
+    ),
+    # Memory.
+    _Rule(
+        "offload-backend",
+        lambda flags: (
+            flags("offload-backend") == "prefetch"
+            and flags("offload-num-in-group", 1) > flags("offload-group-size", 0)
+        ),
+        "needs, for prefetch, an --offload-group-size of at least --offload-num-in-group",
+    ),
+    _Rule(
+        "enable-mamba-cache-stochastic-rounding",
+        lambda flags: flags("mamba-ssm-cache-dtype", "auto") in ("auto", "float32", "bfloat16"),
+        "needs --mamba-ssm-cache-dtype=float16",
+    ),
+    _needs("checkpoint-prepare-on-startup", "enable-sleep-mode"),
     # Experts.
     _needs("enable-eplb", "enable-expert-parallel"),
     _needs("enable-elastic-ep", "enable-eplb"),
@@ -130,11 +183,14 @@ _RULES = (
         lambda flags: flags.key("eplb-config", "num_redundant_experts") and not flags.has("enable-eplb"),
         "has redundant experts, which need --enable-eplb. Add it",
     ),
+    _Rule("enable-dbo", _cannot_split_batches, _NEEDS_DEEP_EP),
     _Rule(
-        "enable-dbo",
-        lambda flags: flags("all2all-backend") not in _DEEP_EP,
-        "needs --all2all-backend=deepep_low_latency or deepep_high_throughput",
-        releases.UP_TO_0_26,
+        "ubatch-size", lambda flags: flags("ubatch-size") > 1 and _cannot_split_batches(flags), _NEEDS_DEEP_EP
+    ),
+    _Rule(
+        "enable-return-routed-experts",
+        lambda flags: flags("pipeline-parallel-size", 1) > 1,
+        "cannot go with pipeline stages",
     ),
     # Parallel ranks.
     _Rule(
@@ -156,6 +212,11 @@ _RULES = (
         lambda flags: flags("distributed-executor-backend") == "ray" and flags("nnodes", 1) > 1,
         "cannot be ray in a group that --nnodes forms. Remove it",
     ),
+    _Rule(
+        "ray-workers-use-nsight",
+        lambda flags: "ray" not in (flags("distributed-executor-backend"), flags("data-parallel-backend")),
+        "needs --distributed-executor-backend=ray",
+    ),
     _needs("numa-bind-nodes", "numa-bind", releases.UP_TO_0_26),
     _needs("numa-bind-cpus", "numa-bind", releases.UP_TO_0_26),
     # Who spreads requests over the data-parallel ranks.
@@ -163,6 +224,11 @@ _RULES = (
     *(_excludes(_MULTI_PORT, other) for other in (_EXTERNAL, _RANK)),
     _Rule(
         _HYBRID, lambda flags: not flags.has(_LOCAL) and flags("nnodes", 1) == 1, f"needs --{_LOCAL}. Add it"
+    ),
+    _Rule(
+        "enable-fault-tolerance",
+        lambda flags: not any(map(flags.has, (_EXTERNAL, _RANK, _MULTI_PORT, _HYBRID, _START_RANK))),
+        f"needs --{_EXTERNAL}",
     ),
     _Rule(_EXTERNAL, lambda flags: flags.data == 1, "needs a data size above 1"),
     _Rule(
@@ -181,14 +247,15 @@ _RULES = (
         "needs the key kv_role beside kv_connector. Add it",
     ),
     _Rule(
-        "speculative-config",
+        "kv-transfer-config",
         lambda flags: (
-            flags.key("speculative-config", "method") in ("ngram", "ngram_gpu")
-            and "num_speculative_tokens" not in flags("speculative-config")
-            and not flags.has("spec-tokens")
+            "kv_connector" not in flags("kv-transfer-config")
+            and not any(map(flags.has, ("kv-offloading-size", "disable-hybrid-kv-cache-manager")))
         ),
-        "needs the key num_speculative_tokens. Add it",
+        "needs the key kv_connector. Add it",
     ),
+    *(_Rule(flag, _lacks_draft, "needs a method or a draft model. Add one") for flag in _SPECULATION_FLAGS),
+    *(_Rule(flag, _lacks_token_count, "needs num_speculative_tokens. Add it") for flag in _SPECULATION_FLAGS),
 )
 _BY_FLAG = {rule.flag: [other for other in _RULES if other.flag == rule.flag] for rule in _RULES}
 

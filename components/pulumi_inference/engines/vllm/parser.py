@@ -163,7 +163,7 @@ class _Parser:
         texts = self._take(option, {"none": 0, "several": 2**31, "any": 2**31}.get(count or "", 1))
         arguments.values[name] = UNKNOWN
         if count == "none" and texts:
-            off = f", and --no-{name} turns it off" if entry.get("negatable") else ""
+            off = f", and --no-{name} turns it off" if "negations" in entry else ""
             self._refuse(name, option.origin, f"--{name} takes no value: alone it is on{off}")
         elif count in ("none", "optional", "any") and not texts:
             arguments.values[name] = not meaning.is_negated

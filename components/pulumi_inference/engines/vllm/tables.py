@@ -15,8 +15,8 @@ class Entry(TypedDict, total=False):
     section: str
     """Its part of vLLM's config, such as `ParallelConfig`. `Frontend` is the HTTP server."""
     aliases: list[str]
-    negatable: bool
-    """`--no-NAME` turns it off."""
+    negations: list[str]
+    """The spellings that turn a switch off."""
     values: Literal["none", "optional", "several", "any"]
     """How many values it takes, where that is not one."""
     type: Literal["text", "text-or-json", "json", "size", "size-or-auto", "float", "int", "bool"]
@@ -70,6 +70,5 @@ def table_of(version: Version) -> Table:
     spellings: dict[str, Spelling] = {}
     for name, entry in flags.items():
         spellings |= dict.fromkeys((f"--{name}", *entry.get("aliases", ())), Spelling(name))
-        if entry.get("negatable"):
-            spellings[f"--no-{name}"] = Spelling(name, is_negated=True)
+        spellings |= dict.fromkeys(entry.get("negations", ()), Spelling(name, is_negated=True))
     return Table(version, flags, spellings)

@@ -68,7 +68,7 @@ def syntax_of(version: Version | None) -> Syntax:
 
     def full_name(name: str) -> str:
         flag, dot, keys = name.partition(".")
-        if f"--{flag}" in table.spellings or len(meanings := table.meanings(f"--{flag}")) != 1:
+        if len(meanings := table.meanings(f"--{flag}")) != 1:
             return name
         return f"{'no-' if meanings[0].is_negated else ''}{meanings[0].name}{dot}{keys}"
 
