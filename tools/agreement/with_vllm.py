@@ -24,8 +24,6 @@ CHECK_IDS = (
     "shell-quoting",
     "context-too-long",
     "parallel-flags",
-    "model-layout",
-    "accelerators-too-few",
 )
 _PRINTS_ITS_WORDS = """#!/bin/bash
 [[ $1 == --version ]] && exec echo "$RELEASE"

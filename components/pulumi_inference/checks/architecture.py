@@ -1,7 +1,7 @@
 """A model's shape, from the figures of its config.json, and the memory that follows from it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -37,11 +37,12 @@ def bytes_by_name(name: str) -> float:
     return billions * 1e9 * bits / 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Architecture:
     """The sizes of a model's layers, under one name each whatever its family calls them."""
 
     facts: ModelFacts
+    _weights: dict[str | None, tuple[float, float]] = field(default_factory=dict)
 
     @cached_property
     def _config(self) -> dict[str, Any]:
@@ -162,6 +163,11 @@ class Architecture:
 
     def weights(self, quantisation: str | None = None) -> tuple[float, float]:
         """Returns the bytes outside the routed experts, and within them."""
+        if quantisation not in self._weights:
+            self._weights[quantisation] = self._estimate_weights(quantisation)
+        return self._weights[quantisation]
+
+    def _estimate_weights(self, quantisation: str | None) -> tuple[float, float]:
         # Older models and the hybrids with a pattern have two matrices, where gated ones have three.
         is_gated = ("intermediate_size" in self._config or self.experts) and not self._pattern
         matrices = 3 if is_gated else 2

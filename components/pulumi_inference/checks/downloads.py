@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Any
 
 from pulumi_inference.checks import nodes
@@ -60,10 +59,10 @@ def model_uri(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
             yield Violation(path, f"{shown(uri)} {fault}")
 
 
-def _limit(containers: list[dict[str, Any]], resource: str) -> Fraction:
+def _limit(containers: list[dict[str, Any]], resource: str) -> int:
     """Returns the sum of the containers' limits, and 0 where none has one."""
-    limits = (container.get("resources", {}).get("limits", {}).get(resource, "0") for container in containers)
-    return sum(map(quantities.parse, limits), Fraction())
+    limits = (container.get("resources", {}).get("limits", {}).get(resource) for container in containers)
+    return sum(int(quantities.parse(limit)) for limit in limits if limit)
 
 
 def _empty_dir_for_weights(pod: ServerPod) -> dict[str, Any] | None:
@@ -77,12 +76,10 @@ def _empty_dir_for_weights(pod: ServerPod) -> dict[str, Any] | None:
     return next((volume for volume in volumes if "emptyDir" in volume), None)
 
 
-def _bounds(
-    pod: ServerPod, volume: dict[str, Any], stack: Stack
-) -> Iterator[tuple[Fraction, str, FieldPath]]:
+def _bounds(pod: ServerPod, volume: dict[str, Any], stack: Stack) -> Iterator[tuple[int, str, FieldPath]]:
     """Yields each bound on what the volume can hold, with its name and its field. 0 is no bound."""
     empty_dir = volume["emptyDir"]
-    size_limit = quantities.parse(empty_dir.get("sizeLimit", "0"))
+    size_limit = int(quantities.parse(empty_dir.get("sizeLimit", "0")))
     yield size_limit, f"the sizeLimit of {volume['name']}", (*pod.path, "volumes")
     resource = "memory" if empty_dir.get("medium") == "Memory" else _DISK
     # The kubelet counts an emptyDir against the limits of the whole pod:
@@ -92,13 +89,13 @@ def _bounds(
     yield limit, f"the pod's limit on {resource}", pod.at("resources", "limits", resource)
     pools = nodes.selected_pools(pod.spec, stack.settings.cluster.node_pools)
     if pools and all(resource in pool.allocatable for pool in pools):
-        largest = max(quantities.parse(pool.allocatable[resource]) for pool in pools)
+        largest = max(int(quantities.parse(pool.allocatable[resource])) for pool in pools)
         yield largest, f"a node's {resource}", ("spec", "model", "uri")
 
 
-def _overflow(weights: Weights, bound: Fraction, name: str, path: FieldPath) -> Violation:
+def _overflow(weights: Weights, bound: int, name: str, path: FieldPath) -> Violation:
     message = (
-        f"{weights} are downloaded into the pod, and {name} is {float(bound) / GIB:.0f} GiB, so the pod is "
+        f"{weights} are downloaded into the pod, and {name} is {bound / GIB:.0f} GiB, so the pod is "
         "evicted. Give it more room, or keep the weights on a claim"
     )
     return Violation(path, message, uncertain=weights.at_least <= bound)

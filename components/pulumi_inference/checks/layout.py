@@ -1,6 +1,7 @@
 """Accelerators and pods against the parallel sizes that the engine ends up with."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from pulumi_inference.checks.api import Violation, check
@@ -21,12 +22,15 @@ class _Count(NamedTuple):
     needed: int
 
 
-def _counts(rendered: Rendered) -> Iterator[_Count]:
-    """Yields each pod of which both numbers are known."""
+@lru_cache(maxsize=1)
+def _counts(rendered: Rendered) -> list[_Count]:
+    """Returns each pod of which both numbers are known."""
+    counts = []
     for server, pod in pods_of(rendered):
         needed = pod.view.accelerators_needed(server.pods_per_replica)
         if pod.view.sizes and needed is not None and pod.accelerators is not None:
-            yield _Count(server, pod, pod.view.sizes, pod.accelerators, needed)
+            counts.append(_Count(server, pod, pod.view.sizes, pod.accelerators, needed))
+    return counts
 
 
 @check("accelerators-too-few", "error")

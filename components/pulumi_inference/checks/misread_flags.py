@@ -47,7 +47,7 @@ def _typographic(pod: ServerPod) -> Iterator[Violation]:
             flag = re.match(r"\W*([a-z][\w-]*)", word.text) if not odd[2] else None
             where = f"--{flag[1]} is written with" if flag else "a value starts with"
             message = f"{where} a typographic character ({name}), so it is misread. Type the plain one"
-            yield Violation(pod.at(word.origin.value), message, uncertain=bool(odd[2]))
+            yield Violation(pod.at(word.origin.value), message, uncertain=pod.view.parses)
 
 
 def _comments(pod: ServerPod, text: ShellText) -> Iterator[Violation]:

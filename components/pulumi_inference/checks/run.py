@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from pulumi_inference.checks import (  # noqa: F401  Importing a module registers its checks.
@@ -68,9 +69,7 @@ class Verdict(NamedTuple):
     unchecked: list[str]
 
 
-def _results(check: Check, rendered: Rendered, stack: Stack) -> list[Violation | Unchecked]:
-    if check.id in CHECKS:
-        return list(check.rule(rendered, stack))
+def _run_own_rule(check: Check, rendered: Rendered, stack: Stack) -> list[Violation | Unchecked]:
     # A rule of the user's that fails has judged nothing, and must not pass for that.
     try:
         results = list(check.rule(rendered, stack) or ())
@@ -109,10 +108,11 @@ def run_checks(loaded: Loaded, services: list[Rendered], only: Collection[str] |
             continue
         name = service.key if namespace_counts[service.name] > 1 else service.name
         for check in in_order:
-            if service.waives(check.id):
+            if service.waivers and service.waives(check.id):
                 continue
             violations = []
-            for result in _results(check, rendered, stack):
+            rule = check.rule if check.id in CHECKS else partial(_run_own_rule, check)
+            for result in rule(rendered, stack):
                 if isinstance(result, Unchecked):
                     gaps.add(result.setting, check.id, name)
                 else:

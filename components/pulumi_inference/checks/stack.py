@@ -1,9 +1,9 @@
 """All services of a stack, indexed so that no check has to walk the others."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from pulumi_inference.render.model_server import ModelServer, ServerPod
@@ -41,6 +41,7 @@ class Stack:
         return dict(owners)
 
 
-def pods_of(rendered: Rendered) -> Iterator[tuple[ModelServer, ServerPod]]:
-    """Yields every pod template that runs an engine."""
-    return ((server, pod) for server in rendered.servers for pod in server.pods)
+@lru_cache(maxsize=1)
+def pods_of(rendered: Rendered) -> list[tuple[ModelServer, ServerPod]]:
+    """Returns every pod template that runs an engine. Cached, as one check after another asks."""
+    return [(server, pod) for server in rendered.servers for pod in server.pods]

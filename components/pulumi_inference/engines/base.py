@@ -109,6 +109,10 @@ class EngineView(Protocol):
         """Where the user wrote a parallel size as a flag, if they did."""
 
     @property
+    def parses(self) -> bool:
+        """Whether the engine's parser takes all its words, as far as we can tell."""
+
+    @property
     def unreadable_sizes(self) -> list[str]:
         """The flags of parallel sizes whose value is no count."""
 

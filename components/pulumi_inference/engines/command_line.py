@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -39,6 +39,9 @@ class Word(NamedTuple):
 
     text: str
     origin: Origin
+
+
+_word = lru_cache(maxsize=1024)(Word)
 
 
 class ShellText(NamedTuple):
@@ -81,6 +84,16 @@ def _split(word: str, syntax: Syntax) -> tuple[str, ...]:
     return syntax.full_name(name) if word.startswith("--") else name, *value
 
 
+@lru_cache(maxsize=256)
+def _json_object(text: str) -> dict[str, Any] | None:
+    """The result is shared between callers, so it must not be changed."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
 @dataclass
 class CommandLine:
     """The flags of one engine process, as far as they can be told before its pod runs."""
@@ -98,15 +111,19 @@ class CommandLine:
     is_complete: bool = True
     """False where the running pod may add flags."""
     shell_fault: ShellFault | None = None
-    words: list[Word] = field(default_factory=list)
-    """All that was read, in its order. Under the launcher it starts after the model's folder."""
     shell_texts: list[ShellText] = field(default_factory=list)
     _dotted: set[str] = field(default_factory=set)
+    _added: list[tuple[list[str], Origin]] = field(default_factory=list)
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """All that was read, in its order. Under the launcher it starts after the model's folder."""
+        return [_word(text, origin) for texts, origin in self._added for text in texts]
 
     def add(self, words: list[str], origin: Origin) -> None:
         """Reads more words, which come after those that were added before."""
         values: list[str] = []
-        self.words += [Word(word, origin) for word in words]
+        self._added.append((words, origin))
         for word in words:
             name, *joined_value = _split(word, self.syntax)
             if not name:
@@ -150,11 +167,7 @@ class CommandLine:
 
     def mapping(self, name: str) -> dict[str, Any] | None:
         """Returns a flag's value where that is a JSON object."""
-        try:
-            value = json.loads(self.text(name) or "")
-        except (ValueError, RecursionError):
-            return None
-        return value if isinstance(value, dict) else None
+        return _json_object(self.text(name) or "")
 
     def user_origin(self, *names: str) -> Origin | None:
         """Returns where the first of these flags that the user wrote stands."""

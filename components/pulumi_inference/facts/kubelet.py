@@ -9,6 +9,10 @@ from typing import Any
 
 # Linux starts no program with more: https://man7.org/linux/man-pages/man2/execve.2.html
 LONGEST_WORD, LONGEST_COMMAND = 128 * 2**10, 6 * 2**20
+TOO_LONG = (
+    f"is too long once its variables are filled in: Linux starts no program with a word or a variable above "
+    f"{LONGEST_WORD // 2**10} KiB, or with more than {LONGEST_COMMAND // 2**20} MiB in all"
+)
 _REFERENCE = re.compile(r"(\$\$|\$\([^)]*\))")
 
 

@@ -48,8 +48,12 @@ def go_flags(words: list[str]) -> Iterator[GoFlag]:
 
 def flags_of(container: dict[str, Any]) -> dict[str, str]:
     """Returns the last value of each flag in a container's command and args."""
-    words = [*container.get("command", ()), *container.get("args", ())]
-    return {flag.name: kubelet.expanded(flag.value, {}) for flag in go_flags(words)}
+    return dict(_flags_in(*container.get("command", ()), *container.get("args", ())))
+
+
+@lru_cache(maxsize=16)
+def _flags_in(*words: str) -> dict[str, str]:
+    return {flag.name: kubelet.expanded(flag.value, {}) for flag in go_flags(list(words))}
 
 
 def is_true(value: str) -> bool:

@@ -136,6 +136,8 @@ def _picker_objections(config: Config, declared: dict[str, PluginType]) -> Itera
             f"{' and '.join(pickers)}. Remove all but one"
         )
     for profile in profiles:
+        if None in (profile.get("plugins") or ()):
+            yield Objection(f"the profile {profile.get('name')} has an empty entry. Remove it")
         named = [reference.get("pluginRef") for reference in mappings(profile.get("plugins"))]
         used = [str(name) for name in named if name in pickers]
         if len(used) > 1:

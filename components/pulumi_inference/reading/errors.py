@@ -3,9 +3,13 @@
 import difflib
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 FieldPath = tuple[str | int, ...]
+# Comparing is slow, and a file may have thousands of names that are each wrong.
+_MOST_CHOICES = 600
 
 
 class FieldError(NamedTuple):
@@ -51,6 +55,7 @@ _CREDENTIALS = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def without_credentials(text: str) -> str:
     """Hides what has the form of a credential, for a message that quotes the user's text."""
     return _CREDENTIALS.sub("***", text)
@@ -62,6 +67,7 @@ def some_of(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + rest
 
 
+@lru_cache(maxsize=256)
 def dotted(path: FieldPath) -> str:
     """Spells a path as in `spec.containers[0].limits["nvidia.com/gpu"]`."""
     text = ""
@@ -77,7 +83,7 @@ def dotted(path: FieldPath) -> str:
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
     """Returns the choice that is spelt most like the word, if any is close enough."""
-    by_folded = {choice.lower(): choice for choice in choices}
+    by_folded = {choice.lower(): choice for choice in islice(choices, _MOST_CHOICES)}
     matches = difflib.get_close_matches(word[:200].lower(), by_folded, n=1, cutoff=cutoff)
     return by_folded[matches[0]] if matches else None
 

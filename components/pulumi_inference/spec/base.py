@@ -204,7 +204,7 @@ def _overlap(one: FieldPath, other: FieldPath) -> bool:
     return one[: len(other)] == other[: len(one)]
 
 
-_MAX_TO_SALVAGE = 200
+_MAX_TO_SALVAGE, _MAX_TO_REPORT = 200, 500
 
 
 def validate(
@@ -222,7 +222,10 @@ def validate(
             valid = model.model_validate(value)
             break
         except ValidationError as failure:
-            failures = [_field_error(model, error) for error in failure.errors(include_url=False)]
+            errors = failure.errors(include_url=False)
+        failures = [_field_error(model, error) for error in errors[:_MAX_TO_REPORT]]
+        if len(errors) > _MAX_TO_REPORT:
+            failures.append(FieldError((), f"has {len(errors) - _MAX_TO_REPORT} more errors"))
         field_errors = field_errors or failures
         before = value
         for field_error in failures[:_MAX_TO_SALVAGE]:

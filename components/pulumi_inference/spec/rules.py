@@ -18,10 +18,6 @@ MODEL_SCHEMES = ("hf", "s3", "pvc", "oci", "oci+native")
 ADAPTER_SCHEMES = ("hf", "s3", "pvc")
 NAME = ("metadata", "name")
 ANNOTATIONS = ("metadata", "annotations")
-_TOO_LONG = (
-    f"is too long once its variables are filled in: Linux starts no program with a word or a variable above "
-    f"{kubelet.LONGEST_WORD // 2**10} KiB, or with more than {kubelet.LONGEST_COMMAND // 2**20} MiB in all"
-)
 
 
 def service_rules(document: Document, settings: Settings) -> Iterator[FieldError]:
@@ -216,7 +212,7 @@ def _container_rules(spec: Spec) -> Iterator[FieldError]:
                     yield FieldError((*at, "image"), "must not be empty")
                 yield from _resource_rules(container.get("resources", {}), (*at, "resources"))
                 if oversized := kubelet.oversized_field(container):
-                    yield FieldError((*at, *oversized), _TOO_LONG)
+                    yield FieldError((*at, *oversized), kubelet.TOO_LONG)
 
 
 def _resource_rules(resources: dict[str, dict[str, str]], path: FieldPath) -> Iterator[FieldError]:

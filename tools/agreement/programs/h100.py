@@ -24,7 +24,7 @@ def pose() -> None:
     for name in _COMPILED_MODULES:
         sys.modules[f"vllm.{name}"] = types.ModuleType(f"vllm.{name}")
     # So does the list of quantisation methods, with a CUDA library of one of them.
-    for name in ("", ".dtypes", ".layer", ".schema", ".utils", ".utils.weight"):
+    for name in ("", ".config", ".dtypes", ".layer", ".schema", ".utils", ".utils.weight"):
         sys.modules[f"humming{name}"] = mock.MagicMock(__spec__=ModuleSpec(f"humming{name}", None))
     import torch
     import vllm.platforms

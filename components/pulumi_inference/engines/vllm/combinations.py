@@ -119,6 +119,13 @@ _RULES = (
         lambda flags: not all(map(_is_lora_module, flags("lora-modules"))),
         "takes NAME=PATH or JSON, and all words up to the next flag",
     ),
+    _Rule("served-model-name", lambda flags: None in flags("served-model-name"), "has an empty name"),
+    _Rule("shutdown-timeout", lambda flags: flags("shutdown-timeout") < 0, "must be at least 0"),
+    _Rule(
+        "return-sampling-mask",
+        lambda flags: flags("logprobs-mode") != "processed_logprobs",
+        "needs --logprobs-mode=processed_logprobs",
+    ),
     # Batches and adapters.
     _is_below(_BATCH, "max-num-seqs"),
     _Rule(
@@ -169,6 +176,7 @@ _RULES = (
         lambda flags: flags("mamba-ssm-cache-dtype", "auto") in ("auto", "float32", "bfloat16"),
         "needs --mamba-ssm-cache-dtype=float16",
     ),
+    _needs("mamba-ssu-algorithm", "mamba-backend"),
     _needs("checkpoint-prepare-on-startup", "enable-sleep-mode"),
     # Experts.
     _needs("enable-eplb", "enable-expert-parallel"),
@@ -183,7 +191,13 @@ _RULES = (
         lambda flags: flags.key("eplb-config", "num_redundant_experts") and not flags.has("enable-eplb"),
         "has redundant experts, which need --enable-eplb. Add it",
     ),
-    _Rule("enable-dbo", _cannot_split_batches, _NEEDS_DEEP_EP),
+    _Rule("enable-dbo", _cannot_split_batches, _NEEDS_DEEP_EP, releases.UP_TO_0_26),
+    _Rule(
+        "enable-dbo",
+        lambda flags: _cannot_split_batches(flags) and (flags.tensor == 1 or flags.data > 1),
+        f"{_NEEDS_DEEP_EP}, or tensor parallelism alone",
+        releases.FROM_0_36,
+    ),
     _Rule(
         "ubatch-size", lambda flags: flags("ubatch-size") > 1 and _cannot_split_batches(flags), _NEEDS_DEEP_EP
     ),
@@ -193,6 +207,12 @@ _RULES = (
         "cannot go with pipeline stages",
     ),
     # Parallel ranks.
+    _Rule("node-rank", lambda flags: 1 < flags("nnodes", 1) <= flags("node-rank"), "must be below --nnodes"),
+    _Rule(
+        _START_RANK,
+        lambda flags: 1 < flags.data <= flags(_START_RANK) and flags.has(_LOCAL) and flags("nnodes", 1) == 1,
+        "must be below the data size",
+    ),
     _Rule(
         "decode-context-parallel-size",
         lambda flags: (

@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pulumi_inference.engines import launcher, shell
@@ -37,9 +38,9 @@ class Objection(NamedTuple):
     is_no_json: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Arguments:
-    """What vLLM's parser makes of a command line."""
+    """What vLLM's parser makes of a command line. Pods with the same flags share one."""
 
     table: Table
     values: dict[str, Any] = field(default_factory=dict)
@@ -80,7 +81,7 @@ def _option(word: Word, table: Table) -> _Option:
     return _Option(written, word.origin, value if equals else None)
 
 
-def _options(words: list[Word], table: Table) -> list[_Option]:
+def _options(words: tuple[Word, ...], table: Table) -> list[_Option]:
     """Groups the words. The first group has no flag, and holds the words before one."""
     options = [_Option("", Origin.COMMAND)]
     for word in words:
@@ -223,7 +224,9 @@ def _config_faults(name: str, value: Any, arguments: Arguments) -> Iterator[str]
     is_unused = entry["section"] == "MultiModalConfig" or (
         entry["section"] == "LoRAConfig" and not given.get("enable-lora")
     )
-    is_unused |= name == "tool-call-parser" and not given.get("enable-auto-tool-choice")
+    is_unused |= name == "tool-call-parser" and (
+        "headless" in given or not given.get("enable-auto-tool-choice")
+    )
     if value is UNKNOWN or is_unused:
         return
     if "keys" in entry:
@@ -231,11 +234,12 @@ def _config_faults(name: str, value: Any, arguments: Arguments) -> Iterator[str]
     elif "registered" not in entry:
         yield from (f"--{name} {fault}" for fault in values.out_of_bounds(value, entry))
     elif not given.get(_PLUGIN_FLAGS.get(name, "")):
-        faults = values.unregistered(value, entry, ignores_case=name == "attention-backend")
+        faults = values.unregistered(value, entry, ignores_case=name in ("attention-backend", "quantization"))
         yield from (f"--{name} {fault}" for fault in faults)
 
 
-def parse(words: list[Word], table: Table, *, has_model: bool, is_serve: bool = True) -> Arguments:
+@lru_cache(maxsize=256)
+def parse(words: tuple[Word, ...], table: Table, *, has_model: bool, is_serve: bool = True) -> Arguments:
     """Reads the words after the program's name.
 
     :param has_model: Whether the model's folder stands before these words.

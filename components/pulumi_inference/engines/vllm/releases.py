@@ -30,7 +30,7 @@ class Span(NamedTuple):
         return self.first <= version <= self.last
 
 
-ALL, UP_TO_0_26 = Span(), Span(last=(0, 26, 0))
+ALL, UP_TO_0_26, FROM_0_36 = Span(), Span(last=(0, 26, 0)), Span(first=(0, 36, 0))
 
 
 def version_in(image: str) -> Version | None:

@@ -90,14 +90,12 @@ def out_of_bounds(value: Any, entry: Entry) -> Iterator[str]:
                 yield f"must be {words} {limit:g}, not {shown(value)}"
 
 
-def unregistered(value: Any, entry: Entry, *, ignores_case: bool = False) -> Iterator[str]:
+def unregistered(value: Any, entry: Entry, *, ignores_case: bool) -> Iterator[str]:
     """Yields the rest of a sentence where the value is none of the names that vLLM brings along."""
-    if (
-        value
-        and isinstance(value, str)
-        and (value.upper() if ignores_case else value) not in entry["registered"]
-    ):
-        yield _not_among(value, entry["registered"])
+    if value and isinstance(value, str):
+        spellings = {value, value.upper(), value.lower()} if ignores_case else {value}
+        if spellings.isdisjoint(entry["registered"]):
+            yield _not_among(value, entry["registered"])
 
 
 def _fits(value: Any, kind: str) -> bool:

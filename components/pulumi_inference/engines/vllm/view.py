@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
+from pulumi_inference.engines import shell
 from pulumi_inference.engines.base import Experts, MemoryUse, OffloadedCache, Sizes
-from pulumi_inference.engines.command_line import CommandLine, Origin, Syntax
+from pulumi_inference.engines.command_line import CommandLine, Origin, Syntax, Word
 from pulumi_inference.engines.vllm import kv_transfer, parser, releases
 from pulumi_inference.engines.vllm.tables import Table, table_of
 from pulumi_inference.facts import defaults
@@ -29,6 +30,7 @@ _CREDENTIAL_FLAGS = ("api-key", "hf-token")
 # https://github.com/vllm-project/vllm/blob/v0.23.0/vllm/config/cache.py
 _DEFAULT_MEMORY_SHARE = 0.92
 _API_SERVER_MODULE = "vllm.entrypoints.openai.api_server"
+_ANY_NAME = Word(shell.UNKNOWN, Origin.SERVICE)
 _LENGTH_UNITS = {"": 1, "k": 1e3, "K": 2**10, "m": 1e6, "M": 2**20}
 
 
@@ -90,13 +92,21 @@ class VllmView:
         return list(filter(None, map(self._parse, tables))) if self.line.starts_engine else []
 
     def _parse(self, table: Table) -> parser.Arguments | None:
-        words = self.line.words
+        # The names of models and adapters are valid, and without them a fleet has few distinct lines.
+        words = tuple(
+            word if word.text[:1] == "-" or word.origin is not Origin.SERVICE else _ANY_NAME
+            for word in self.line.words
+        )
         if self.line.uses_launcher:
             return parser.parse(words, table, has_model=True)
         for index, word in enumerate(words):
             if word.text in ("serve", _API_SERVER_MODULE):
                 return parser.parse(words[index + 1 :], table, has_model=False, is_serve=word.text == "serve")
         return None
+
+    @property
+    def parses(self) -> bool:
+        return not (self.arguments and self.arguments[0].objections)
 
     @property
     def unreadable_sizes(self) -> list[str]:
@@ -128,7 +138,7 @@ class VllmView:
     def states_port(self) -> bool:
         return self.line.has("port")
 
-    @property
+    @cached_property
     def ports(self) -> range:
         if not (self.port and self.line.starts_engine) or self.is_headless:
             return range(0)
@@ -200,6 +210,6 @@ class VllmView:
             offloaded_weight_bytes=line.decimal("cpu-offload-gb", 0) * GIB,
         )
 
-    @property
+    @cached_property
     def offloaded_cache(self) -> OffloadedCache:
         return kv_transfer.offloaded_cache(self.line, self.sizes.local if self.sizes else 1)

@@ -4,9 +4,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from pulumi_inference.facts import motor
+from pulumi_inference.facts import kubelet, motor
 from pulumi_inference.reading.errors import not_one_of
 from pulumi_inference.spec.base import Model, ObjectName, Port, Reference, Resources, Shape, matching
+
+
+def _short_enough(variables: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    if kubelet.oversized_field({"env": variables}):
+        raise ValueError(kubelet.TOO_LONG)
+    return variables
 
 
 def _known_hardware(name: str) -> str:
@@ -44,7 +50,7 @@ class RoleOptions(Model):
 
     resources: Resources | None = None
     """Merged over Motor's requests and limits."""
-    env: Annotated[list[dict[str, Any]], Shape("[EnvVar]")] = []
+    env: Annotated[list[dict[str, Any]], Shape("[EnvVar]"), AfterValidator(_short_enough)] = []
     """Container variables, which unlike env.json can refer to Secrets."""
     env_from: Annotated[list[dict[str, Any]], Shape("[EnvFromSource]")] = []
     """Secrets and ConfigMaps whose keys become variables."""

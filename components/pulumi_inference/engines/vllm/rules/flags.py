@@ -1,6 +1,7 @@
 """vLLM's final command line against the table of its release, the model, and the other pods of its group."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from pulumi_inference.checks.api import Unchecked, Violation, check
 from pulumi_inference.checks.engine import unquoted_json
@@ -43,6 +44,7 @@ def _vllm_pods(rendered: Rendered) -> Iterator[tuple[ModelServer, ServerPod, Vll
             yield server, pod, pod.view
 
 
+@lru_cache(maxsize=256)
 def _objections(arguments: Arguments) -> list[Objection]:
     # A flag that seems to be missing may be the one that is misspelt.
     return arguments.objections or list(combinations.objections(arguments))
@@ -106,14 +108,17 @@ def context_too_long(rendered: Rendered, stack: Stack) -> Iterator[Violation | U
             )
 
 
-def _differing(leader: Arguments, worker: Arguments) -> Iterator[str]:
+@lru_cache(maxsize=256)
+def _differing(leader: Arguments, worker: Arguments) -> list[str]:
+    names = []
     for name in sorted((leader.values.keys() | worker.values.keys()) - set(SIZE_FLAGS)):
         entry = leader.table.flags[name]
         if entry.get("sharedByRanks") or name in _SHAPE_THE_MODEL:
             default = entry.get("default", "auto" if "auto" in entry.get("choices", ()) else None)
             one, other = (arguments.values.get(name, default) or None for arguments in (leader, worker))
             if one != other and UNKNOWN not in (one, other):
-                yield name
+                names.append(name)
+    return names
 
 
 @check("worker-flags", "error", errors_need=Change.NEW_ERRORS)
@@ -124,7 +129,7 @@ def worker_flags(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
         if not (pod.is_worker and isinstance(leader, VllmView) and leader.arguments):
             continue
         ours, theirs = leader.arguments[0], view.arguments[0]
-        if ours.table is not theirs.table or not (differing := list(_differing(ours, theirs))):
+        if ours.table is not theirs.table or not (differing := _differing(ours, theirs)):
             continue
         model = architecture_of(rendered, stack)
         # https://github.com/vllm-project/vllm/blob/v0.23.0/vllm/v1/engine/utils.py#L1311
