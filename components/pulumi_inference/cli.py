@@ -59,7 +59,7 @@ def _render(options: argparse.Namespace) -> int:
 def _check(options: argparse.Namespace) -> int:
     from pulumi_inference.plan import make_plan
 
-    plan = make_plan(_load(options))
+    plan = options.plan = make_plan(_load(options))
     for notice in plan.notices:
         print(f"note: {notice}", file=sys.stderr)
     if options.json:
@@ -155,7 +155,10 @@ def _parser() -> argparse.ArgumentParser:
 
 def run(arguments: list[str] | None = None) -> int:
     """Runs one command, and returns its exit status."""
-    options = _parser().parse_args(arguments)
+    return _run(_parser().parse_args(arguments))
+
+
+def _run(options: argparse.Namespace) -> int:
     try:
         return int(options.run(options))
     except InvalidInputError as error:
@@ -171,7 +174,9 @@ def main() -> NoReturn:
     # Pydantic would read the metadata of every installed package in search of plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     sys.stdout, sys.stderr = text_stream(sys.stdout), text_stream(sys.stderr)
-    status = run()
+    # These hold on to the plan: freeing a fleet's manifests, only to end, takes time too.
+    options = _parser().parse_args()
+    status = _run(options)
     sys.stdout.flush()
     sys.stderr.flush()
     # Taking every module apart, only to end, would add a tenth to a short run.

@@ -1,19 +1,16 @@
 """The one way through: load, render, check. The command line and the components both call it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pulumi_inference.checks.run import Finding, run_checks
 from pulumi_inference.facts.generations import NEWER_DEFAULTS_EXIST
 from pulumi_inference.loading.services import Loaded
-from pulumi_inference.picker.discovery import RoleDiscovery, discover_roles
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.render.service import render_all
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     """A stack's services, rendered and checked."""
 
     loaded: Loaded
@@ -48,11 +45,3 @@ def make_plan(loaded: Loaded, only: Collection[str] | None = None) -> Plan:
         [*newer, *map(str, loaded.passed_over), *verdict.notices],
         verdict.unchecked,
     )
-
-
-def detected_roles(rendered: Rendered) -> dict[str, str]:
-    """By workload name: the role that a reader of the picker's config would give it."""
-    config = rendered.picker.config if rendered.picker else None
-    discovery = RoleDiscovery() if config is None else discover_roles(config=config)
-    workloads = [server.manifest for server in rendered.servers if "kind" in server.manifest]
-    return {workload["metadata"]["name"]: discovery.role_of(workload) for workload in workloads}

@@ -63,3 +63,9 @@ def test_shared_settings_that_know_more_get_a_notice():
     planned = plan(ON_A_CLAIM, settings=settings)
     assert planned.findings == []
     assert [notice.split(": ")[1] for notice in planned.notices] == ["models.other", "cluster.configMaps.epp"]
+
+
+def test_the_facts_of_a_stopped_service_still_match_it():
+    stopped = service(annotations={"serving.kserve.io/stop": "true"})
+    planned = plan(stopped, settings=NEWEST | {"models": {"llm": {}}})
+    assert (planned.findings, planned.notices) == ([], [])

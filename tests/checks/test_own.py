@@ -90,3 +90,12 @@ def test_a_check_that_fails_does_not_pass(project, body):
 def test_strict_fails_on_a_warning(project):
     (project / "llm.yaml").write_text(yaml.safe_dump(service(template=pod(2))))
     assert [cli.run(["check", "llm.yaml", *flag]) for flag in ([], ["--strict"])] == [0, 1]
+
+
+def test_the_record_has_what_the_manual_promises():
+    metadata = {"labels": {"team": "ml"}, "annotations": {"owner": "ml"}}
+    (rendered,) = plan(service(metadata=metadata)).services
+    assert (rendered.name, rendered.namespace) == ("llm", "demo")
+    assert {"labels": rendered.labels, "annotations": rendered.annotations} == metadata
+    assert [manifest["kind"] for manifest in rendered.manifests] == ["Deployment", "Service"]
+    assert [pod.spec for pod in rendered.pods] == [rendered.manifests[0]["spec"]["template"]["spec"]]

@@ -70,6 +70,7 @@ MODEL = "  model: {uri: hf://o/m}\n"
         ("\treplicas: 2", "has a tab"),
         ("\u00a0\u00a0replicas: 2", "has a no-break space"),
         ("  replicas:\u00a02", "has a no-break space"),
+        ("  router:\u00a0\n    route: {}", "has a no-break space"),
         ("  replicas: \u00a02", "has a no-break space"),
     ],
 )

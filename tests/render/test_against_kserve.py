@@ -14,7 +14,7 @@ from pulumi_inference.picker.config import flags_of
 from pulumi_inference.reading.merge import MERGE_KEYS
 from tests import samples
 from tests.engines.vllm.stand_in import as_flags, kubelet_expand, start
-from tests.support import ROOT, SHARED, errors, needs_samples, problems, render
+from tests.support import ROOT, SHARED, errors, needs_samples, plan, problems, render
 
 # What the API server and LeaderWorkerSet's webhook fill in, since the samples were read back.
 SERVER_DEFAULTS = {
@@ -190,6 +190,21 @@ def test_a_valid_sample_gets_no_error_but_for_a_probe_that_would_really_fail(sam
         assert "scheme: HTTPS" in theirs
         assert "--ssl-certfile" not in theirs
         assert errors(*samples.with_configs(sample), settings={"tls": {"selfSigned": True}}) == []
+
+
+@needs_samples
+def test_with_the_newest_defaults_only_samples_that_the_programs_refuse_get_an_error():
+    refused = {
+        (sample.parent.name, error.id, error.problem.message.partition(": ")[2][:39])
+        for sample in samples.valid_services()
+        for error in plan(*samples.with_configs(sample), settings={"defaults": 2}).errors
+        if error.id != "probe-scheme"
+    }
+    assert refused == {
+        ("e2e-gpt-oss", "engine-flags", "there is no flag --disable-log-requests"),
+        # Its tokenizersPoolConfig has the key `hf`, which picker 0.9 no longer knows.
+        ("e2e-gpt-oss", "picker-config", "in the plugin precise-prefix-cache-scor"),
+    }
 
 
 @needs_samples

@@ -30,7 +30,7 @@ def _agreements(count: int, seed: int) -> Iterator[tuple[str, Agreement]]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("count", nargs="?", type=int, default=500, help="cases for each program")
+    parser.add_argument("count", nargs="?", type=int, default=1000, help="cases for each program")
     parser.add_argument("--seed", type=int, default=1000)
     options = parser.parse_args()
     print("| Program | Cases | It refuses | Of those, reported | False errors |\n|---|--:|--:|--:|--:|")

@@ -70,10 +70,11 @@ def _empty_dir_for_weights(pod: ServerPod) -> dict[str, Any] | None:
     downloader = _downloader(pod)
     if defaults.MODEL_PATH not in downloader.get("args", ()):
         return None
-    mounts = downloader.get("volumeMounts", ())
-    names = [mount["name"] for mount in mounts if is_within(defaults.MODEL_PATH, mount["mountPath"])]
-    volumes = (volume for volume in pod.spec["volumes"] if volume["name"] in names[-1:])
-    return next((volume for volume in volumes if "emptyDir" in volume), None)
+    for mount in downloader.get("volumeMounts", ()):
+        if is_within(defaults.MODEL_PATH, mount["mountPath"]):
+            volume = container_named(pod.spec, mount["name"], "volumes")
+            return volume if "emptyDir" in volume else None
+    return None
 
 
 def _bounds(pod: ServerPod, volume: dict[str, Any], stack: Stack) -> Iterator[tuple[int, str, FieldPath]]:
@@ -132,3 +133,4 @@ def downloader_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
                 "size. `defaults: 2` leaves that variable out"
             )
             yield Violation(("spec", "model", "uri"), message)
+            return

@@ -54,7 +54,9 @@ def _unused_cluster_facts(loaded: Loaded, services: list[Rendered]) -> Iterator[
 def unmatched(loaded: Loaded, services: list[Rendered]) -> tuple[list[LocatedError], list[LocatedError]]:
     """Returns the facts that match no service: first those that look like a slip, then the others."""
     stated = loaded.settings.models.keys()
-    keys_of = [{*one.model_names[:1], one.service.model_uri} - {""} for one in services]
+    keys_of = [
+        {*one.model_names[:1], one.service.model_name, one.service.model_uri} - {""} for one in services
+    ]
     known = sorted(set().union(*keys_of))
     models = [
         loaded.locate_setting(

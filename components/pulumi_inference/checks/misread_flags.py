@@ -26,8 +26,10 @@ _PROGRAMS = re.compile(r"python[0-9.]*|bash|sh|exec")
 
 def _whole_command(pod: ServerPod) -> Violation | None:
     line = pod.view.line
-    for origin in (Origin.ENV, Origin.ARGS) if line.uses_launcher else ():
-        words = [word.text for word in line.words if word.origin is origin]
+    for script, origin in line.shell_texts:
+        words = [word for command in script.commands for word in command]
+        if words and words[0].startswith("--"):
+            continue
         is_program = (
             words and not words[0].startswith("-") and _PROGRAMS.fullmatch(PurePosixPath(words[0]).name)
         )
@@ -86,12 +88,13 @@ def _unset_variables(pod: ServerPod, text: ShellText) -> Iterator[Violation]:
 
 def misreads(pod: ServerPod) -> list[Violation]:
     """Returns all that reaches the pod's engine otherwise than it was meant."""
-    if not pod.view.line.starts_engine:
+    line = pod.view.line
+    if not line.starts_engine or (line.uses_launcher and not line.shell_texts):
         return []
     if whole_command := _whole_command(pod):
         return [whole_command]
     violations = list(_typographic(pod))
-    for text in pod.view.line.shell_texts:
+    for text in line.shell_texts:
         violations += [*_comments(pod, text), *_unset_variables(pod, text)]
     return violations
 

@@ -6,12 +6,15 @@ import re
 import sys
 import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 
-from pulumi_inference.checks.api import CHECKS, PREVIEW_WARNINGS, Check, Rule, Severity
+from pulumi_inference.checks.api import CHECKS, PREVIEW_WARNINGS, Check, Rule, Severity, Unchecked, Violation
+from pulumi_inference.checks.stack import Stack
 from pulumi_inference.loading.services import Loaded
 from pulumi_inference.reading.errors import InvalidInputError, LocatedError, not_one_of
+from pulumi_inference.render.rendered import Rendered
 
 # With `waive.` before it, an id has to fit the name of an annotation.
 _ID = re.compile(r"[a-z]([-a-z0-9]{0,55}[a-z0-9])?")
@@ -32,13 +35,24 @@ def check(id: str, severity: Severity = "error") -> Callable[[Rule], Check]:
     return lambda rule: Check(id, severity, " ".join((rule.__doc__ or "").split()), rule, None)
 
 
-def failure_of(error: BaseException) -> str:
+def _failure_of(error: BaseException) -> str:
     """Words an exception in the user's code as one line, with the place that raised it."""
     package = str(Path(__file__).parent.parent)
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if not frame.filename.startswith((package, "<", importlib.__path__[0]))]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {error}{place}"
+
+
+def _guarded(rule: Rule, rendered: Rendered, stack: Stack) -> list[Violation | Unchecked]:
+    """Runs a rule of the user's. One that fails has judged nothing, and must not pass for that."""
+    try:
+        results = list(rule(rendered, stack) or ())
+        if not all(isinstance(result, Violation) and isinstance(result.field, tuple) for result in results):
+            raise TypeError("it must yield Violation(field, message), with a tuple of keys as the field")
+    except Exception as error:
+        return [Violation((), f"the check itself failed: {_failure_of(error)}")]
+    return results
 
 
 def _import_file(file: Path) -> ModuleType:
@@ -68,7 +82,7 @@ def load_own_checks(loaded: Loaded) -> dict[str, Check]:
         try:
             found = _checks_in(source, loaded.settings_folder)
         except (Exception, SystemExit) as error:
-            messages.append(f"cannot be loaded: {failure_of(error)}")
+            messages.append(f"cannot be loaded: {_failure_of(error)}")
         else:
             if not found:
                 messages.append("has no function with the decorator pulumi_inference.check")
@@ -82,4 +96,4 @@ def load_own_checks(loaded: Loaded) -> dict[str, Check]:
         problems += [loaded.locate_setting(message, ("checks", index)) for message in messages]
     if problems:
         raise InvalidInputError(problems)
-    return checks
+    return {id: own._replace(rule=partial(_guarded, own.rule)) for id, own in checks.items()}

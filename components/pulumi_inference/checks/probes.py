@@ -21,6 +21,7 @@ _OUTCOMES = {
     "readinessProbe": "the pod never gets traffic",
 }
 _HANDLERS = frozenset({"httpGet", "tcpSocket", "grpc", "exec"})
+_HEADLESS = "Remove it: a headless worker serves no HTTP"
 _SHORTEST_START_SECONDS = 120
 
 
@@ -28,16 +29,29 @@ class Probe(NamedTuple):
     """One probe of the engine or its sidecar."""
 
     pod: ServerPod
-    path: FieldPath
+    container: str
+    kind: str
     fields: dict[str, Any]
     port: int | None
     """None where it names no port that resolves."""
-    outcome: str
-    """What happens when it never passes."""
     is_users: bool
     """False where its handler is a default of ours."""
-    cause: FieldPath
-    """Where the user's file says what the probed container listens on."""
+
+    @property
+    def path(self) -> FieldPath:
+        return self.pod.at(self.kind, container=self.container)
+
+    @property
+    def cause(self) -> FieldPath:
+        """Where the user's file says what the probed container listens on."""
+        return (
+            self.pod.flags_path if self.container == defaults.MAIN else self.pod.at(container=self.container)
+        )
+
+    @property
+    def outcome(self) -> str:
+        """What happens when it never passes."""
+        return _OUTCOMES[self.kind]
 
     @property
     def scheme(self) -> str:
@@ -54,14 +68,13 @@ def _probes_in(pod: ServerPod) -> Iterator[Probe]:
     for container in filter(None, (pod.main, pod.sidecar)):
         name = container["name"]
         written = next((own for own in pod.user_containers if own["name"] == name), {})
-        cause = pod.flags_path if container is pod.main else pod.at(container=name)
         for kind in (kind for kind in _OUTCOMES if kind in container):
             probe = container[kind]
             port = (probe.get("httpGet") or probe.get("tcpSocket") or probe.get("grpc") or {}).get("port")
             named = {listed.get("name", ""): listed["containerPort"] for listed in container.get("ports", ())}
             number = named.get(port) if isinstance(port, str) else port
             is_users = not _HANDLERS.isdisjoint(written.get(kind, ()))
-            yield Probe(pod, pod.at(kind, container=name), probe, number, _OUTCOMES[kind], is_users, cause)
+            yield Probe(pod, name, kind, probe, number, is_users)
 
 
 def _is_mismatched(probe: Probe) -> bool:
@@ -120,32 +133,27 @@ def own_tls(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
 def probe_port(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A probe on a port where nothing listens, such as any port of a headless worker."""
     blamed: set[FieldPath] = set()
-    for pod, path, probe, port, outcome, is_users, cause in probes_of(rendered):
-        if "exec" in probe:
+    for probe in probes_of(rendered):
+        pod, port = probe.pod, probe.port
+        if "exec" in probe.fields or port in pod.listeners:
             continue
         if port is None:
-            yield Violation(
-                path, "names no port of its container, so it cannot run. Give it a handler with a port number"
-            )
-        elif port not in (open_ports := pod.listeners) and pod.ports_are_known:
-            fix = (
-                f"Probe port {max(open_ports)}"
-                if open_ports
-                else "Remove it: a headless worker serves no HTTP"
-            )
+            message = "names no port of its container, so it cannot run. Give it a handler with a port number"
+            yield Violation(probe.path, message)
+        elif pod.ports_are_known:
             # Engines also open ports of their own, which a TCP probe may mean.
-            uncertain = not pod.view.line.is_complete or "httpGet" not in probe
-            if is_users:
-                yield Violation(
-                    path, f"nothing listens on port {port}, so {outcome}. {fix}", uncertain=uncertain
-                )
-            elif cause not in blamed:
-                blamed.add(cause)
+            uncertain = not pod.view.line.is_complete or "httpGet" not in probe.fields
+            if probe.is_users:
+                fix = f"Probe port {max(pod.listeners)}" if pod.listeners else _HEADLESS
+                message = f"nothing listens on port {port}, so {probe.outcome}. {fix}"
+                yield Violation(probe.path, message, uncertain=uncertain)
+            elif probe.cause not in blamed:
+                blamed.add(probe.cause)
                 message = (
-                    f"the default probes use port {port}, where nothing listens, so {outcome}. "
+                    f"the default probes use port {port}, where nothing listens, so {probe.outcome}. "
                     "Serve on that port, or give every probe another"
                 )
-                yield Violation(cause, message, uncertain=uncertain)
+                yield Violation(probe.cause, message, uncertain=uncertain)
 
 
 @check("probe-kills-loading", "warning")

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from functools import partial
 from typing import NamedTuple
 
 from pulumi_inference.checks import (  # noqa: F401  Importing a module registers its checks.
@@ -29,7 +28,6 @@ from pulumi_inference.checks import (  # noqa: F401  Importing a module register
     volumes,
 )
 from pulumi_inference.checks.api import CHECKS, Check, Severity, Unchecked, Violation
-from pulumi_inference.checks.own import failure_of, load_own_checks
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.engines.vllm import rules  # noqa: F401
 from pulumi_inference.facts import tags
@@ -69,16 +67,12 @@ class Verdict(NamedTuple):
     unchecked: list[str]
 
 
-def _run_own_rule(check: Check, rendered: Rendered, stack: Stack) -> list[Violation | Unchecked]:
-    # A rule of the user's that fails has judged nothing, and must not pass for that.
-    try:
-        results = list(check.rule(rendered, stack) or ())
-        for result in results:
-            if not isinstance(result, Unchecked) and not isinstance(result.field, tuple):
-                raise TypeError("the field of a Violation must be a tuple of keys")
-    except Exception as error:
-        return [Violation((), f"the check itself failed: {failure_of(error)}")]
-    return results
+def _own_checks(loaded: Loaded) -> dict[str, Check]:
+    if not loaded.settings.checks:
+        return {}
+    from pulumi_inference.checks.own import load_own_checks
+
+    return load_own_checks(loaded)
 
 
 def _located(
@@ -94,7 +88,7 @@ def _located(
 
 def run_checks(loaded: Loaded, services: list[Rendered], only: Collection[str] | None = None) -> Verdict:
     """Runs our checks and the organisation's own, or only those of ours with these ids."""
-    checks = CHECKS | load_own_checks(loaded) if only is None else {id: CHECKS[id] for id in only}
+    checks = CHECKS | _own_checks(loaded) if only is None else {id: CHECKS[id] for id in only}
     stack = Stack(loaded.settings, services, checks.keys())
     unmatched, unused = facts.unmatched(loaded, services)
     findings = [Finding(ignored.NO_EFFECT, "warning", "", note, None) for note in (*loaded.notes, *unmatched)]
@@ -111,8 +105,7 @@ def run_checks(loaded: Loaded, services: list[Rendered], only: Collection[str] |
             if service.waivers and service.waives(check.id):
                 continue
             violations = []
-            rule = check.rule if check.id in CHECKS else partial(_run_own_rule, check)
-            for result in rule(rendered, stack):
+            for result in check.rule(rendered, stack):
                 if isinstance(result, Unchecked):
                     gaps.add(result.setting, check.id, name)
                 else:

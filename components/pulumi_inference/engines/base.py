@@ -1,7 +1,6 @@
 """What rendering and the checks need from an engine. They ask for sizes and ports, and name no flag."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from pulumi_inference.engines.command_line import CommandLine, Origin, Syntax
@@ -178,8 +177,7 @@ class Launch(NamedTuple):
     """Tells the user that a field has no effect, and why."""
 
 
-@dataclass(frozen=True)
-class MergedPod:
+class MergedPod(NamedTuple):
     """The engine's container after the user's pod spec has been merged over ours."""
 
     main: Container

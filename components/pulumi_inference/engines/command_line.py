@@ -185,9 +185,14 @@ def _variables(container: dict[str, Any], syntax: Syntax) -> dict[str, str]:
     return known
 
 
+@lru_cache(maxsize=256)
+def _split_plain_text(text: str) -> shell.Script:
+    return shell.split(text, {})
+
+
 def _add_shell_text(line: CommandLine, text: str, origin: Origin, variables: dict[str, str]) -> None:
     """Adds the words that the launcher's shell makes of this text."""
-    script = shell.split(text, variables)
+    script = shell.split(text, variables) if "$" in text else _split_plain_text(text)
     line.shell_texts.append(ShellText(script, origin))
     line.add([word for command in script.commands for word in command], origin)
     if not script.complete or text == shell.UNKNOWN:

@@ -98,6 +98,12 @@ def _caveats(impact: Impact) -> Iterator[str]:
         yield "Totals leave out what does not change, as the preview ran without `--show-sames`."
 
 
+def _about(service: str, sentence: str) -> str:
+    """A sentence may hold the name of a role, which is the user's text."""
+    is_plain = re.fullmatch(r"([-A-Za-z0-9 ,]|\.( |$))+", sentence)
+    return f"{code(service)}: {sentence if is_plain else code(sentence)}"
+
+
 def _telling_lines(error: str) -> list[str]:
     """Returns an error's lines. Of a Python traceback, which quotes source, only the exception is kept."""
     before, marker, traceback = error.rpartition("Traceback (most recent call last):")
@@ -126,12 +132,9 @@ def _head(impact: Impact) -> str:
             ]
         )
     if impact.outages:
-        outages = (
-            f"{code(name)}: {outage if re.fullmatch(r'[-A-Za-z0-9 ,]+', outage) else code(outage)}"
-            for name, outage in impact.outages
-        )
+        outages = (_about(name, outage) for name, outage in impact.outages)
         blocks.append(["> [!CAUTION]", "> **Outage**", *_listed(outages, "> ")])
-    if hazards := [f"{code(one.name)}: {warning}" for one in impact.services for warning in one.warnings]:
+    if hazards := [_about(one.name, warning) for one in impact.services for warning in one.warnings]:
         blocks.append(["> [!WARNING]", *_listed(hazards, "> ")])
     is_changed = preview.others or any(service.is_changed for service in impact.services)
     blocks.append([_totals(impact) if is_changed else "No changes."])

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from pulumi_inference.engines.vllm.motor import engine_config
@@ -35,7 +34,7 @@ def _role(document: Document, slot: WorkloadSlot) -> str:
 
 def _placement(document: Document, workload: Workload, hardware: motor.Hardware) -> tuple[int, int]:
     """Pods of one instance, and NPUs of each."""
-    layout = replace(Layout.of(document, workload), accelerators=hardware.npus_per_node)
+    layout = Layout.of(document, workload)._replace(accelerators=hardware.npus_per_node)
     if layout.multi_node and not layout.parallelism.data:
         pods = math.ceil(layout.ranks / hardware.npus_per_node)
     else:

@@ -1,9 +1,9 @@
 """Validates the settings and the services of a stack, all of them together."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pulumi_inference.facts import names
 from pulumi_inference.loading.finder import Finder
@@ -23,8 +23,7 @@ from pulumi_inference.spec.base import validate
 from pulumi_inference.spec.settings import Settings, settings_rules
 
 
-@dataclass(frozen=True)
-class Inputs:
+class Inputs(NamedTuple):
     """The three stack keys, however they were given."""
 
     services: Sequence[Sourced]

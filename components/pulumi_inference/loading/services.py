@@ -21,8 +21,7 @@ class RouteGroup(NamedTuple):
     served_names: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class MotorSet:
+class MotorSet(NamedTuple):
     """Motor's files for one InferServiceSet, read or derived."""
 
     config: UserConfig
@@ -79,6 +78,11 @@ class Service:
         return ""
 
     @property
+    def model_name(self) -> str:
+        """Empty where only rendering can tell."""
+        return ""
+
+    @property
     def uris(self) -> dict[FieldPath, str]:
         """Those of the model and its adapters, by their field."""
         return {}
@@ -114,6 +118,10 @@ class KServeService(Service):
     @property
     def model_uri(self) -> str:
         return self.document.spec.model.uri
+
+    @property
+    def model_name(self) -> str:
+        return self.document.model_name
 
     @property
     def uris(self) -> dict[FieldPath, str]:
@@ -156,8 +164,7 @@ class AscendService(KServeService, MotorService):
     """An `LLMInferenceService` with an `ascend` section, from which Motor's files are derived."""
 
 
-@dataclass(frozen=True)
-class Loaded:
+class Loaded(NamedTuple):
     """The valid input of one stack."""
 
     settings: Settings

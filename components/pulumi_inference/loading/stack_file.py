@@ -1,7 +1,6 @@
 """Reads `stacks/Pulumi.<stack>.yaml` as Pulumi does."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -94,9 +93,9 @@ def stack_inputs(
         stated = config.at(keys[0] if keys else f"{PROJECT}:{name}")
         if keys and stated.value in (None, ""):
             problems.append(stated.problem("has no value. Give it one, or remove the key"))
-            values[name] = replace(stated, value=None)
+            values[name] = stated._replace(value=None)
         else:
-            values[name] = replace(stated, value=actual(name, _as_pulumi_passes(name, stated.value)))
+            values[name] = stated._replace(value=actual(name, _as_pulumi_passes(name, stated.value)))
     services = values["services"]
     items = []
     if isinstance(services.value, list):

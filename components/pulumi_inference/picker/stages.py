@@ -1,6 +1,5 @@
 """Which pods a running picker sends each stage of a request to."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pulumi_inference.facts import labels
@@ -33,8 +32,7 @@ class Condition(NamedTuple):
         return f"set the label {self.label}: {role if role in values else values[0]}"
 
 
-@dataclass(frozen=True)
-class Stages:
+class Stages(NamedTuple):
     """The stages that a picker runs, and the pods that can get each."""
 
     conditions: dict[str, list[Condition]]

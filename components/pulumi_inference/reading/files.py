@@ -2,10 +2,10 @@
 
 import json
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -38,8 +38,7 @@ class Source:
         return self.text.splitlines()
 
 
-@dataclass(frozen=True)
-class Sourced:
+class Sourced(NamedTuple):
     """A value, and where it stands."""
 
     value: Any
@@ -52,7 +51,7 @@ class Sourced:
         value = self.value
         for part in path:
             value = value.get(part) if isinstance(value, dict) else value[part]
-        return replace(self, value=value, prefix=(*self.prefix, *path))
+        return self._replace(value=value, prefix=(*self.prefix, *path))
 
     def problem(self, message: str, path: FieldPath = ()) -> LocatedError:
         """Ties a message to the line of this value, or of a field below it."""
@@ -66,8 +65,7 @@ class Sourced:
         return LocatedError(where, without_credentials(dotted(path)), without_credentials(message))
 
 
-@dataclass(frozen=True)
-class Layered:
+class Layered(NamedTuple):
     """A value merged from several places. The layer that wins comes first."""
 
     value: Any

@@ -15,7 +15,8 @@ MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 64
 MAX_VALUES = 1_000_000
 
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# The base loader gives scalars no type, which we do ourselves.
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 Words = dict[str, bool | None]
 """The plain scalars that are neither text nor numbers."""
@@ -32,7 +33,7 @@ AS_PULUMI = _spellings({"": None, "~": None, "null": None, "true": True, "false"
 AS_KUBECTL = AS_PULUMI | _spellings({"yes": True, "on": True, "no": False, "off": False})
 """For all other files. kubectl reads YAML 1.1, without dates or base 60."""
 # Editors and web pages put these where a space was meant: in the indent, or after a dash or a key.
-_ODD_SPACE = re.compile(r"[ -]*(?:[\w./-]+: ?)?([\u00a0\u2000-\u200b\u202f\u3000])| *(\t)")
+_ODD_SPACE = re.compile(r"[ -]*(?:[\w./:-]{1,300}: ?)?([\u00a0\u2000-\u200b\u202f\u3000])| *(\t)")
 _INTEGER = re.compile(r"[-+]?(0x[0-9a-fA-F_]{1,32}|0o?[0-7_]{1,32}|[0-9][0-9_]{0,31})")
 _FLOAT = re.compile(r"[-+]?([0-9]{1,32}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _CORE_TAGS = {f"tag:yaml.org,2002:{tag}" for tag in ("str", "int", "float", "bool", "null", "map", "seq")}
@@ -227,8 +228,9 @@ def parse(
         lines = text.split("\n")
         # The parser may notice only on a later line that an earlier one never ended.
         for mark in filter(None, (error.problem_mark, error.context_mark)):
-            if mark.line < len(lines) and (hint := odd_space_hint(lines[mark.line])):
-                return [], [*errors, ParseError(mark.line + 1, reason + hint)]
+            for index in (mark.line, mark.line - 1):
+                if 0 <= index < len(lines) and (hint := odd_space_hint(lines[index])):
+                    return [], [*errors, ParseError(index + 1, reason + hint)]
         # Newer parsers have a depth limit of their own, which their look-ahead can reach before ours.
         if error.problem_mark and _open_brackets(text[: error.problem_mark.index]) > MAX_DEPTH:
             reason = f"is nested deeper than {MAX_DEPTH} levels"

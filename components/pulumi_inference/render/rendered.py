@@ -52,8 +52,7 @@ class Lookup(NamedTuple):
     name: str
 
 
-@dataclass(frozen=True)
-class Picker:
+class Picker(NamedTuple):
     """The endpoint picker of a service, and the config that it runs with."""
 
     pod: Pod
@@ -100,6 +99,14 @@ class Rendered:
     @property
     def namespace(self) -> str:
         return self.service.namespace
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return self.service.labels
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        return self.service.annotations
 
     @property
     def manifests(self) -> list[Manifest]:

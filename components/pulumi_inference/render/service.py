@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from pulumi_inference.facts.names import published_name
 from pulumi_inference.loading.services import KServeService, Loaded, MotorService, RouteGroup, Service
-from pulumi_inference.render.ascend.infer_service_set import add_set
 from pulumi_inference.render.autoscaler.scaler import add_autoscaler
 from pulumi_inference.render.certificate import add_certificate
 from pulumi_inference.render.context import Context, KServeContext
@@ -44,6 +43,9 @@ def render_service(service: Service, settings: Settings, members: Sequence[Docum
     if service.stopped:
         return ctx.rendered
     if isinstance(service, MotorService):
+        # Here, so that a check without Ascend does not wait for this import.
+        from pulumi_inference.render.ascend.infer_service_set import add_set
+
         add_set(ctx, service.motor)
     elif isinstance(ctx, KServeContext):
         _add_children(ctx, members)

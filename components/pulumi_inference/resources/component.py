@@ -8,7 +8,7 @@ import pulumi
 
 from pulumi_inference.facts import kinds, tokens
 from pulumi_inference.loading.inputs import Inputs, from_argument
-from pulumi_inference.plan import detected_roles
+from pulumi_inference.picker.discovery import RoleDiscovery, discover_roles
 from pulumi_inference.reading.files import Sourced
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.resources.children import POD_OWNERS, ChildRegistrar
@@ -46,10 +46,10 @@ class ServiceComponent(Parent):
         self.url_path = _output(rendered.url_path, children)
         self.model_names = _output(rendered.model_names, children)
         self.child_names = _output(_child_names(rendered), children)
-        self.roles = _output(detected_roles(rendered), children)
+        self.roles = _output(_detected_roles(rendered), children)
         if children.after_lookups and any(lookup.kind is kinds.CONFIG_MAP for lookup in rendered.lookups):
             # The picker's config decides the roles, and whether there is a tokenizer.
-            self.roles = _after(children.after_lookups, detected_roles, children)
+            self.roles = _after(children.after_lookups, _detected_roles, children)
             self.child_names = _after(children.after_lookups, _child_names, children)
         self.register_outputs(outputs_of(self))
 
@@ -63,6 +63,14 @@ def outputs_of(component: ServiceComponent) -> dict[str, pulumi.Output[Any]]:
         "childNames": component.child_names,
         "roles": component.roles,
     }
+
+
+def _detected_roles(rendered: Rendered) -> dict[str, str]:
+    """By workload name: the role that a reader of the picker's config would give it."""
+    config = rendered.picker.config if rendered.picker else None
+    discovery = RoleDiscovery() if config is None else discover_roles(config=config)
+    workloads = [server.manifest for server in rendered.servers if "kind" in server.manifest]
+    return {workload["metadata"]["name"]: discovery.role_of(workload) for workload in workloads}
 
 
 def _child_names(rendered: Rendered) -> list[str]:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextvars import ContextVar
-from dataclasses import replace
 from typing import Any
 
 import pulumi
@@ -83,7 +82,7 @@ def _with_facts(loaded: Loaded, answers: dict[Lookup, dict[str, Any]]) -> Loaded
     if len(accounts) + len(config_maps) == len(cluster.service_accounts) + len(cluster.config_maps):
         return loaded
     cluster = cluster.model_copy(update={"service_accounts": accounts, "config_maps": config_maps})
-    return replace(loaded, settings=loaded.settings.model_copy(update={"cluster": cluster}))
+    return loaded._replace(settings=loaded.settings.model_copy(update={"cluster": cluster}))
 
 
 async def with_look_ups(plan: Plan, ask: Callable[[Lookup, int], Awaitable[dict[str, Any] | None]]) -> Plan:

@@ -3,7 +3,6 @@
 import inspect
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from enum import Enum
 from typing import Any
 
@@ -32,7 +31,7 @@ class OutputPlaceholders:
 
     def take(self, source: Sourced, *, as_key: str = "") -> Sourced:
         """Returns a copy that is plain data. `as_key` names a lone value, such as the namespace."""
-        return replace(source, value=self._plain(source.value, (), source, as_key))
+        return source._replace(value=self._plain(source.value, (), source, as_key))
 
     def _plain(self, value: Any, path: FieldPath, source: Sourced, key: str) -> Any:
         if isinstance(value, Enum):

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -99,8 +98,7 @@ class ServiceRegistrar:
 
     def _make_plan(self, inputs: Inputs) -> Plan:
         take = self._placeholders.take
-        plain = replace(
-            inputs,
+        plain = inputs._replace(
             services=[take(item) for item in inputs.services],
             namespace=take(inputs.namespace, as_key="namespace"),
             settings=take(inputs.settings),

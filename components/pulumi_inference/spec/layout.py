@@ -1,8 +1,7 @@
 """How the ranks of one replica lie on its pods."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pulumi_inference.facts import accelerators, defaults, labels
 from pulumi_inference.reading.errors import FieldError, FieldPath
@@ -11,7 +10,11 @@ from pulumi_inference.spec.service import Document, Parallelism, Workload
 
 def container_named(pod: dict[str, Any] | None, name: str, field: str = "containers") -> dict[str, Any]:
     """The container, or an empty one."""
-    return next((container for container in (pod or {}).get(field, ()) if container["name"] == name), {})
+    containers: list[dict[str, Any]] = pod.get(field, []) if pod else []
+    for container in containers:
+        if container["name"] == name:
+            return container
+    return {}
 
 
 def claimed_devices(document: Document) -> int:
@@ -22,8 +25,7 @@ def claimed_devices(document: Document) -> int:
     return int(count) if valid else 0
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """The pods and accelerators that one replica's parallel sizes come to."""
 
     parallelism: Parallelism

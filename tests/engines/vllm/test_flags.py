@@ -42,6 +42,8 @@ def all_findings(document, **settings):
         ('--allowed-origins ["*"]', "Wrap it in single quotes", "--allowed-origins '[\"*\"]'"),
         ("-cc.level=3", "has no key 'level'", "-cc.mode=3"),
         ("--kv-events-config.hwm=many", "hwm must be a whole number", "--kv-events-config.hwm=1k"),
+        ("--moe-backend=deepgem", "did you mean 'deep_gemm'?", "--moe-backend=DEEP-GEMM"),
+        ("-q fp9", "has no choice", "-q FP8"),
         ("-O7", "0, 1, 2 or 3", "-O3"),
     ],
 )

@@ -110,6 +110,8 @@ def _value(action: argparse.Action, section: str) -> Entry:
     entry: Entry = {"type": kind}
     if _takes(convert, "None") and convert("None") is None:
         entry["takesNone"] = True
+    if kind == "text" and convert("A-B") == "a_b":
+        entry["isNormalised"] = True
     if action.choices:
         entry["choices"] = sorted(set(map(str, action.choices)) - {"None"}, key=_numbers_in_order)
     if kind == "json" and (keys := _json_keys(action.dest)):

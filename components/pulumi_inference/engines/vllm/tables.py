@@ -22,6 +22,8 @@ class Entry(TypedDict, total=False):
     type: Literal["text", "text-or-json", "json", "size", "size-or-auto", "float", "int", "bool"]
     """A size is a whole number, or one such as `32k`."""
     takesNone: bool
+    isNormalised: bool
+    """Its value is read in lower case, with `_` for `-`."""
     choices: list[str]
     registered: list[str]
     """The choices that a plugin can add to."""

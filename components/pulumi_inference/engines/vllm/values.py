@@ -71,6 +71,8 @@ def converted(text: str, entry: Entry) -> Any:
         return _json(text, takes_sizes="keys" in entry)
     if kind == "size-or-auto" and text.strip().lower() == "auto":
         return -1
+    if entry.get("isNormalised"):
+        text = text.lower().replace("-", "_")
     convert: Any = {"int": int, "float": float, "size": size, "size-or-auto": size}.get(kind, str)
     try:
         value = convert(text)

@@ -1,7 +1,7 @@
 """The pod spec of a model server: a single pod, a leader or a worker."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pulumi_inference.engines.base import Launch, MergedPod
 from pulumi_inference.facts import defaults, quantities, variables
@@ -20,8 +20,7 @@ from pulumi_inference.spec.service import Workload
 _RDMA_CAPABILITIES = ("IPC_LOCK", "SYS_RAWIO", "NET_RAW")
 
 
-@dataclass(frozen=True)
-class WorkloadContext:
+class WorkloadContext(NamedTuple):
     """What the pods of one side have in common."""
 
     slot: WorkloadSlot
