@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack
@@ -11,12 +11,15 @@ from pulumi_inference.engines.base import Sizes
 from pulumi_inference.engines.vllm.kv_transfer import connectors
 from pulumi_inference.facts import motor
 from pulumi_inference.facts.generations import Change
+from pulumi_inference.facts.motor import DEPLOY, whole_number
 from pulumi_inference.loading.services import MotorService, MotorSet
 from pulumi_inference.render.rendered import Rendered
-from pulumi_inference.spec.ascend.user_config import DEPLOY, EngineRole, EngineSection, whole_number
+
+if TYPE_CHECKING:
+    from pulumi_inference.spec.ascend.user_config import EngineRole, EngineSection
 
 
-def _engines(rendered: Rendered) -> Iterator[tuple[MotorSet, EngineRole]]:
+def _engines(rendered: Rendered) -> Iterator[tuple[MotorSet, "EngineRole"]]:
     """Yields the engine roles that have instances."""
     if isinstance(rendered.service, MotorService):
         motor_set = rendered.service.motor
@@ -70,13 +73,13 @@ class _Misfit(NamedTuple):
     uncertain: bool = False
 
 
-def _has_endpoint_for_each_rank(section: EngineSection) -> bool:
+def _has_endpoint_for_each_rank(section: "EngineSection") -> bool:
     if section.enable_multi_endpoints is not None:
         return section.enable_multi_endpoints
     return section.option("enable_multi_endpoints") is not False
 
 
-def _misfit(engine: EngineRole, sizes: Sizes) -> _Misfit | None:
+def _misfit(engine: "EngineRole", sizes: Sizes) -> _Misfit | None:
     """Tells how the parallel sizes fail to fill an instance's pods and NPUs."""
     has_endpoints, npus = _has_endpoint_for_each_rank(engine.section), engine.pods * engine.npus
     if sizes.total > npus:

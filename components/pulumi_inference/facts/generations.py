@@ -4,8 +4,8 @@ An upgrade of this package restarts no working pod, so a better default belongs 
 Code asks `Generation.includes`, and never compares the number. The manual's list is made from `Change`.
 """
 
-from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 
 class Change(Enum):
@@ -91,8 +91,7 @@ class Change(Enum):
         self.description = description
 
 
-@dataclass(frozen=True)
-class Generation:
+class Generation(NamedTuple):
     """A set of defaults. It has the changes of all earlier generations too."""
 
     number: int

@@ -1,6 +1,7 @@
 """MindIE Motor: hardware, roles, Services and the keys that may change while pods run."""
 
-from typing import NamedTuple
+import re
+from typing import Any, NamedTuple
 
 from pulumi_inference.facts.roles import Role
 
@@ -123,3 +124,13 @@ _LIVE = {
     ),
 }
 LIVE_KEYS = frozenset((*section.split("."), key) for section, keys in _LIVE.items() for key in keys)
+
+# The keys of user_config.json under which Motor's deployment and our own options stand.
+DEPLOY, OPTIONS = "motor_deploy_config", "pulumi_inference"
+
+
+def whole_number(value: Any) -> Any:
+    """Motor takes "2" and 2.0 for 2."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return int(value) if isinstance(value, str) and re.fullmatch(r"[0-9]{1,9}", value) else value

@@ -1,6 +1,6 @@
 """What each release of llm-d's routing sidecar can do."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pulumi_inference.facts import defaults
 from pulumi_inference.facts.images import Version, parse_image
@@ -10,8 +10,7 @@ GUARD_FLAG = "enable-ssrf-protection"
 _REPOSITORIES = ("llm-d-routing-sidecar", "llm-d-router-disagg-sidecar")
 
 
-@dataclass(frozen=True)
-class SidecarRelease:
+class SidecarRelease(NamedTuple):
     """A sidecar of unknown version is taken for a current one, without what 0.10 added."""
 
     version: Version | None

@@ -2,21 +2,21 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from pulumi_inference.engines.vllm.motor import engine_config
 from pulumi_inference.facts import defaults, motor
+from pulumi_inference.facts.motor import DEPLOY, OPTIONS
 from pulumi_inference.facts.names import MAIN_SLOT, WorkloadSlot
+from pulumi_inference.loading.motor import load_set, set_notes
+from pulumi_inference.loading.services import AscendService, KServeService
 from pulumi_inference.reading.errors import FieldError, FieldPath
 from pulumi_inference.reading.merge import merge
 from pulumi_inference.spec.ascend.options import Ascend, SetOptions
-from pulumi_inference.spec.ascend.user_config import (
-    DEPLOY,
-    OPTIONS,
-    option_rules,
-    set_name_problem,
-    variable_rules,
-)
+from pulumi_inference.spec.ascend.user_config import option_rules, set_name_problem, variable_rules
 from pulumi_inference.spec.layout import Layout
 from pulumi_inference.spec.scaling import Scaling
 from pulumi_inference.spec.service import Document, Workload
@@ -129,3 +129,12 @@ def ascend_rules(document: Document, ascend: Ascend) -> Iterator[FieldError]:
         most = workload.scaling.highest if workload.scaling else workload.replicas
         if most is not None and not 1 <= most <= motor.MAX_INSTANCES:
             yield FieldError((*slot.path, *field), f"must be from 1 to {motor.MAX_INSTANCES} on Ascend")
+
+
+def on_ascend(service: KServeService, section: Ascend, folder: Path) -> AscendService:
+    """Derives Motor's files from a service with an `ascend` section."""
+    origin_of = partial(origin, service.document)
+    config = user_config(service.document, section, service.namespace)
+    motor_set = load_set(config, env(section), folder, service.locate, origin_of)
+    notes = sorted(service.locate(note._replace(path=origin_of(note.path))) for note in set_notes(motor_set))
+    return AscendService(**vars(replace(service, notes=[*service.notes, *notes])), motor=motor_set)

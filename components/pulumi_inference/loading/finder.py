@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pulumi_inference.facts.motor import DEPLOY
 from pulumi_inference.facts.untyped import dig
 from pulumi_inference.loading.folders import Listing
 from pulumi_inference.loading.kserve import Configs
 from pulumi_inference.reading.errors import LocatedError, did_you_mean, nearest, shown, wrong_type
 from pulumi_inference.reading.files import Sourced, read_documents, read_mapping, shown_name
-from pulumi_inference.spec.ascend.user_config import DEPLOY
 
 SERVICE, CONFIG = "LLMInferenceService", "LLMInferenceServiceConfig"
 _KSERVE_GROUP = "serving.kserve.io"

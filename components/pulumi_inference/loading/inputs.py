@@ -1,24 +1,25 @@
-"""Validates the settings and the services of a stack, all of them together."""
+"""Validates the settings and the services of a stack, all of them together.
 
-from collections.abc import Iterator, Sequence
+Motor's models take time to define, so here and in `kserve.py` they are imported only for Ascend.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pulumi_inference.facts import names
+from pulumi_inference.facts.motor import DEPLOY
 from pulumi_inference.loading.finder import Finder
 from pulumi_inference.loading.kserve import load_kserve
-from pulumi_inference.loading.motor import load_motor
 from pulumi_inference.loading.services import Loaded, MotorService, Service, logical_name_clashes
 from pulumi_inference.reading.errors import (
-    FieldError,
     InvalidInputError,
     LocatedError,
     shown,
 )
 from pulumi_inference.reading.files import Source, Sourced, read_mapping
 from pulumi_inference.reading.merge import merge
-from pulumi_inference.spec.ascend.user_config import DEPLOY, node_ports
 from pulumi_inference.spec.base import validate
 from pulumi_inference.spec.settings import Settings, settings_rules
 
@@ -53,22 +54,6 @@ def _load_settings(inputs: Inputs, problems: list[LocatedError]) -> Settings:
     return settings.model_copy(update={"models": models})
 
 
-def _set_clashes(services: list[Service]) -> Iterator[LocatedError]:
-    namespaces: dict[str, Service] = {}
-    ports: dict[int, str] = {}
-    for service in services:
-        if not isinstance(service, MotorService):
-            continue
-        if (other := namespaces.setdefault(service.namespace, service)) is not service:
-            message = f"the namespace already holds the set of {other.name!r}; Motor's names allow only one"
-            yield service.locate(FieldError(service.motor.origin((DEPLOY, "job_id")), message))
-        for path, port in node_ports(service.motor.config):
-            owner = f"{path[2]} of {service.key}"
-            if ports.setdefault(port, owner) != owner:
-                message = f"the NodePort {port} is taken by {ports[port]}; set another, or the type ClusterIP"
-                yield service.locate(FieldError(service.motor.origin(path), message))
-
-
 def load(inputs: Inputs) -> Loaded:
     """Loads a stack's services. Raises InvalidInputError with every problem of every file."""
     finder = Finder(problems=list(inputs.problems))
@@ -87,13 +72,18 @@ def load(inputs: Inputs) -> Loaded:
     for document, patch, env, folder in finder.entries:
         try:
             if DEPLOY in document.value:
+                from pulumi_inference.loading.motor import load_motor
+
                 service = load_motor(document, patch, env, folder)
             else:
                 service = load_kserve(document, patch, folder, finder.configs, namespace, settings)
             services.append(service if settings.wait else replace(service, waits=False))
         except InvalidInputError as error:
             problems += error.problems
-    problems += _set_clashes(services)
+    if any(isinstance(service, MotorService) for service in services):
+        from pulumi_inference.loading.motor import set_clashes
+
+        problems += set_clashes(services)
     problems += logical_name_clashes(services)
     if problems:
         raise InvalidInputError(problems)

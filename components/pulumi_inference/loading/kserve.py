@@ -1,7 +1,7 @@
 """Loads one `LLMInferenceService`: configs, patch, template expressions, then validation."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,8 @@ from pydantic import BaseModel
 
 from pulumi_inference.facts import labels, names
 from pulumi_inference.facts.untyped import dig, mapping
-from pulumi_inference.loading import ascend
-from pulumi_inference.loading.motor import load_set, set_notes
 from pulumi_inference.loading.pruning import REQUIRED_TERMS, without_stray_weights
-from pulumi_inference.loading.services import AscendService, KServeService
+from pulumi_inference.loading.services import KServeService
 from pulumi_inference.reading.errors import (
     FieldError,
     FieldPath,
@@ -24,7 +22,6 @@ from pulumi_inference.reading.errors import (
 from pulumi_inference.reading.files import Layered, Sourced
 from pulumi_inference.reading.go_templates import Struct, expand
 from pulumi_inference.reading.merge import merge
-from pulumi_inference.spec.ascend.options import Ascend
 from pulumi_inference.spec.base import keys_of, model_in, validate
 from pulumi_inference.spec.rules import ANNOTATIONS, service_rules
 from pulumi_inference.spec.service import Document, Spec
@@ -174,7 +171,9 @@ def _expanded(
 def _rules(document: Document, settings: Settings) -> Iterator[FieldError]:
     yield from service_rules(document, settings)
     if document.spec.ascend:
-        yield from ascend.ascend_rules(document, document.spec.ascend)
+        from pulumi_inference.loading.ascend import ascend_rules
+
+        yield from ascend_rules(document, document.spec.ascend)
 
 
 def load_kserve(
@@ -253,14 +252,7 @@ def load_kserve(
         document=document,
     )
     if document.spec.ascend and not stopped:
-        return _on_ascend(service, document.spec.ascend, folder)
+        from pulumi_inference.loading.ascend import on_ascend
+
+        return on_ascend(service, document.spec.ascend, folder)
     return service
-
-
-def _on_ascend(service: KServeService, section: Ascend, folder: Path) -> AscendService:
-    """Derives Motor's files from a service with an `ascend` section."""
-    origin = partial(ascend.origin, service.document)
-    config = ascend.user_config(service.document, section, service.namespace)
-    motor_set = load_set(config, ascend.env(section), folder, service.locate, origin)
-    notes = sorted(service.locate(note._replace(path=origin(note.path))) for note in set_notes(motor_set))
-    return AscendService(**vars(replace(service, notes=[*service.notes, *notes])), motor=motor_set)

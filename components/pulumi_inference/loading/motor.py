@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from pulumi_inference.facts import motor
-from pulumi_inference.loading.services import MotorService, MotorSet
+from pulumi_inference.facts.motor import DEPLOY, OPTIONS
+from pulumi_inference.loading.services import MotorService, MotorSet, Service
 from pulumi_inference.reading.errors import (
     FieldError,
     FieldPath,
@@ -17,12 +18,11 @@ from pulumi_inference.reading.errors import (
 from pulumi_inference.reading.files import Layered, Sourced, read_text
 from pulumi_inference.reading.merge import merge
 from pulumi_inference.spec.ascend.user_config import (
-    DEPLOY,
-    OPTIONS,
     DeployConfig,
     UserConfig,
     env_rules,
     motor_rules,
+    node_ports,
 )
 from pulumi_inference.spec.base import validate
 
@@ -127,3 +127,20 @@ def load_motor(source: Sourced, patch: Sourced | None, env: Sourced | None, fold
         notes=notes,
         motor=motor_set,
     )
+
+
+def set_clashes(services: list[Service]) -> Iterator[LocatedError]:
+    """Yields an error for each set that needs the namespace or a NodePort of another."""
+    namespaces: dict[str, Service] = {}
+    ports: dict[int, str] = {}
+    for service in services:
+        if not isinstance(service, MotorService):
+            continue
+        if (other := namespaces.setdefault(service.namespace, service)) is not service:
+            message = f"the namespace already holds the set of {other.name!r}; Motor's names allow only one"
+            yield service.locate(FieldError(service.motor.origin((DEPLOY, "job_id")), message))
+        for path, port in node_ports(service.motor.config):
+            owner = f"{path[2]} of {service.key}"
+            if ports.setdefault(port, owner) != owner:
+                message = f"the NodePort {port} is taken by {ports[port]}; set another, or the type ClusterIP"
+                yield service.locate(FieldError(service.motor.origin(path), message))

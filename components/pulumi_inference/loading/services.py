@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pulumi_inference.reading.errors import FieldError, FieldPath, LocatedError
 from pulumi_inference.reading.placeholders import is_pending
-from pulumi_inference.spec.ascend.user_config import UserConfig
 from pulumi_inference.spec.router import Router
 from pulumi_inference.spec.service import Document
 from pulumi_inference.spec.settings import Settings
+
+if TYPE_CHECKING:
+    from pulumi_inference.spec.ascend.user_config import UserConfig
 
 
 class RouteGroup(NamedTuple):
@@ -24,7 +26,7 @@ class RouteGroup(NamedTuple):
 class MotorSet(NamedTuple):
     """Motor's files for one InferServiceSet, read or derived."""
 
-    config: UserConfig
+    config: "UserConfig"
     raw_config: dict[str, Any]
     """`user_config.json` with the keys that we do not read."""
     env: dict[str, Any]

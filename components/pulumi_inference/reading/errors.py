@@ -46,19 +46,16 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
 
 
-_CREDENTIALS = re.compile(
-    r"""(?<=://)[^/\s'"]{1,512}(?=@)  # A URL's user and password.
+_CREDENTIALS = r"""(?x)(?<=://)[^/\s'"]{1,512}(?=@)  # A URL's user and password.
     |(?<=Bearer[ ])[^\s'"]+
     |\b(?:hf_|sk-|ghp_|AKIA)[A-Za-z0-9_-]{16,}
-    |(?i:(?<=token=)|(?<=key=)|(?<=secret=)|(?<=password=)|(?<=signature=)|(?<=sig=))[^\s'"&]+""",
-    re.VERBOSE,
-)
+    |(?i:(?<=token=)|(?<=key=)|(?<=secret=)|(?<=password=)|(?<=signature=)|(?<=sig=))[^\s'"&]+"""
 
 
 @lru_cache(maxsize=256)
 def without_credentials(text: str) -> str:
     """Hides what has the form of a credential, for a message that quotes the user's text."""
-    return _CREDENTIALS.sub("***", text)
+    return re.sub(_CREDENTIALS, "***", text)
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:

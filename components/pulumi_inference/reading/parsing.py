@@ -33,7 +33,7 @@ AS_PULUMI = _spellings({"": None, "~": None, "null": None, "true": True, "false"
 AS_KUBECTL = AS_PULUMI | _spellings({"yes": True, "on": True, "no": False, "off": False})
 """For all other files. kubectl reads YAML 1.1, without dates or base 60."""
 # Editors and web pages put these where a space was meant: in the indent, or after a dash or a key.
-_ODD_SPACE = re.compile(r"[ -]*(?:[\w./:-]{1,300}: ?)?([\u00a0\u2000-\u200b\u202f\u3000])| *(\t)")
+_ODD_SPACE = r"[ -]*(?:[\w./:-]{1,300}: ?)?([\u00a0\u2000-\u200b\u202f\u3000])| *(\t)"
 _INTEGER = re.compile(r"[-+]?(0x[0-9a-fA-F_]{1,32}|0o?[0-7_]{1,32}|[0-9][0-9_]{0,31})")
 _FLOAT = re.compile(r"[-+]?([0-9]{1,32}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _CORE_TAGS = {f"tag:yaml.org,2002:{tag}" for tag in ("str", "int", "float", "bool", "null", "map", "seq")}
@@ -49,7 +49,7 @@ class ParseError(Exception):
 
 def odd_space_hint(line: str) -> str:
     """Returns the end of a message that names a wrong kind of space in the line, or nothing."""
-    if not (odd := _ODD_SPACE.match(line)):
+    if not (odd := re.match(_ODD_SPACE, line)):
         return ""
     name = unicodedata.name(odd[1]).lower() if odd[1] else "tab"
     return f" (this line has a {name} where YAML needs a plain space)"

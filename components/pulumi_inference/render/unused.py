@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from pulumi_inference.facts import defaults, labels
 from pulumi_inference.reading.errors import FieldError, FieldPath, dotted
-from pulumi_inference.render.ascend.unused import unused_on_ascend
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.layout import container_named
 from pulumi_inference.spec.router import ROUTE, ROUTER, SCHEDULER, Router
@@ -118,6 +117,8 @@ def unused_fields(document: Document, rendered: Rendered) -> Iterator[FieldError
     yield from _metadata_fields(document)
     yield from _model_fields(document, rendered)
     if document.spec.ascend:
+        from pulumi_inference.render.ascend.unused import unused_on_ascend
+
         yield from unused_on_ascend(document.spec)
         return
     yield from _parallelism_fields(document.spec)

@@ -7,8 +7,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pulumi_inference.facts import motor
+from pulumi_inference.facts.motor import DEPLOY, OPTIONS
 from pulumi_inference.loading.services import MotorSet
-from pulumi_inference.spec.ascend.user_config import DEPLOY, OPTIONS, has_kv_pool
+from pulumi_inference.spec.ascend.user_config import has_kv_pool
 
 CONFIG_KEY, HOOKS_KEY = "user_config.json", "hooks.sh"
 _BOOT, _RELAY = (Path(__file__).with_name(name).read_text() for name in ("boot.sh", "relay.sh"))

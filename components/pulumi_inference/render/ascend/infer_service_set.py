@@ -6,6 +6,7 @@ import re
 
 from pulumi_inference.facts import kinds, labels, motor
 from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.facts.motor import OPTIONS
 from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.render import rbac
 from pulumi_inference.render.ascend import addresses, config_map
@@ -14,7 +15,7 @@ from pulumi_inference.render.ascend.role_pods import ACCOUNT, CONFIG_MAP, pod_te
 from pulumi_inference.render.context import Context, drop_empty
 from pulumi_inference.render.pod import RolePod
 from pulumi_inference.render.rendered import SET
-from pulumi_inference.spec.ascend.user_config import OPTIONS, has_kv_pool
+from pulumi_inference.spec.ascend.user_config import has_kv_pool
 
 
 def boot_digest(state: str) -> str:

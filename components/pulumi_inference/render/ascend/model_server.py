@@ -7,10 +7,11 @@ from pulumi_inference.engines.vllm.motor import read_section
 from pulumi_inference.facts import motor
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.facts.motor import DEPLOY, OPTIONS
 from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.render.model_server import ModelServer, ServerPaths, ServerPod
 from pulumi_inference.render.pod import RolePod
-from pulumi_inference.spec.ascend.user_config import DEPLOY, OPTIONS, EngineRole
+from pulumi_inference.spec.ascend.user_config import EngineRole
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

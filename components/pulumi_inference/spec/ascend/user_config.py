@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from pulumi_inference.facts import motor, names
+from pulumi_inference.facts.motor import DEPLOY, OPTIONS, whole_number
 from pulumi_inference.reading.errors import FieldError, FieldPath, nearest, not_one_of, shown
 from pulumi_inference.spec.ascend.options import (
     AbsolutePath,
@@ -16,16 +17,6 @@ from pulumi_inference.spec.ascend.options import (
     SetOptions,
 )
 from pulumi_inference.spec.base import DnsLabel, Model, Text
-
-DEPLOY = "motor_deploy_config"
-OPTIONS = "pulumi_inference"
-
-
-def whole_number(value: Any) -> Any:
-    """Motor takes "2" and 2.0 for 2."""
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    return int(value) if isinstance(value, str) and re.fullmatch(r"[0-9]{1,9}", value) else value
 
 
 def _fraction(value: Any) -> Any:
