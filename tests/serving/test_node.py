@@ -117,6 +117,15 @@ def test_a_failed_liveness_probe_restarts_the_container(pods):
     assert "Unhealthy" in pods.warnings("unhealthy")
 
 
+def test_a_pod_ends_though_its_hook_was_orphaned(pods):
+    # Ends the hook's parent before the hook, which a timeout does only now and then.
+    hook = {"preStop": {"exec": {"command": ["bash", "-c", "trap '' TERM; kill -TERM 0; sleep 1"]}}}
+    pods.start("orphaning", shell(IDLE, lifecycle=hook), terminationGracePeriodSeconds=3)
+    pods.wait_for_container("orphaning", lambda status: status["ready"])
+    pods.delete("orphaning")
+    assert pods.warnings("orphaning") == ["FailedPreStopHook"]
+
+
 def test_prestop_runs_before_sigterm_and_the_sidecar_stops_last(pods):
     def stopping(name, **fields):
         script = f"trap 'echo {name} >> /shared/order; cat /shared/order; exit' TERM; touch /tmp/up; {IDLE}"

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tools.sandbox import ROOT, Sandbox
 from tools.serving.files import API_SOCKET, GATEWAY_SOCKET, NodeFiles
-from tools.serving.namespaces import UNSHARE
+from tools.serving.namespaces import REAPER, UNSHARE
 from tools.serving.relay import relay_to
 
 
@@ -26,6 +26,7 @@ async def run(folder: Path) -> int:
 
     node = await asyncio.create_subprocess_exec(
         *UNSHARE,
+        *REAPER,
         *(sys.executable, "-m", "tools.serving.node", str(folder)),
         env=os.environ | {"PYTHONPATH": str(ROOT)},
         stdin=asyncio.subprocess.PIPE,

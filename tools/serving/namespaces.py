@@ -17,6 +17,9 @@ UNSHARE = (
     "--mount-proc",
     "--kill-child",
 )
+# A shell as process 1 reaps orphans, such as a hook that was cut off. A container cannot end before that:
+# https://man7.org/linux/man-pages/man7/pid_namespaces.7.html
+REAPER = ("sh", "-c", '"$@"; exit $?', "reaper")
 _PACKAGES = {"unshare": "util-linux", "nsenter": "util-linux", "mount": "mount", "ip": "iproute2"}
 _FORBIDDEN = """\
 The sandbox runs pods in user namespaces, and this machine forbids them:

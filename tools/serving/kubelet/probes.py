@@ -78,7 +78,8 @@ async def failure_of(handler: Manifest, target: Target, seconds: float) -> str |
     """Runs a probe or a hook once. Returns why it failed, or None."""
     (name,) = _ACTIONS.keys() & handler.keys()
     try:
-        await asyncio.wait_for(_ACTIONS[name](handler[name], target), seconds)
+        async with asyncio.timeout(seconds):
+            await _ACTIONS[name](handler[name], target)
     except TimeoutError:
         return f"no result after {seconds:.0f} s"
     except (ActionFailedError, OSError, aiohttp.ClientError) as error:
