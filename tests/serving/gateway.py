@@ -51,9 +51,9 @@ class Gateway:
         except urllib.error.HTTPError as error:
             return Answer(error.code, error.read().decode())
 
-    def stream(self, path, body):
+    def stream(self, path, body, headers=None):
         """Yields each event as it arrives: a chunk, or at last the text [DONE]."""
-        with self._open(path, body | {"stream": True}) as response:
+        with self._open(path, body | {"stream": True}, headers) as response:
             for line in response:
                 if data := line.decode().removeprefix("data:").strip():
                     yield data if data == "[DONE]" else json.loads(data)

@@ -73,10 +73,12 @@ def test_two_data_parallel_pods_answer(data_parallel):
     assert capital_of_france(data_parallel) == "The capital of France is Paris."
 
 
-def stream(project, tokens):
+def stream(project, tokens, rank=0):
     """Returns the events of an answer of exactly this length, and the time when it ended."""
     request = chat(NAME, max_tokens=tokens, ignore_eos=True)
-    events = list(project.gateway.stream(project.path(NAME), request))
+    # Left to itself, vLLM sometimes gives two requests in a row to the same rank.
+    headers = {"X-data-parallel-rank": str(rank)}
+    events = list(project.gateway.stream(project.path(NAME), request, headers))
     return events, time.monotonic()
 
 
@@ -87,12 +89,12 @@ def tokens_that_take(project, seconds):
     return min(round(seconds * sample / (ended - started)), CONTEXT_TOKENS - 100)
 
 
-def wait_for_busy_ranks(project, count):
-    def are_busy():
+def wait_until_busy(project, rank):
+    def is_busy():
         metrics = project.gateway.send(f"/{project.namespace}/{NAME}/metrics").text
-        return len(re.findall(r"(?m)^vllm:num_requests_running\{.*\} 1\.0$", metrics)) == count
+        return re.search(rf'(?m)^vllm:num_requests_running\{{engine="{rank}".*\}} 1\.0$', metrics)
 
-    wait_for(f"{count} ranks with one request each", are_busy)
+    wait_for(f"a request on rank {rank}", is_busy)
 
 
 def delete_group(project):
@@ -108,9 +110,9 @@ def test_streams_on_both_data_parallel_pods_finish_when_the_group_is_deleted(dat
     tokens = tokens_that_take(data_parallel, seconds=3 * PRE_STOP_SECONDS)
     with ThreadPoolExecutor() as clients:
         streams = []
-        for rank_count in (1, 2):
-            streams.append(clients.submit(stream, data_parallel, tokens))
-            wait_for_busy_ranks(data_parallel, rank_count)
+        for rank in (1, 0):
+            streams.append(clients.submit(stream, data_parallel, tokens, rank))
+            wait_until_busy(data_parallel, rank)
         delete_group(data_parallel)
         deleted = time.monotonic()
 
