@@ -28,10 +28,6 @@ _LARGEST_SAFE_DOWNLOAD, _LARGE_BUFFER = 8 * 10**9, 16 * 10**9
 _DISK = "ephemeral-storage"
 
 
-def _downloader(pod: ServerPod) -> dict[str, Any]:
-    return container_named(pod.spec, defaults.DOWNLOADER, "initContainers")
-
-
 def _uri_fault(uri: str, *, is_downloaded: bool) -> str:
     """Says why the weights cannot be found. Empty where they may be."""
     scheme, _, rest = uri.partition("://")
@@ -52,7 +48,7 @@ def _uri_fault(uri: str, *, is_downloaded: bool) -> str:
 @check("model-uri", "error", errors_need=Change.NEW_ERRORS)
 def model_uri(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The URI of the model or of an adapter has a form in which no weights can be found."""
-    downloader = _downloader(rendered.main.leader)
+    downloader = rendered.main.leader.downloader
     is_ours = images.parse_image(downloader.get("image", "")).repository == "storage-initializer"
     for path, uri in rendered.service.uris.items():
         if not is_pending(uri) and (fault := _uri_fault(uri, is_downloaded=is_ours)):
@@ -67,7 +63,7 @@ def _limit(containers: list[dict[str, Any]], resource: str) -> int:
 
 def _empty_dir_for_weights(pod: ServerPod) -> dict[str, Any] | None:
     """Returns the volume that the model is downloaded into, where that is an emptyDir."""
-    downloader = _downloader(pod)
+    downloader = pod.downloader
     if defaults.MODEL_PATH not in downloader.get("args", ()):
         return None
     for mount in downloader.get("volumeMounts", ()):
@@ -86,7 +82,7 @@ def _bounds(pod: ServerPod, volume: dict[str, Any], stack: Stack) -> Iterator[tu
     # The kubelet counts an emptyDir against the limits of the whole pod:
     # https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
     limit = _limit(pod.spec["containers"], resource)
-    limit = limit and max(limit, _limit([_downloader(pod)], resource))
+    limit = limit and max(limit, _limit([pod.downloader], resource))
     yield limit, f"the pod's limit on {resource}", pod.at("resources", "limits", resource)
     pools = nodes.selected_pools(pod.spec, stack.settings.cluster.node_pools)
     if pools and all(resource in pool.allocatable for pool in pools):
@@ -120,7 +116,7 @@ def download_room(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unch
 def downloader_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The downloader's buffer outgrows its memory limit on a large model."""
     for _, pod in pods_of(rendered):
-        downloader = _downloader(pod)
+        downloader = pod.downloader
         variables = {variable["name"]: variable.get("value") for variable in downloader.get("env", ())}
         if variables.get(HIGH_PERFORMANCE) != "1" or variables.get("HF_HUB_DISABLE_XET") == "1":
             continue

@@ -10,7 +10,6 @@ from pulumi_inference.facts import kinds, names
 from pulumi_inference.loading.services import Service
 from pulumi_inference.picker.config import MissingKeyError
 from pulumi_inference.reading.errors import FieldPath, did_you_mean
-from pulumi_inference.render.pods.parts import all_containers
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.router import ROUTE, SCHEDULER, Route
 
@@ -94,7 +93,7 @@ def unresolved_reference(rendered: Rendered, stack: Stack) -> Iterator[Violation
         )
     for pod in [pod for _, pod in pods_of(rendered)] + ([picker.pod] if picker else []):
         volumes = [volume["name"] for volume in pod.spec.get("volumes", ())]
-        for container in all_containers(pod.spec):
+        for container in pod.containers:
             for name in (
                 mount["name"] for mount in container.get("volumeMounts", ()) if mount["name"] not in volumes
             ):

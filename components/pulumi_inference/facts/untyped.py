@@ -22,6 +22,11 @@ def mappings(value: Any) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
+def named(value: Any, name: str) -> dict[str, Any]:
+    """Returns the item of a list that has this name, or an empty one where there is none."""
+    return next((item for item in mappings(value) if item.get("name") == name), {})
+
+
 def texts(value: Any) -> list[str]:
     """Returns the items of a list that are text."""
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []

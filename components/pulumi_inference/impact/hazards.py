@@ -6,7 +6,7 @@ from typing import Any
 from pulumi_inference.engines.registry import DEFAULT_ENGINE
 from pulumi_inference.facts import defaults, kinds, labels
 from pulumi_inference.facts.images import parse_image
-from pulumi_inference.facts.untyped import dig, mapping, mappings
+from pulumi_inference.facts.untyped import dig, mapping, mappings, named
 from pulumi_inference.impact.units import State, Unit
 
 # https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/util/pod/pod.go, SpecShape
@@ -18,10 +18,9 @@ _FIXED_BY_KUEUE = (
 
 def _engine_build(state: State) -> tuple[str | None, str]:
     """Returns the engine's release where it is known, and its image without the registry."""
-    containers = (
-        one for template, _ in state.templates[:1] for one in mappings(dig(template, "spec", "containers"))
-    )
-    image = next((str(one.get("image")) for one in containers if one.get("name") == defaults.MAIN), "")
+    template = state.templates[0][0] if state.templates else None
+    main = named(dig(template, "spec", "containers"), defaults.MAIN)
+    image = str(main.get("image")) if main else ""
     return DEFAULT_ENGINE.release_in(image), f"{parse_image(image)}{image.partition('@')[2]}"
 
 

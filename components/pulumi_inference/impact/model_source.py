@@ -3,18 +3,14 @@
 from typing import Any
 
 from pulumi_inference.facts import defaults
-from pulumi_inference.facts.untyped import dig, mappings, texts
+from pulumi_inference.facts.untyped import dig, mappings, named, texts
 
 _MODEL_FOLDERS = (defaults.MODEL_PATH, defaults.TOKENIZER_MODEL_PATH)
 
 
-def _named(pod: Any, group: str, name: str) -> dict[str, Any]:
-    return next((item for item in mappings(dig(pod, group)) if item.get("name") == name), {})
-
-
 def downloads(template: Any) -> dict[str, str]:
     """Returns the URI that the downloader fetches into each folder."""
-    words = texts(_named(dig(template, "spec"), "initContainers", defaults.DOWNLOADER).get("args"))
+    words = texts(named(dig(template, "spec", "initContainers"), defaults.DOWNLOADER).get("args"))
     return dict(zip(words[1::2], words[::2], strict=False))
 
 
@@ -27,11 +23,11 @@ def model_uri(template: Any) -> str | None:
     pod = dig(template, "spec")
     if downloaded := next(filter(None, map(downloads(template).get, _MODEL_FOLDERS)), None):
         return downloaded
-    if image := _named(pod, "containers", defaults.MODELCAR).get("image"):
+    if image := named(dig(pod, "containers"), defaults.MODELCAR).get("image"):
         return f"oci://{image}"
-    if image := dig(_named(pod, "volumes", defaults.MODEL_IMAGE_VOLUME), "image", "reference"):
+    if image := dig(named(dig(pod, "volumes"), defaults.MODEL_IMAGE_VOLUME), "image", "reference"):
         return f"oci://{image}"
-    claim = dig(_named(pod, "volumes", defaults.MODEL_CLAIM_VOLUME), "persistentVolumeClaim", "claimName")
+    claim = dig(named(dig(pod, "volumes"), defaults.MODEL_CLAIM_VOLUME), "persistentVolumeClaim", "claimName")
     mounts = (
         mount for one in mappings(dig(pod, "containers")) for mount in mappings(one.get("volumeMounts"))
     )

@@ -62,7 +62,7 @@ class ServerPod(Pod):
     def listeners(self) -> dict[int, bool | None]:
         """For each open port, whether it serves TLS. None where that cannot be told."""
         listeners: dict[int, bool | None] = {}
-        for container in (*self.spec["containers"], *self.spec.get("initContainers", ())):
+        for container in self.containers:
             if container is not self.main:
                 listeners |= {port["containerPort"]: None for port in container.get("ports", ())}
         listeners |= dict.fromkeys(self.sidecar_ports, self.sidecar_flags.get("secure-proxy") != "false")

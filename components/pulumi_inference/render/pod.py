@@ -8,7 +8,7 @@ from pulumi_inference.facts import defaults, variables
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.reading.errors import FieldPath
-from pulumi_inference.spec.layout import container_named
+from pulumi_inference.spec.layout import all_containers, container_named
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,12 +35,17 @@ class Pod:
     @cached_property
     def containers(self) -> list[dict[str, Any]]:
         """All of them, init containers too."""
-        return [*self.spec["containers"], *self.spec.get("initContainers", ())]
+        return all_containers(self.spec)
 
     @property
     def user_containers(self) -> list[dict[str, Any]]:
         """As the user wrote them."""
-        return [*self.user_spec.get("containers", ()), *self.user_spec.get("initContainers", ())]
+        return all_containers(self.user_spec)
+
+    @property
+    def downloader(self) -> dict[str, Any]:
+        """Empty where the pod downloads nothing."""
+        return container_named(self.spec, defaults.DOWNLOADER, "initContainers")
 
     @property
     def grace_seconds(self) -> int:

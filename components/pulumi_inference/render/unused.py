@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from pulumi_inference.facts import defaults, labels
+from pulumi_inference.facts import labels
 from pulumi_inference.reading.errors import FieldError, FieldPath, dotted
 from pulumi_inference.render.rendered import Rendered
-from pulumi_inference.spec.layout import container_named
 from pulumi_inference.spec.router import ROUTE, ROUTER, SCHEDULER, Router
 from pulumi_inference.spec.rules import ANNOTATIONS
 from pulumi_inference.spec.service import Document, Spec
@@ -16,8 +15,7 @@ _MODEL: FieldPath = ("spec", "model")
 
 def _downloads(rendered: Rendered) -> list[str]:
     """Returns the arguments of every downloader."""
-    downloaders = (container_named(pod.spec, defaults.DOWNLOADER, "initContainers") for pod in rendered.pods)
-    return [word for downloader in downloaders for word in downloader.get("args", ())]
+    return [word for pod in rendered.pods for word in pod.downloader.get("args", ())]
 
 
 def _model_fields(document: Document, rendered: Rendered) -> Iterator[FieldError]:

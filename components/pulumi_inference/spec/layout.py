@@ -17,6 +17,11 @@ def container_named(pod: dict[str, Any] | None, name: str, field: str = "contain
     return {}
 
 
+def all_containers(pod: dict[str, Any]) -> list[dict[str, Any]]:
+    """Returns a pod spec's containers, and then its init containers."""
+    return [*pod.get("containers", ()), *pod.get("initContainers", ())]
+
+
 def claimed_devices(document: Document) -> int:
     """How many devices each pod gets through the managed DRA claim."""
     annotations = document.metadata.annotations

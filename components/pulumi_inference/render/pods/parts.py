@@ -8,7 +8,7 @@ from pulumi_inference.facts.generations import Change
 from pulumi_inference.reading.errors import FieldPath
 from pulumi_inference.reading.merge import merge
 from pulumi_inference.render.context import KServeContext
-from pulumi_inference.spec.layout import container_named
+from pulumi_inference.spec.layout import all_containers, container_named
 
 Fields = dict[str, Any]
 CERTIFICATE_FOLDERS = f"{defaults.TLS_PATH}:/var/run/secrets/kubernetes.io/serviceaccount:/etc/pki/tls/certs"
@@ -107,10 +107,6 @@ def mount_certificate(ctx: KServeContext, pod: Fields, into: Fields, user_contai
     # KServe mounts it even without TLS, and some documents rely on that.
     if ctx.tls or defaults.TLS_PATH in str(user_container):
         mount(pod, into, defaults.TLS_VOLUME, defaults.TLS_PATH, readOnly=True)
-
-
-def all_containers(pod: Fields) -> list[Fields]:
-    return [*pod.get("containers", ()), *pod.get("initContainers", ())]
 
 
 def is_refused_as_root(engine: Engine, pod: Fields, main: Fields) -> bool:

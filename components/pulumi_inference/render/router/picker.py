@@ -12,14 +12,13 @@ from pulumi_inference.render import rbac
 from pulumi_inference.render.autoscaler.scaler import add_pod_monitor
 from pulumi_inference.render.context import KServeContext, drop_empty
 from pulumi_inference.render.pod import Pod
-from pulumi_inference.render.pods.parts import all_containers
 from pulumi_inference.render.rendered import ROUTER, Picker
 from pulumi_inference.render.router import tokenizer
 from pulumi_inference.render.router.picker_config import default_picker_version, picker_version
 from pulumi_inference.render.router.picker_pod import LEADER_ELECTION, is_scraped, picker_pod
 from pulumi_inference.render.router.pool import add_pool, pool_spec
 from pulumi_inference.render.workload.workload import replica_owner
-from pulumi_inference.spec.layout import container_named
+from pulumi_inference.spec.layout import all_containers, container_named
 from pulumi_inference.spec.router import SCHEDULER, Scheduler
 
 SIDE = "picker"
