@@ -21,6 +21,7 @@ LAYERS = [
     "checks",
     "plan",
     "impact",
+    "live",
     "cli",
     "args",
     "resources",

@@ -15,10 +15,13 @@ from pathlib import Path
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.live.address import ClusterAddress
+from pulumi_inference.live.client import Kube
+from pulumi_inference.live.kinds import CRD, NODE
 from pulumi_inference.resources.certificate import self_signed
 from tools import sandbox_objects, toolchain
 from tools.installs import ToolError, conda
-from tools.kube import CRD, NODE, Kube, wait_for
+from tools.watching import wait_for
 
 ROOT = Path(__file__).resolve().parent.parent
 CONTEXT = "sandbox"
@@ -69,9 +72,11 @@ class Sandbox:
 
     @cached_property
     def kube(self) -> Kube:
-        config = json.loads(self.kubeconfig.read_text())
-        server, token = config["clusters"][0]["cluster"]["server"], config["users"][0]["user"]["token"]
-        return Kube(server, token, self.certificate)
+        return Kube(ClusterAddress(str(self.kubeconfig)))
+
+    @property
+    def api_port(self) -> int:
+        return int(self.kube.server.rpartition(":")[2])
 
     def install(self) -> None:
         """Installs the programs that this sandbox lacks."""
@@ -177,7 +182,7 @@ class Sandbox:
             self._children[program] = process
             (self.folder / f"{program}.pid").write_text(str(process.pid))
             if program == "kube-apiserver":
-                wait_for(f"the API server (see {log.name})", lambda: self.kube.request("GET", "/readyz"))
+                wait_for(f"the API server (see {log.name})", lambda: self.kube.text("GET", "/readyz"))
 
     def _write_credentials(self, port: int) -> None:
         certificate, key = self_signed(["localhost", API_SERVER_NAME])

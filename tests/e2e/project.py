@@ -7,9 +7,10 @@ from collections import Counter
 from pulumi_inference.facts import kinds
 from pulumi_inference.impact.assess import assess
 from pulumi_inference.impact.preview import read_preview
+from pulumi_inference.live.kinds import POD
 from tests.support import PROMETHEUS
-from tools.kube import POD, wait_for
 from tools.sandbox_stack import SandboxStack
+from tools.watching import wait_for
 
 STACK_PROGRAM = "from pulumi_inference import deploy_stack\n\ndeploy_stack()\n"
 

@@ -5,6 +5,7 @@ import contextlib
 import pytest
 
 from pulumi_inference.facts import workloads
+from pulumi_inference.live.client import ApiError
 from tests import samples
 from tests.support import (
     PROMETHEUS,
@@ -22,7 +23,6 @@ from tests.support import (
     render,
     service,
 )
-from tools.kube import ApiError
 
 needs_crds = pytest.mark.skipif(
     not (SHARED / "crds").is_dir(), reason="the real CRDs are not beside the checkout"

@@ -9,11 +9,12 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from pulumi_inference.facts import kinds
+from pulumi_inference.live.kinds import CRD, POD
 from tests.e2e.project import messages
 from tests.support import ROUTER, TWO_PODS, hpa, render, service
 from tools import sandbox_objects, toolchain
-from tools.kube import CRD, POD, wait_for
 from tools.sandbox import crd_folder
+from tools.watching import wait_for
 
 GATE = {"schedulingGates": [{"name": "example.com/loading"}]}
 

@@ -2,9 +2,10 @@ import subprocess
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import DEPLOYMENT, LWS, SERVICE_ACCOUNT
+from pulumi_inference.live.kinds import POD
 from tests.e2e.project import changes, messages
 from tests.support import ROOT, ROUTER, TWO_PODS, group, pod, service
-from tools.kube import POD, wait_for
+from tools.watching import current_version, history, wait_for
 
 GROUP, PREFILL = "llm-kserve-mn", "llm-kserve-mn-prefill"
 STOP = {"serving.kserve.io/stop": "true"}
@@ -176,7 +177,7 @@ def test_a_canary_gets_its_weight_only_once_it_is_ready(project, kube):
                 lambda: [p["name"] for p in project.pods().values() if "canary" in p["name"]],
             )
             wait_for("its Service", lambda: project.get(kinds.SERVICE, "canary-kserve-workload-svc"))
-            kube.history(kinds.HTTP_ROUTE, project.namespace, kube.version())
+            history(kube, kinds.HTTP_ROUTE, project.namespace, current_version(kube))
             assert shares() == {"stable": 9}
             assert project.names(kinds.HTTP_ROUTE) == ["stable-kserve-route"]
             assert update.poll() is None

@@ -10,7 +10,7 @@ from tests.e2e.servers import serving
 from tests.support import NEWEST, PROMETHEUS, ROUTER, direct, render, service
 from tools import toolchain
 from tools.installs import conda
-from tools.kube import wait_for
+from tools.watching import wait_for
 
 FIRST, SECOND, PREFILL = "7d89d7b6bc-zbj2h", "7d89d7b6bc-7hn8j", "prefill-c49b9f957-7hn8j"
 PICKER = "router-scheduler-6ddcd84b94-nmdq5"

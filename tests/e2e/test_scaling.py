@@ -5,10 +5,11 @@ from urllib.parse import unquote
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import DEPLOYMENT, HPA, LWS, SCALED_OBJECT, VARIANT_AUTOSCALING, Kind
+from pulumi_inference.live.client import ApiError
 from tests.e2e.project import messages
 from tests.e2e.servers import serving
 from tests.support import TWO_PODS, hpa, keda, render, service
-from tools.kube import ApiError, wait_for
+from tools.watching import current_version, history, wait_for
 
 WORKLOADS = ((DEPLOYMENT, "llm-kserve"), (LWS, "llm-kserve-mn-prefill"))
 WEBHOOK = Kind(
@@ -84,11 +85,11 @@ def kedas_webhook(sandbox, namespace):
 
 def step(project, document, count):
     """One update, which lowers no count below `count` at any moment and leaves nothing to do."""
-    since = project.kube.version()
+    since = current_version(project.kube)
     project.up(document)
     for kind, name in WORKLOADS:
         seen = [
-            revision["spec"]["replicas"] for revision in project.kube.history(kind, project.namespace, since)
+            revision["spec"]["replicas"] for revision in history(project.kube, kind, project.namespace, since)
         ]
         assert min([count, *seen]) == count
         assert project.count(kind, name) == count
@@ -227,11 +228,11 @@ def test_the_real_hpa_controller_goes_to_the_wanted_count_where_kserves_runs_awa
         {"behavior": {"scaleUp": {"policies": [{"type": "Pods", "value": 8, "periodSeconds": 1}]}}},
     )
     project.up(service(scaling=hpa(1, 8, hpa=fast), **TWO_PODS))
-    since = kube.version()
+    since = current_version(kube)
     with wanted_replicas(sandbox, project.namespace, 3):
         wait_for("three groups", lambda: project.get(LWS, name)["status"]["readyReplicas"] == 3)
         time.sleep(8)  # Four rounds of the controller.
-        assert {revision["spec"]["replicas"] for revision in kube.history(LWS, project.namespace, since)} - {
+        assert {revision["spec"]["replicas"] for revision in history(kube, LWS, project.namespace, since)} - {
             1
         } == {3}
         project.assert_settled()

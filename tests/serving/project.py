@@ -2,11 +2,13 @@
 
 import contextlib
 
+from pulumi_inference.live.client import ApiError
+from pulumi_inference.live.kinds import POD
 from tests.e2e.project import Project
 from tests.serving.gateway import Gateway, chat
 from tests.support import ROUTER, pod, service
-from tools.kube import POD, ApiError, wait_for
 from tools.serving import images
+from tools.watching import wait_for
 
 SETTINGS = {"defaults": 2, "images": {"picker": images.PICKER_IMAGE, "sidecar": images.SIDECAR_IMAGE}}
 

@@ -4,8 +4,9 @@ import pytest
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind
-from tools.kube import POD, wait_for
+from pulumi_inference.live.kinds import POD
 from tools.serving import images
+from tools.watching import wait_for
 
 EVENT = Kind("v1", "Event", "events")
 IDLE = "sleep infinity & wait"

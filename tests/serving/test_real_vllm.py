@@ -8,10 +8,11 @@ import pytest
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.defaults import PRE_STOP_SECONDS
+from pulumi_inference.live.kinds import POD
 from tests.serving.gateway import chat
 from tests.support import ROUTER, pod, service
-from tools.kube import POD, wait_for
 from tools.serving.images import REAL_MODEL
+from tools.watching import wait_for
 
 NAME = "smol"
 CONTEXT_TOKENS = 2048

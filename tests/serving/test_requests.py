@@ -8,7 +8,7 @@ import pytest
 from pulumi_inference.facts import kinds
 from tests.serving.gateway import chat
 from tests.serving.project import prefill_decode, stand_in, stand_in_pod
-from tools.kube import wait_for
+from tools.watching import wait_for
 
 SLOW_POD = stand_in_pod(env={"STAND_IN_TOKEN_SECONDS": "0.2"})
 

@@ -8,12 +8,13 @@ import sys
 import pytest
 
 from pulumi_inference.facts import kinds
+from pulumi_inference.live.kinds import POD
 from tests.serving.project import stand_in, stand_in_pod
 from tests.support import ROOT, direct
 from tools import toolchain
 from tools.installs import conda
-from tools.kube import POD, wait_for
 from tools.serving import keda_stand_in
+from tools.watching import wait_for
 
 TO_ZERO = direct(1, 2, queueDepth=5, idleReplicaCount=0)
 

@@ -1,16 +1,19 @@
 """A live copy of the objects that the node and the gateway act on."""
 
 import asyncio
-import http.client
 import logging
 import threading
 import time
 from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
+from urllib3.exceptions import HTTPError
+
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind, Manifest
-from tools.kube import ENDPOINT_SLICE, POD, ApiError, Kube
+from pulumi_inference.live.client import Kube
+from pulumi_inference.live.kinds import ENDPOINT_SLICE, POD
+from tools.watching import watch
 
 WATCHED = (POD, kinds.SERVICE, ENDPOINT_SLICE, kinds.HTTP_ROUTE, kinds.POOL)
 
@@ -89,8 +92,8 @@ class Cluster(Objects):
     def _watch(self, kind: Kind, loop: asyncio.AbstractEventLoop) -> None:
         while True:
             try:
-                for objects in self.kube.watch(kind):
+                for objects in watch(self.kube, kind):
                     loop.call_soon_threadsafe(self._store, kind, objects)
-            except (OSError, ValueError, ApiError, http.client.HTTPException) as error:
+            except (OSError, ValueError, HTTPError) as error:
                 logging.warning("The watch of %s broke, and starts again: %s", kind.plural, error)
                 time.sleep(1)

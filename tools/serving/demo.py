@@ -6,8 +6,8 @@ import urllib.request
 from functools import partial
 
 from tools.installs import say
-from tools.kube import wait_for
 from tools.serving.sandbox import WITHOUT_PROXY, ServingSandbox
+from tools.watching import wait_for
 
 SERVICES = ("smol", "split")
 _PROMPT = "What is the capital of France?"

@@ -19,7 +19,7 @@ from tools.serving.relay import relay_to
 
 async def run(folder: Path) -> int:
     files = NodeFiles(folder)
-    to_api = relay_to(partial(asyncio.open_connection, "127.0.0.1", Sandbox(folder).kube.port))
+    to_api = relay_to(partial(asyncio.open_connection, "127.0.0.1", Sandbox(folder).api_port))
     to_gateway = relay_to(partial(asyncio.open_unix_connection, GATEWAY_SOCKET))
     await asyncio.start_unix_server(to_api, API_SOCKET)
     await asyncio.start_server(to_gateway, "127.0.0.1", int(files.gateway_port.read_text()))

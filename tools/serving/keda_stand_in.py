@@ -14,9 +14,10 @@ from pathlib import Path
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.live.client import ApiError, Kube
+from pulumi_inference.live.kinds import POD
 from tools import toolchain
 from tools.installs import conda, say
-from tools.kube import POD, ApiError, Kube
 from tools.sandbox import Sandbox
 from tools.serving.cluster import has_labels
 from tools.serving.sandbox import WITHOUT_PROXY

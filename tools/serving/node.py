@@ -28,14 +28,14 @@ async def _run_program(log: Path, *command: str) -> None:
 
 
 async def run(folder: Path) -> None:
-    files, kube = NodeFiles(folder), Sandbox(folder).kube
+    files, sandbox = NodeFiles(folder), Sandbox(folder)
     await network.create_bridge()
     to_api = relay_to(partial(asyncio.open_unix_connection, API_SOCKET))
     await asyncio.start_server(to_api, network.API_SERVICE_ADDRESS, 443)
     # With the same port as outside, the sandbox's kubeconfig works in here too.
-    await asyncio.start_server(to_api, "127.0.0.1", kube.port)
+    await asyncio.start_server(to_api, "127.0.0.1", sandbox.api_port)
 
-    cluster = Cluster(kube)
+    cluster = Cluster(sandbox.kube)
     await cluster.start_watching()
     await cluster_dns.start(cluster)
     envoy = EnvoyConfig(files.gateway, cluster)

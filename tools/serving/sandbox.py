@@ -8,12 +8,12 @@ from pathlib import Path
 from pulumi_inference.facts.kinds import Manifest
 from tools import sandbox_objects
 from tools.installs import ToolError, conda
-from tools.kube import wait_for
 from tools.sandbox import PROGRAMS, Sandbox, free_ports
 from tools.serving import images, namespaces
 from tools.serving.files import NodeFiles
 from tools.serving.gateway.envoy import HEALTH_PATH
 from tools.serving.kubelet.runtime import BUBBLEWRAP
+from tools.watching import wait_for
 
 # The user's HTTP proxy cannot reach this machine's loopback.
 WITHOUT_PROXY = urllib.request.build_opener(urllib.request.ProxyHandler({}))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Manifest
-from tools.kube import POD
+from pulumi_inference.live.kinds import POD
 from tools.serving.cluster import Endpoint, Objects, has_labels
 
 

@@ -6,8 +6,8 @@ import time
 from typing import Any
 
 from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.live.client import Kube
 from tools.installs import ToolError
-from tools.kube import Kube
 from tools.serving.files import NodeFiles
 from tools.serving.kubelet import status
 from tools.serving.kubelet.container import Container

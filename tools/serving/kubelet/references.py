@@ -5,7 +5,7 @@ import re
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind, Manifest
-from tools.kube import Kube
+from pulumi_inference.live.client import Kube
 from tools.serving.kubelet.errors import CannotStartError, unsupported
 from tools.serving.network import NODE_ADDRESS
 

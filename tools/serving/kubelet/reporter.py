@@ -6,7 +6,8 @@ from collections.abc import Callable
 from functools import partial
 
 from pulumi_inference.facts.kinds import Manifest
-from tools.kube import POD, ApiError, Kube
+from pulumi_inference.live.client import ApiError, Kube
+from pulumi_inference.live.kinds import POD
 from tools.serving.kubelet.status import now
 
 
@@ -21,11 +22,12 @@ class Reporter:
         self._sender = asyncio.create_task(self._send_all())
 
     def status(self, status: Manifest) -> None:
-        path = f"/api/v1/namespaces/{self._namespace}/pods/{self._name}/status"
         # A strategic merge keeps the scheduler's condition.
         patch = {"metadata": {"uid": self._uid}, "status": status}
         media = "application/strategic-merge-patch+json"
-        self._requests.put_nowait(partial(self._kube.request, "PATCH", path, patch, media))
+        self._requests.put_nowait(
+            partial(self._kube.patch, POD, self._namespace, self._name, patch, "status", media)
+        )
 
     def warning(self, reason: str, message: str) -> None:
         event = {
@@ -57,7 +59,7 @@ class Reporter:
             try:
                 await asyncio.to_thread(request)
                 return
-            except (ApiError, OSError) as error:
+            except OSError as error:
                 logging.warning("%s/%s: %s", self._namespace, self._name, error)
                 if isinstance(error, ApiError) and error.status < 500 and error.status != 429:
                     return

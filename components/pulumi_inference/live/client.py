@@ -1,0 +1,164 @@
+"""Requests to the API server, with manifests as plain data. Kubernetes' own library connects and signs in."""
+
+import json
+import os
+from typing import Any
+from urllib.parse import quote
+
+import urllib3
+import yaml
+from kubernetes.client import ApiClient, Configuration
+from kubernetes.client.exceptions import ApiException
+from kubernetes.config import ConfigException, kube_config, load_incluster_config
+
+from pulumi_inference.facts.kinds import KINDS, Kind, Manifest
+from pulumi_inference.live.address import ClusterAddress, ClusterError
+
+MERGE_PATCH, JSON_PATCH = "application/merge-patch+json", "application/json-patch+json"
+_JSON = "application/json"
+_METADATA_ONLY = f"{_JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+_SECONDS_TO_CONNECT, _SECONDS_TO_READ = 5, 30
+
+
+class ApiError(ClusterError):
+    """The API server refused a request."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(f"{status}: {message}")
+        self.status = status
+
+
+def _configuration(address: ClusterAddress) -> Configuration:
+    """Chooses the cluster as the provider does.
+
+    https://github.com/pulumi/pulumi-kubernetes/blob/v4.32.0/provider/pkg/provider/provider.go, Configure
+    """
+    configuration = Configuration()
+    # A kubeconfig in YAML has several lines, and one in JSON starts with a brace.
+    if "\n" in address.kubeconfig or address.kubeconfig.startswith("{"):
+        content = kube_config.ConfigNode("kubeconfig", yaml.safe_load(address.kubeconfig))
+    else:
+        files = address.kubeconfig or os.environ.get("KUBECONFIG") or "~/.kube/config"
+        content = kube_config.KubeConfigMerger(files).config
+    if content is None:
+        if "KUBERNETES_SERVICE_HOST" not in os.environ:
+            raise ConfigException("there is no such file")
+        load_incluster_config(configuration)
+        return configuration
+    context = address.context or content["current-context"]
+    if address.cluster:
+        content["contexts"].get_with_name(context).value["context"]["cluster"] = address.cluster
+    kube_config.KubeConfigLoader(content, context, config_base_path=None).load_and_set(configuration)
+    return configuration
+
+
+def _kind_of(manifest: Manifest) -> Kind:
+    api_version, kind = manifest["apiVersion"], manifest["kind"]
+    guessed = Kind(api_version, kind, f"{kind.lower()}s", namespaced="namespace" in manifest["metadata"])
+    return KINDS.get((api_version, kind), guessed)
+
+
+def group_path(kind: Kind) -> str:
+    return f"/{'apis' if kind.group else 'api'}/{kind.api_version}"
+
+
+def path_of(kind: Kind, namespace: str = "", name: str = "", subresource: str = "") -> str:
+    scope = ("namespaces", namespace) if namespace and kind.namespaced else ()
+    parts = filter(None, (*scope, kind.plural, name, subresource))
+    return "/".join([group_path(kind), *(quote(part, safe="") for part in parts)])
+
+
+class Kube:
+    """A connection to one cluster. Every method raises ClusterError where it gets no answer or a refusal."""
+
+    def __init__(self, address: ClusterAddress) -> None:
+        try:
+            configuration = _configuration(address)
+        except (ConfigException, yaml.YAMLError, OSError) as error:
+            # A parser's message would quote the credentials.
+            reason = "it is not YAML" if isinstance(error, yaml.YAMLError) else error
+            raise ClusterError(f"the kubeconfig cannot be used: {reason}") from None
+        configuration.retries = 1
+        # As for kubectl, no proxy stands before this machine's own addresses.
+        configuration.no_proxy = f"localhost,127.0.0.0/8,::1,{configuration.no_proxy or ''}"
+        self.server = str(configuration.host)
+        self._client = ApiClient(configuration)
+
+    def open(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        media: str = _JSON,
+        accept: str = _JSON,
+        **query: object,
+    ) -> Any:
+        """Returns the response before its body has been read."""
+        request = self._client.param_serialize(
+            method,
+            path,
+            query_params=list(query.items()),
+            header_params={"Content-Type": media, "Accept": f"{accept}, */*"},
+            body=body,
+            auth_settings=["BearerToken"],
+        )
+        try:
+            timeout = (_SECONDS_TO_CONNECT, _SECONDS_TO_READ)
+            response = self._client.call_api(*request, _request_timeout=timeout).response
+        except (urllib3.exceptions.HTTPError, ApiException) as error:
+            raise ClusterError(f"{self.server} does not answer: {getattr(error, 'reason', error)}") from None
+        if response.status >= 300:
+            is_status = response.headers.get("Content-Type") == _JSON
+            raise ApiError(response.status, response.json()["message"] if is_status else response.reason)
+        return response
+
+    def text(self, method: str, path: str, body: object = None, **options: Any) -> str:
+        try:
+            return str(self.open(method, path, body, **options).data.decode(errors="replace"))
+        except urllib3.exceptions.HTTPError as error:
+            raise ClusterError(f"{self.server} broke off its answer: {error}") from None
+
+    def request(self, method: str, path: str, body: object = None, **options: Any) -> Any:
+        return json.loads(self.text(method, path, body, **options))
+
+    def find(self, path: str, **options: Any) -> Any:
+        """Returns what is at a path, or None where there is nothing."""
+        try:
+            return self.request("GET", path, **options)
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    def get(self, kind: Kind, namespace: str, name: str) -> Any:
+        """Returns the object, or None."""
+        return self.find(path_of(kind, namespace, name))
+
+    def exists(self, kind: Kind, namespace: str, name: str) -> bool:
+        """Asks for the metadata alone, so that a Secret's data stays in the cluster."""
+        return self.find(path_of(kind, namespace, name), accept=_METADATA_ONLY) is not None
+
+    def items(self, kind: Kind, namespace: str = "", **selectors: str) -> list[Manifest]:
+        """Lists the objects of one namespace, or of all. A kind that the cluster lacks has none."""
+        listed = self.find(path_of(kind, namespace), **selectors) or {"items": []}
+        return [{"apiVersion": kind.api_version, "kind": kind.kind, **item} for item in listed["items"]]
+
+    def create(self, manifest: Manifest, *, dry_run: bool = False) -> Any:
+        path = path_of(_kind_of(manifest), manifest["metadata"].get("namespace", ""))
+        query = {"dryRun": "All"} if dry_run else {}
+        return self.request("POST", path, manifest, fieldValidation="Strict", **query)
+
+    def patch(
+        self,
+        kind: Kind,
+        namespace: str,
+        name: str,
+        patch: object,
+        subresource: str = "",
+        media: str = MERGE_PATCH,
+    ) -> Any:
+        path = path_of(kind, namespace, name, subresource)
+        return self.request("PATCH", path, patch, media=media, fieldManager="pulumi-inference")
+
+    def delete(self, kind: Kind, namespace: str, name: str, options: Manifest | None = None) -> None:
+        self.request("DELETE", path_of(kind, namespace, name), options)

@@ -1,0 +1,1 @@
+"""Real KEDA for the serving sandbox."""
