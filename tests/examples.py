@@ -33,6 +33,7 @@ _WORKLOADS = [
             "secondary": [{"fileSystem": tier} for tier in _TIERS],
         },
         "rolloutStrategy": {"maxUnavailable": 2, "maxSurge": 3},
+        "availability": {"disruptionBudget": True, "maxDisrupted": 2, "spread": ["node"]},
     },
     {
         "parallelism": {"pipeline": 2},

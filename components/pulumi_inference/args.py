@@ -40,6 +40,8 @@ class SpecArgs(TypedDict, total=False):
     """Moves KV cache to host memory and disks."""
     rolloutStrategy: RolloutStrategyArgs | None
     """How many replicas change at once."""
+    availability: AvailabilityArgs | None
+    """Wins over the setting `availability`. The picker follows that of `spec`."""
     model: ServedModelArgs
     """The model to serve."""
     storageInitializer: StorageInitializerArgs
@@ -203,6 +205,15 @@ class RolloutStrategyArgs(TypedDict, total=False):
     """Extra replicas during a rollout. Default: 25% of a Deployment, no group."""
 
 
+class AvailabilityArgs(TypedDict, total=False):
+    disruptionBudget: bool | None
+    """Whether a PodDisruptionBudget limits drains. Default: true, and false with `defaults: 1`."""
+    maxDisrupted: int | None
+    """How many replicas drains may take down at once. Default: 1."""
+    spread: Sequence[Literal["node", "zone"]] | None
+    """What replicas prefer not to share; `[]` for nothing. Default: both, and nothing with `defaults: 1`."""
+
+
 class ServedModelArgs(TypedDict, total=False):
     uri: str | Sequence[Input[str]]
     """Where the weights are: hf://, s3://, pvc://, oci:// or oci+native://. Required."""
@@ -267,6 +278,8 @@ class WorkloadArgs(TypedDict, total=False):
     """Moves KV cache to host memory and disks."""
     rolloutStrategy: RolloutStrategyArgs | None
     """How many replicas change at once."""
+    availability: AvailabilityArgs | None
+    """Wins over the setting `availability`. The picker follows that of `spec`."""
 
 
 class RouterArgs(TypedDict, total=False):
@@ -322,7 +335,7 @@ class IngressArgs(TypedDict, total=False):
 
 class SchedulerArgs(TypedDict, total=False):
     replicas: int | None
-    """More than 1 turns leader election on. Default: the live count, 1 at first."""
+    """With `defaults: 1`, several elect a leader. Default: the live count, or 2 where requests need one."""
     labels: Mapping[str, str]
     """Labels for the picker's Deployment and pods."""
     annotations: Mapping[str, str]
@@ -443,6 +456,12 @@ class SettingsArgs(TypedDict, total=False):
     """Create the services' namespaces. They are kept on destroy."""
     wait: bool
     """Whether an update waits until the models have loaded."""
+    protect: bool
+    """Pulumi refuses to delete the services, their workloads and their routers."""
+    commonLabels: Mapping[str, str]
+    """Labels for every child and every pod. No selector holds them, and a service's own labels win."""
+    availability: AvailabilityArgs
+    """Disruption budgets, and the spread of replicas."""
     errorsAsWarnings: bool
     """For an emergency: no finding stops an update."""
     checks: Sequence[str]
@@ -456,7 +475,7 @@ class SettingsArgs(TypedDict, total=False):
     tls: TlsArgs | None
     """TLS between gateway, picker and pods. Default: off."""
     prometheus: PrometheusArgs
-    """Where autoscalers read metrics."""
+    """Scraping, alerts, and where autoscalers read metrics."""
     wva: WvaSettingsArgs
     """The workload variant autoscaler."""
     storage: StorageArgs
@@ -495,6 +514,8 @@ class GatewaySettingsArgs(TypedDict, total=False):
     """The Gateway of routes that name none."""
     namespace: Input[str]
     """That Gateway's namespace."""
+    url: str | None
+    """Where clients reach that Gateway, for the output `url`. Default: looked up from its status."""
     className: str
     """Its GatewayClass. GKE's classes refuse timeouts, so routes then have none."""
     timeouts: bool | None
@@ -537,9 +558,13 @@ class PrometheusArgs(TypedDict, total=False):
     triggerAuthKind: Literal["TriggerAuthentication", "ClusterTriggerAuthentication"] | None
     """Its kind. KEDA's default: TriggerAuthentication."""
     podMonitors: bool
-    """Create PodMonitors for the pods whose metrics an autoscaler reads."""
+    """Create PodMonitors for engines and pickers. With `defaults: 1`, only for autoscalers and alerts."""
     podMonitorLabels: Mapping[str, str]
-    """Labels by which your Prometheus finds PodMonitors."""
+    """Labels by which your Prometheus finds PodMonitors and PrometheusRules."""
+    alerts: bool
+    """Create a PrometheusRule for each service. It needs kube-state-metrics."""
+    slowFirstTokenSeconds: float | None
+    """An alert fires when more than 5% of requests wait longer for their first token. Default: 10."""
 
 
 class WvaSettingsArgs(TypedDict, total=False):

@@ -1,4 +1,4 @@
-"""The `pulumi-inference` command. It needs neither Pulumi nor a cluster."""
+"""The `pulumi-inference` command. It never needs Pulumi, and only `status` and `doctor` need a cluster."""
 
 import argparse
 import gc
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from pulumi_inference.reading.errors import InvalidInputError, LocatedError
+from pulumi_inference.reading.errors import InvalidInputError, LocatedError, printable
 from pulumi_inference.reading.output import text_stream
 
 if TYPE_CHECKING:
@@ -111,11 +111,40 @@ def _schema(options: argparse.Namespace) -> int:
     return FINE
 
 
+def _ask_cluster(options: argparse.Namespace) -> int:
+    from pulumi_inference.live import commands
+    from pulumi_inference.live.address import ClusterError
+
+    # These commands can run for long, and a connection does make cycles.
+    gc.enable()
+    is_fine = commands.is_healthy if options.command == "status" else commands.is_deployable
+    try:
+        return FINE if is_fine(options) else FOUND_ERROR
+    except ClusterError as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        return FOUND_ERROR
+
+
+def _add_cluster_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    status = commands.add_parser("status", help="say whether a stack's services are healthy, and if not, why")
+    doctor = commands.add_parser("doctor", help="hold a stack against its cluster, before the first update")
+    for command in (status, doctor):
+        command.add_argument("--stack", metavar="NAME", required=True, help="read stacks/Pulumi.NAME.yaml")
+        command.add_argument("--context", metavar="NAME", help="in place of the stack's kubernetes:context")
+        command.add_argument(
+            "--kubeconfig", metavar="FILE", help="in place of the stack's, or of $KUBECONFIG"
+        )
+        command.set_defaults(run=_ask_cluster)
+    status.add_argument("service", nargs="?", metavar="SERVICE", help="NAME or NAMESPACE/NAME (default: all)")
+    status.add_argument("--json", action="store_true", help="print a list of {service, state, url, parts}")
+    status.add_argument("--watch", action="store_true", help="print again after each change, until Ctrl-C")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pulumi-inference", description="LLM inference on Kubernetes, before it is applied."
     )
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     render = commands.add_parser("render", help="print the manifests of services")
     check = commands.add_parser("check", help="print what would go wrong")
     for command, run in ((render, _render), (check, _check)):
@@ -147,6 +176,7 @@ def _parser() -> argparse.ArgumentParser:
         help="the report's size limit (default: 60000, which fits a GitHub comment)",
     )
     impact.set_defaults(run=_impact)
+    _add_cluster_commands(commands)
     commands.add_parser("schema", help="print the JSON Schema of a service document").set_defaults(
         run=_schema
     )

@@ -38,10 +38,16 @@ def make_plan(loaded: Loaded, only: Collection[str] | None = None) -> Plan:
     services = render_all(loaded)
     verdict = run_checks(loaded, services, only)
     newer = [NEWER_DEFAULTS_EXIST] if loaded.settings.defaults is None else []
+    is_monitored = loaded.settings.monitors_every_pod or loaded.settings.prometheus.alerts
+    unmonitored = [
+        f"{rendered.service.key} runs on Ascend, where podMonitors and alerts have no effect"
+        for rendered in services
+        if is_monitored and rendered.has_coordinator
+    ]
     return Plan(
         loaded,
         services,
         verdict.findings,
-        [*newer, *map(str, loaded.passed_over), *verdict.notices],
+        [*newer, *unmonitored, *map(str, loaded.passed_over), *verdict.notices],
         verdict.unchecked,
     )

@@ -182,7 +182,7 @@ class _Log(logging.Logger):
 
 
 def _as_the_engine_sees_it(resource: Resource, by_urn: dict[str, Resource], cluster: _Cluster) -> Resource:
-    """Hands `protect` and `transforms` down from a resource's parents, as the engine does."""
+    """Hands `transforms` down from a resource's parents, as the engine does."""
     lineage = [resource]
     while parent := by_urn.get(lineage[-1].parent):
         lineage.append(parent)
@@ -197,7 +197,7 @@ def _as_the_engine_sees_it(resource: Resource, by_urn: dict[str, Resource], clus
             )
         )
         inputs = dict(result.props) if result else inputs
-    return replace(resource, manifest=inputs, protect=any(owner.protect for owner in lineage))
+    return replace(resource, manifest=inputs)
 
 
 def _log_unless_run_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

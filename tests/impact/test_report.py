@@ -82,6 +82,32 @@ def test_a_roll_with_its_cause_and_cost(impact):
     assert re.search(r"```mermaid\n.*route --> pool.*pool --> role1.*role1 --> role0", text, re.S)
 
 
+def without_wait(document):
+    for step in document["steps"]:
+        if step["op"] == "create":
+            step["newState"]["inputs"]["metadata"].setdefault("annotations", {})[labels.SKIP_AWAIT] = "true"
+    return document
+
+
+def test_a_change_of_kind_keeps_the_live_count(impact):
+    _, text = impact(preview([service(scaling=hpa())], [service(scaling=hpa(), **TWO_PODS)], live=4))
+    assert "| 4 → 4 → 4 |" in text
+    assert "Outage" not in text
+
+
+@pytest.mark.parametrize(("weight", "is_outage"), [(0, False), (1, True)])
+def test_removing_a_member_of_a_group_is_an_outage_only_while_it_has_weight(impact, weight, is_outage):
+    def member(name, weight):
+        route = {"group": "chat", "weight": weight}
+        return service(
+            name, model={"uri": "hf://org/model", "name": "chat"}, router=ROUTER | {"route": route}
+        )
+
+    _, text = impact(preview([member("old", weight), member("new", 9)], [member("new", 9)]))
+    assert ("**Outage**" in text) == is_outage
+    assert ("only requests to its own path fail" in text) != is_outage
+
+
 @pytest.mark.parametrize(
     ("document", "words"),
     [
@@ -90,8 +116,8 @@ def test_a_roll_with_its_cause_and_cost(impact):
             "main restarts its only replica",
         ),
         (
-            preview([service(scaling=hpa())], [service(scaling=hpa(), **TWO_PODS)], live=4),
-            "starts again with 1 of 4 replicas",
+            without_wait(preview([service(scaling=hpa())], [service(scaling=hpa(), **TWO_PODS)], live=4)),
+            "starts again with 0 of 4 replicas",
         ),
         (preview([service(replicas=2)], [service(replicas=0)]), "main is scaled to zero"),
         (preview([service(router=ROUTER)], [service()]), "its route is removed"),

@@ -105,9 +105,16 @@ def test_the_picker_outlasts_the_engines_and_runs_no_program_to_stop():
     assert older.container(PICKER)["lifecycle"] == {"preStop": {"sleep": {"seconds": 570}}}
 
 
-@pytest.mark.parametrize(("replicas", "strategy"), [(1, "RollingUpdate"), (2, "Recreate")])
-def test_a_single_picker_goes_only_after_its_successor(replicas, strategy):
-    objects = render(service(router={"scheduler": {"replicas": replicas}}), settings=NEWEST)
+@pytest.mark.parametrize(
+    ("scheduler", "strategy"),
+    [
+        ({"replicas": 1}, "RollingUpdate"),
+        ({"replicas": 2}, "RollingUpdate"),
+        ({"replicas": 2, "template": pod(args=["--ha-enable-leader-election"])}, "Recreate"),
+    ],
+)
+def test_a_picker_goes_only_after_its_successor_unless_it_elects_a_leader(scheduler, strategy):
+    objects = render(service(router={"scheduler": scheduler}), settings=NEWEST)
     assert objects.one("Deployment", PICKER)["spec"]["strategy"]["type"] == strategy
 
 

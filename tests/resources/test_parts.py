@@ -83,7 +83,7 @@ def test_every_component_registers_its_outputs(monkeypatch):
     )
     testing.run(lambda: LLMInferenceService("chat", spec=service(router=ROUTER, scaling=hpa())["spec"]))
     assert registered == {
-        "LLMInferenceService": ["endpoint", "urlPath", "modelNames", "childNames", "roles"],
+        "LLMInferenceService": ["endpoint", "url", "urlPath", "modelNames", "childNames", "roles"],
         "Workload": [],
         "Autoscaler": [],
         "Router": [],

@@ -84,13 +84,16 @@ dependsOn:
 - urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/smol-epp-rb
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-router-scheduler
       app.kubernetes.io/name: smol
@@ -124,6 +127,17 @@ inputs:
           pulumi-inference/service: smol
           pulumi-inference/side: picker
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: smol
+                    pulumi-inference/side: picker
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --tracing=false
@@ -216,6 +230,17 @@ inputs:
         enableServiceLinks: false
         serviceAccountName: smol-epp-sa
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: smol
+              pulumi-inference/side: picker
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
 replaceOnChanges: []
 timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference/smol-kserve-router-scheduler
@@ -229,13 +254,16 @@ dependsOn:
 - urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/split-epp-rb
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-router-scheduler
       app.kubernetes.io/name: split
@@ -269,6 +297,17 @@ inputs:
           pulumi-inference/service: split
           pulumi-inference/side: picker
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: split
+                    pulumi-inference/side: picker
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --tracing=false
@@ -375,6 +414,17 @@ inputs:
         enableServiceLinks: false
         serviceAccountName: split-epp-sa
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: split
+              pulumi-inference/side: picker
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
 replaceOnChanges: []
 timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference/split-kserve-router-scheduler
@@ -1522,13 +1572,16 @@ dependsOn:
 - urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload
       app.kubernetes.io/name: smol
@@ -1559,6 +1612,17 @@ inputs:
           pulumi-inference/service: smol
           pulumi-inference/side: main
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: smol
+                    pulumi-inference/side: main
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --dtype=float32
@@ -1720,6 +1784,17 @@ inputs:
           - mountPath: /mnt/models
             name: kserve-provision-location
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: smol
+              pulumi-inference/side: main
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
         volumes:
         - emptyDir: {}
           name: home
@@ -1748,13 +1823,16 @@ dependsOn:
 - urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/split-kserve-rb
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload
       app.kubernetes.io/name: split
@@ -1785,6 +1863,17 @@ inputs:
           pulumi-inference/service: split
           pulumi-inference/side: main
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: split
+                    pulumi-inference/side: main
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - command:
           - /bin/bash
@@ -1998,6 +2087,17 @@ inputs:
             name: kserve-provision-location
         serviceAccountName: split-kserve
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: split
+              pulumi-inference/side: main
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
         volumes:
         - emptyDir: {}
           name: home
@@ -2023,13 +2123,16 @@ dependsOn:
 - urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload-prefill
       app.kubernetes.io/name: split
@@ -2060,6 +2163,17 @@ inputs:
           pulumi-inference/service: split
           pulumi-inference/side: prefill
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: split
+                    pulumi-inference/side: prefill
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - command:
           - /bin/bash
@@ -2219,6 +2333,17 @@ inputs:
           - mountPath: /mnt/models
             name: kserve-provision-location
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: split
+              pulumi-inference/side: prefill
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
         volumes:
         - emptyDir: {}
           name: home
@@ -2256,6 +2381,78 @@ inputs:
 replaceOnChanges: []
 timeouts: {}
 urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference/split-kserve
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
+ignoreChanges: []
+inputs:
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/name: smol
+      app.kubernetes.io/part-of: llminferenceservice
+    name: smol-kserve-pdb
+    namespace: inference
+  spec:
+    maxUnavailable: 1
+    selector:
+      matchLabels:
+        pulumi-inference/service: smol
+        pulumi-inference/side: main
+    unhealthyPodEvictionPolicy: AlwaysAllow
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:policy/v1:PodDisruptionBudget::inference/smol-kserve-pdb
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
+ignoreChanges: []
+inputs:
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/name: split
+      app.kubernetes.io/part-of: llminferenceservice
+    name: split-kserve-pdb
+    namespace: inference
+  spec:
+    maxUnavailable: 1
+    selector:
+      matchLabels:
+        pulumi-inference/service: split
+        pulumi-inference/side: main
+    unhealthyPodEvictionPolicy: AlwaysAllow
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:policy/v1:PodDisruptionBudget::inference/split-kserve-pdb
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:demo::inference::kubernetes:core/v1:NamespacePatch::inference
+ignoreChanges: []
+inputs:
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/name: split
+      app.kubernetes.io/part-of: llminferenceservice
+    name: split-kserve-prefill-pdb
+    namespace: inference
+  spec:
+    maxUnavailable: 1
+    selector:
+      matchLabels:
+        pulumi-inference/service: split
+        pulumi-inference/side: prefill
+    unhealthyPodEvictionPolicy: AlwaysAllow
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:demo::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:policy/v1:PodDisruptionBudget::inference/split-kserve-prefill-pdb
 ---
 deleteBeforeReplace: false
 dependsOn:

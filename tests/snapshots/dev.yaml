@@ -52,13 +52,16 @@ dependsOn:
 - urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-dev/chat-epp-rb
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-router-scheduler
       app.kubernetes.io/name: chat
@@ -92,6 +95,17 @@ inputs:
           pulumi-inference/service: chat
           pulumi-inference/side: picker
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: chat
+                    pulumi-inference/side: picker
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --tracing=false
@@ -180,6 +194,17 @@ inputs:
         enableServiceLinks: false
         serviceAccountName: chat-epp-sa
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: chat
+              pulumi-inference/side: picker
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
 replaceOnChanges: []
 timeouts: {}
 urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference-dev/chat-kserve-router-scheduler
@@ -756,14 +781,17 @@ urn: urn:pulumi:dev::inference::pulumi-inference:index:LLMInferenceService$pulum
 deleteBeforeReplace: false
 dependsOn:
 - urn:pulumi:dev::inference::kubernetes:core/v1:NamespacePatch::inference-dev
-ignoreChanges: []
+ignoreChanges:
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: stated
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload
       app.kubernetes.io/name: chat
@@ -794,6 +822,17 @@ inputs:
           pulumi-inference/service: chat
           pulumi-inference/side: main
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: chat
+                    pulumi-inference/side: main
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --max-model-len=32768
@@ -956,6 +995,17 @@ inputs:
           - mountPath: /mnt/models
             name: kserve-provision-location
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: chat
+              pulumi-inference/side: main
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
         volumes:
         - emptyDir: {}
           name: home

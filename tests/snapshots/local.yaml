@@ -1444,13 +1444,16 @@ dependsOn:
 - urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/chat-epp-rb
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-router-scheduler
       app.kubernetes.io/name: chat
@@ -1484,6 +1487,17 @@ inputs:
           pulumi-inference/service: chat
           pulumi-inference/side: picker
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: chat
+                    pulumi-inference/side: picker
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --tracing=false
@@ -1572,6 +1586,17 @@ inputs:
         enableServiceLinks: false
         serviceAccountName: chat-epp-sa
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: chat
+              pulumi-inference/side: picker
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
 replaceOnChanges: []
 timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference/chat-kserve-router-scheduler
@@ -1585,13 +1610,16 @@ dependsOn:
 - urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/deepseek-epp-rb
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-router-scheduler
       app.kubernetes.io/name: deepseek
@@ -1625,6 +1653,17 @@ inputs:
           pulumi-inference/service: deepseek
           pulumi-inference/side: picker
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: deepseek
+                    pulumi-inference/side: picker
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --tracing=false
@@ -1726,6 +1765,17 @@ inputs:
         enableServiceLinks: false
         serviceAccountName: deepseek-epp-sa
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: deepseek
+              pulumi-inference/side: picker
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
 replaceOnChanges: []
 timeouts: {}
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference/deepseek-kserve-router-scheduler
@@ -2871,14 +2921,17 @@ urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pul
 deleteBeforeReplace: false
 dependsOn:
 - urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
-ignoreChanges: []
+ignoreChanges:
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: stated
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload
       app.kubernetes.io/name: chat
@@ -2909,6 +2962,17 @@ inputs:
           pulumi-inference/service: chat
           pulumi-inference/side: main
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: chat
+                    pulumi-inference/side: main
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --max-model-len=32768
@@ -3071,6 +3135,17 @@ inputs:
           - mountPath: /mnt/models
             name: kserve-provision-location
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: chat
+              pulumi-inference/side: main
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
         volumes:
         - emptyDir: {}
           name: home
@@ -3131,15 +3206,17 @@ dependsOn:
 - urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference/deepseek-kserve-mn
 - urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:Role::inference/deepseek-kserve-mn-role
 - urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference/deepseek-kserve-mn-rb
-ignoreChanges: []
+ignoreChanges:
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: leaderworkerset.x-k8s.io/v1
   kind: LeaderWorkerSet
   metadata:
     annotations:
       pulumi-inference/replicas: stated
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
-      pulumi.com/waitFor: condition=Available
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload-worker
       app.kubernetes.io/name: deepseek
@@ -3162,6 +3239,17 @@ inputs:
             pulumi-inference/service: deepseek
             pulumi-inference/side: main
         spec:
+          affinity:
+            podAntiAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+              - podAffinityTerm:
+                  labelSelector:
+                    matchLabels:
+                      pulumi-inference/pod: server
+                      pulumi-inference/service: deepseek
+                      pulumi-inference/side: main
+                  topologyKey: topology.kubernetes.io/zone
+                weight: 50
           containers:
           - args:
             - --max-model-len=32768
@@ -3423,6 +3511,15 @@ inputs:
               name: kserve-provision-location
           serviceAccountName: deepseek-kserve-mn
           terminationGracePeriodSeconds: 60
+          topologySpreadConstraints:
+          - labelSelector:
+              matchLabels:
+                pulumi-inference/pod: server
+                pulumi-inference/service: deepseek
+                pulumi-inference/side: main
+            maxSkew: 1
+            topologyKey: kubernetes.io/hostname
+            whenUnsatisfiable: ScheduleAnyway
           volumes:
           - emptyDir: {}
             name: home
@@ -3665,15 +3762,17 @@ deleteBeforeReplace: true
 dependsOn:
 - urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
 - urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference/deepseek-kserve-mn-prefill
-ignoreChanges: []
+ignoreChanges:
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: leaderworkerset.x-k8s.io/v1
   kind: LeaderWorkerSet
   metadata:
     annotations:
       pulumi-inference/replicas: stated
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
-      pulumi.com/waitFor: condition=Available
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload-worker-prefill
       app.kubernetes.io/name: deepseek
@@ -3696,6 +3795,17 @@ inputs:
             pulumi-inference/service: deepseek
             pulumi-inference/side: prefill
         spec:
+          affinity:
+            podAntiAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+              - podAffinityTerm:
+                  labelSelector:
+                    matchLabels:
+                      pulumi-inference/pod: server
+                      pulumi-inference/service: deepseek
+                      pulumi-inference/side: prefill
+                  topologyKey: topology.kubernetes.io/zone
+                weight: 50
           containers:
           - args:
             - --max-model-len=32768
@@ -3904,6 +4014,15 @@ inputs:
               name: kserve-provision-location
           serviceAccountName: deepseek-kserve-mn-prefill
           terminationGracePeriodSeconds: 60
+          topologySpreadConstraints:
+          - labelSelector:
+              matchLabels:
+                pulumi-inference/pod: server
+                pulumi-inference/service: deepseek
+                pulumi-inference/side: prefill
+            maxSkew: 1
+            topologyKey: kubernetes.io/hostname
+            whenUnsatisfiable: ScheduleAnyway
           volumes:
           - emptyDir: {}
             name: home
@@ -4141,6 +4260,30 @@ timeouts:
   delete: 660s
   update: 5060s
 urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:leaderworkerset.x-k8s.io/v1:LeaderWorkerSet::inference/deepseek-kserve-mn-prefill
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::inference
+ignoreChanges: []
+inputs:
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-kserve-pdb
+    namespace: inference
+  spec:
+    maxUnavailable: 1
+    selector:
+      matchLabels:
+        pulumi-inference/service: chat
+        pulumi-inference/side: main
+    unhealthyPodEvictionPolicy: AlwaysAllow
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:local::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:policy/v1:PodDisruptionBudget::inference/chat-kserve-pdb
 ---
 deleteBeforeReplace: false
 dependsOn:

@@ -178,90 +178,6 @@ timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:keda.sh/v1alpha1:ScaledObject::inference-prod/deepseek-kserve-prefill-keda
 ---
 deleteBeforeReplace: false
-dependsOn:
-- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
-ignoreChanges: []
-inputs:
-  apiVersion: monitoring.coreos.com/v1
-  kind: PodMonitor
-  metadata:
-    labels:
-      app.kubernetes.io/component: llminferenceservice-workload
-      app.kubernetes.io/name: chat
-      app.kubernetes.io/part-of: llminferenceservice
-    name: chat-kserve-metrics
-    namespace: inference-prod
-  spec:
-    podMetricsEndpoints:
-    - interval: 15s
-      path: /metrics
-      portNumber: 8000
-    selector:
-      matchLabels:
-        pulumi-inference/pod: server
-        pulumi-inference/service: chat
-        pulumi-inference/side: main
-replaceOnChanges: []
-timeouts: {}
-urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-prod/chat-kserve-metrics
----
-deleteBeforeReplace: false
-dependsOn:
-- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
-ignoreChanges: []
-inputs:
-  apiVersion: monitoring.coreos.com/v1
-  kind: PodMonitor
-  metadata:
-    labels:
-      app.kubernetes.io/component: llminferenceservice-workload
-      app.kubernetes.io/name: deepseek
-      app.kubernetes.io/part-of: llminferenceservice
-    name: deepseek-kserve-metrics
-    namespace: inference-prod
-  spec:
-    podMetricsEndpoints:
-    - interval: 15s
-      path: /metrics
-      portNumber: 8001
-    selector:
-      matchLabels:
-        pulumi-inference/pod: server
-        pulumi-inference/service: deepseek
-        pulumi-inference/side: main
-replaceOnChanges: []
-timeouts: {}
-urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-prod/deepseek-kserve-metrics
----
-deleteBeforeReplace: false
-dependsOn:
-- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
-ignoreChanges: []
-inputs:
-  apiVersion: monitoring.coreos.com/v1
-  kind: PodMonitor
-  metadata:
-    labels:
-      app.kubernetes.io/component: llminferenceservice-workload
-      app.kubernetes.io/name: deepseek
-      app.kubernetes.io/part-of: llminferenceservice
-    name: deepseek-kserve-prefill-metrics
-    namespace: inference-prod
-  spec:
-    podMetricsEndpoints:
-    - interval: 15s
-      path: /metrics
-      portNumber: 8000
-    selector:
-      matchLabels:
-        pulumi-inference/pod: server
-        pulumi-inference/service: deepseek
-        pulumi-inference/side: prefill
-replaceOnChanges: []
-timeouts: {}
-urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-prod/deepseek-kserve-prefill-metrics
----
-deleteBeforeReplace: false
 dependsOn: []
 ignoreChanges: []
 inputs: {}
@@ -294,13 +210,16 @@ dependsOn:
 - urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-prod/chat-epp-rb
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-router-scheduler
       app.kubernetes.io/name: chat
@@ -334,9 +253,21 @@ inputs:
           pulumi-inference/service: chat
           pulumi-inference/side: picker
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: chat
+                    pulumi-inference/side: picker
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --tracing=false
+          - --metrics-endpoint-auth=false
           - --config-text
           - |
             apiVersion: inference.networking.x-k8s.io/v1alpha1
@@ -422,6 +353,17 @@ inputs:
         enableServiceLinks: false
         serviceAccountName: chat-epp-sa
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: chat
+              pulumi-inference/side: picker
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
 replaceOnChanges: []
 timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference-prod/chat-kserve-router-scheduler
@@ -434,14 +376,16 @@ dependsOn:
 - urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-prod/deepseek-epp-role
 - urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-prod/deepseek-epp-rb
 ignoreChanges:
-- spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
-      pulumi-inference/replicas: live
+      pulumi-inference/replicas: stated
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-router-scheduler
       app.kubernetes.io/name: deepseek
@@ -452,7 +396,7 @@ inputs:
     name: deepseek-kserve-router-scheduler
     namespace: inference-prod
   spec:
-    replicas: 1
+    replicas: 2
     selector:
       matchLabels:
         pulumi-inference/pod: server
@@ -475,9 +419,21 @@ inputs:
           pulumi-inference/service: deepseek
           pulumi-inference/side: picker
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: deepseek
+                    pulumi-inference/side: picker
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --tracing=false
+          - --metrics-endpoint-auth=false
           - --config-text
           - |
             apiVersion: inference.networking.x-k8s.io/v1alpha1
@@ -576,6 +532,17 @@ inputs:
         enableServiceLinks: false
         serviceAccountName: deepseek-epp-sa
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: deepseek
+              pulumi-inference/side: picker
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
 replaceOnChanges: []
 timeouts: {}
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference-prod/deepseek-kserve-router-scheduler
@@ -1439,6 +1406,92 @@ dependsOn:
 - urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges: []
 inputs:
+  apiVersion: monitoring.coreos.com/v1
+  kind: PodMonitor
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-epp-metrics
+    namespace: inference-prod
+  spec:
+    podMetricsEndpoints:
+    - interval: 15s
+      path: /metrics
+      portNumber: 9090
+    podTargetLabels:
+    - pulumi-inference/service
+    - pulumi-inference/side
+    selector:
+      matchLabels:
+        pulumi-inference/pod: server
+        pulumi-inference/service: chat
+        pulumi-inference/side: picker
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-prod/chat-epp-metrics
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+ignoreChanges: []
+inputs:
+  apiVersion: monitoring.coreos.com/v1
+  kind: PodMonitor
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-epp-metrics
+    namespace: inference-prod
+  spec:
+    podMetricsEndpoints:
+    - interval: 15s
+      path: /metrics
+      portNumber: 9090
+    podTargetLabels:
+    - pulumi-inference/service
+    - pulumi-inference/side
+    selector:
+      matchLabels:
+        pulumi-inference/pod: server
+        pulumi-inference/service: deepseek
+        pulumi-inference/side: picker
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-prod/deepseek-epp-metrics
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+ignoreChanges: []
+inputs:
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-epp-pdb
+    namespace: inference-prod
+  spec:
+    maxUnavailable: 1
+    selector:
+      matchLabels:
+        pulumi-inference/service: deepseek
+        pulumi-inference/side: picker
+    unhealthyPodEvictionPolicy: AlwaysAllow
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:policy/v1:PodDisruptionBudget::inference-prod/deepseek-epp-pdb
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+ignoreChanges: []
+inputs:
   apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRoleBinding
   metadata:
@@ -1723,14 +1776,16 @@ dependsOn:
 - urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
-      pulumi.com/waitFor: jsonpath={.status.readyReplicas}
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload
       app.kubernetes.io/name: chat
@@ -1761,6 +1816,17 @@ inputs:
           pulumi-inference/service: chat
           pulumi-inference/side: main
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: chat
+                    pulumi-inference/side: main
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --max-model-len=32768
@@ -1923,6 +1989,17 @@ inputs:
           - mountPath: /mnt/models
             name: kserve-provision-location
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: chat
+              pulumi-inference/side: main
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
         volumes:
         - emptyDir: {}
           name: home
@@ -1985,14 +2062,16 @@ dependsOn:
 - urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-prod/deepseek-kserve-mn-rb
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: leaderworkerset.x-k8s.io/v1
   kind: LeaderWorkerSet
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
-      pulumi.com/waitFor: jsonpath={.status.readyReplicas}
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload-worker
       app.kubernetes.io/name: deepseek
@@ -2017,6 +2096,17 @@ inputs:
             pulumi-inference/service: deepseek
             pulumi-inference/side: main
         spec:
+          affinity:
+            podAntiAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+              - podAffinityTerm:
+                  labelSelector:
+                    matchLabels:
+                      pulumi-inference/pod: server
+                      pulumi-inference/service: deepseek
+                      pulumi-inference/side: main
+                  topologyKey: topology.kubernetes.io/zone
+                weight: 50
           containers:
           - args:
             - --max-model-len=32768
@@ -2278,6 +2368,15 @@ inputs:
               name: kserve-provision-location
           serviceAccountName: deepseek-kserve-mn
           terminationGracePeriodSeconds: 60
+          topologySpreadConstraints:
+          - labelSelector:
+              matchLabels:
+                pulumi-inference/pod: server
+                pulumi-inference/service: deepseek
+                pulumi-inference/side: main
+            maxSkew: 1
+            topologyKey: kubernetes.io/hostname
+            whenUnsatisfiable: ScheduleAnyway
           volumes:
           - emptyDir: {}
             name: home
@@ -2523,14 +2622,16 @@ dependsOn:
 - urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference-prod/deepseek-kserve-mn-prefill
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: leaderworkerset.x-k8s.io/v1
   kind: LeaderWorkerSet
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
-      pulumi.com/waitFor: jsonpath={.status.readyReplicas}
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload-worker-prefill
       app.kubernetes.io/name: deepseek
@@ -2555,6 +2656,17 @@ inputs:
             pulumi-inference/service: deepseek
             pulumi-inference/side: prefill
         spec:
+          affinity:
+            podAntiAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+              - podAffinityTerm:
+                  labelSelector:
+                    matchLabels:
+                      pulumi-inference/pod: server
+                      pulumi-inference/service: deepseek
+                      pulumi-inference/side: prefill
+                  topologyKey: topology.kubernetes.io/zone
+                weight: 50
           containers:
           - args:
             - --max-model-len=32768
@@ -2763,6 +2875,15 @@ inputs:
               name: kserve-provision-location
           serviceAccountName: deepseek-kserve-mn-prefill
           terminationGracePeriodSeconds: 60
+          topologySpreadConstraints:
+          - labelSelector:
+              matchLabels:
+                pulumi-inference/pod: server
+                pulumi-inference/service: deepseek
+                pulumi-inference/side: prefill
+            maxSkew: 1
+            topologyKey: kubernetes.io/hostname
+            whenUnsatisfiable: ScheduleAnyway
           volumes:
           - emptyDir: {}
             name: home
@@ -3001,6 +3122,171 @@ timeouts:
   delete: 660s
   update: 15180s
 urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:leaderworkerset.x-k8s.io/v1:LeaderWorkerSet::inference-prod/deepseek-kserve-mn-prefill
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+ignoreChanges: []
+inputs:
+  apiVersion: monitoring.coreos.com/v1
+  kind: PodMonitor
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-kserve-monitor
+    namespace: inference-prod
+  spec:
+    podMetricsEndpoints:
+    - interval: 15s
+      path: /metrics
+      portNumber: 8000
+    podTargetLabels:
+    - pulumi-inference/service
+    - pulumi-inference/side
+    selector:
+      matchLabels:
+        pulumi-inference/pod: server
+        pulumi-inference/service: chat
+        pulumi-inference/side: main
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-prod/chat-kserve-monitor
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+ignoreChanges: []
+inputs:
+  apiVersion: monitoring.coreos.com/v1
+  kind: PodMonitor
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-monitor
+    namespace: inference-prod
+  spec:
+    podMetricsEndpoints:
+    - interval: 15s
+      path: /metrics
+      portNumber: 8001
+    podTargetLabels:
+    - pulumi-inference/service
+    - pulumi-inference/side
+    selector:
+      matchLabels:
+        pulumi-inference/pod: server
+        pulumi-inference/service: deepseek
+        pulumi-inference/side: main
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-prod/deepseek-kserve-monitor
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+ignoreChanges: []
+inputs:
+  apiVersion: monitoring.coreos.com/v1
+  kind: PodMonitor
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-prefill-monitor
+    namespace: inference-prod
+  spec:
+    podMetricsEndpoints:
+    - interval: 15s
+      path: /metrics
+      portNumber: 8000
+    podTargetLabels:
+    - pulumi-inference/service
+    - pulumi-inference/side
+    selector:
+      matchLabels:
+        pulumi-inference/pod: server
+        pulumi-inference/service: deepseek
+        pulumi-inference/side: prefill
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-prod/deepseek-kserve-prefill-monitor
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+ignoreChanges: []
+inputs:
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-kserve-pdb
+    namespace: inference-prod
+  spec:
+    maxUnavailable: 1
+    selector:
+      matchLabels:
+        pulumi-inference/service: chat
+        pulumi-inference/side: main
+    unhealthyPodEvictionPolicy: AlwaysAllow
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:policy/v1:PodDisruptionBudget::inference-prod/chat-kserve-pdb
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+ignoreChanges: []
+inputs:
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-pdb
+    namespace: inference-prod
+  spec:
+    maxUnavailable: 1
+    selector:
+      matchLabels:
+        pulumi-inference/service: deepseek
+        pulumi-inference/side: main
+    unhealthyPodEvictionPolicy: AlwaysAllow
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:policy/v1:PodDisruptionBudget::inference-prod/deepseek-kserve-pdb
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:prod::inference::kubernetes:core/v1:NamespacePatch::inference-prod
+ignoreChanges: []
+inputs:
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-prefill-pdb
+    namespace: inference-prod
+  spec:
+    maxUnavailable: 1
+    selector:
+      matchLabels:
+        pulumi-inference/service: deepseek
+        pulumi-inference/side: prefill
+    unhealthyPodEvictionPolicy: AlwaysAllow
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:prod::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:policy/v1:PodDisruptionBudget::inference-prod/deepseek-kserve-prefill-pdb
 ---
 deleteBeforeReplace: false
 dependsOn:

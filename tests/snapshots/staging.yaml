@@ -154,62 +154,6 @@ timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:keda.sh/v1alpha1:ScaledObject::inference-staging/deepseek-kserve-keda
 ---
 deleteBeforeReplace: false
-dependsOn:
-- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
-ignoreChanges: []
-inputs:
-  apiVersion: monitoring.coreos.com/v1
-  kind: PodMonitor
-  metadata:
-    labels:
-      app.kubernetes.io/component: llminferenceservice-workload
-      app.kubernetes.io/name: chat
-      app.kubernetes.io/part-of: llminferenceservice
-    name: chat-kserve-metrics
-    namespace: inference-staging
-  spec:
-    podMetricsEndpoints:
-    - interval: 15s
-      path: /metrics
-      portNumber: 8000
-    selector:
-      matchLabels:
-        pulumi-inference/pod: server
-        pulumi-inference/service: chat
-        pulumi-inference/side: main
-replaceOnChanges: []
-timeouts: {}
-urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-staging/chat-kserve-metrics
----
-deleteBeforeReplace: false
-dependsOn:
-- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
-ignoreChanges: []
-inputs:
-  apiVersion: monitoring.coreos.com/v1
-  kind: PodMonitor
-  metadata:
-    labels:
-      app.kubernetes.io/component: llminferenceservice-workload
-      app.kubernetes.io/name: deepseek
-      app.kubernetes.io/part-of: llminferenceservice
-    name: deepseek-kserve-metrics
-    namespace: inference-staging
-  spec:
-    podMetricsEndpoints:
-    - interval: 15s
-      path: /metrics
-      portNumber: 8001
-    selector:
-      matchLabels:
-        pulumi-inference/pod: server
-        pulumi-inference/service: deepseek
-        pulumi-inference/side: main
-replaceOnChanges: []
-timeouts: {}
-urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Autoscaler$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-staging/deepseek-kserve-metrics
----
-deleteBeforeReplace: false
 dependsOn: []
 ignoreChanges: []
 inputs: {}
@@ -234,13 +178,16 @@ dependsOn:
 - urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-staging/chat-epp-rb
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-router-scheduler
       app.kubernetes.io/name: chat
@@ -274,6 +221,17 @@ inputs:
           pulumi-inference/service: chat
           pulumi-inference/side: picker
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: chat
+                    pulumi-inference/side: picker
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --tracing=false
@@ -367,6 +325,17 @@ inputs:
         enableServiceLinks: false
         serviceAccountName: chat-epp-sa
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: chat
+              pulumi-inference/side: picker
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
 replaceOnChanges: []
 timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference-staging/chat-kserve-router-scheduler
@@ -379,14 +348,16 @@ dependsOn:
 - urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:Role::inference-staging/deepseek-epp-role
 - urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-staging/deepseek-epp-rb
 ignoreChanges:
-- spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
-      pulumi-inference/replicas: live
+      pulumi-inference/replicas: stated
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-router-scheduler
       app.kubernetes.io/name: deepseek
@@ -397,7 +368,7 @@ inputs:
     name: deepseek-kserve-router-scheduler
     namespace: inference-staging
   spec:
-    replicas: 1
+    replicas: 2
     selector:
       matchLabels:
         pulumi-inference/pod: server
@@ -420,9 +391,21 @@ inputs:
           pulumi-inference/service: deepseek
           pulumi-inference/side: picker
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: deepseek
+                    pulumi-inference/side: picker
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --tracing=false
+          - --metrics-endpoint-auth=false
           - --config-text
           - |
             apiVersion: inference.networking.x-k8s.io/v1alpha1
@@ -521,6 +504,17 @@ inputs:
         enableServiceLinks: false
         serviceAccountName: deepseek-epp-sa
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: deepseek
+              pulumi-inference/side: picker
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
 replaceOnChanges: []
 timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:apps/v1:Deployment::inference-staging/deepseek-kserve-router-scheduler
@@ -1398,6 +1392,9 @@ inputs:
     - interval: 15s
       path: /metrics
       portNumber: 9090
+    podTargetLabels:
+    - pulumi-inference/service
+    - pulumi-inference/side
     selector:
       matchLabels:
         pulumi-inference/pod: server
@@ -1406,6 +1403,61 @@ inputs:
 replaceOnChanges: []
 timeouts: {}
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-staging/chat-epp-metrics
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
+ignoreChanges: []
+inputs:
+  apiVersion: monitoring.coreos.com/v1
+  kind: PodMonitor
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-epp-metrics
+    namespace: inference-staging
+  spec:
+    podMetricsEndpoints:
+    - interval: 15s
+      path: /metrics
+      portNumber: 9090
+    podTargetLabels:
+    - pulumi-inference/service
+    - pulumi-inference/side
+    selector:
+      matchLabels:
+        pulumi-inference/pod: server
+        pulumi-inference/service: deepseek
+        pulumi-inference/side: picker
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-staging/deepseek-epp-metrics
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
+ignoreChanges: []
+inputs:
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-epp-pdb
+    namespace: inference-staging
+  spec:
+    maxUnavailable: 1
+    selector:
+      matchLabels:
+        pulumi-inference/service: deepseek
+        pulumi-inference/side: picker
+    unhealthyPodEvictionPolicy: AlwaysAllow
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Router$kubernetes:policy/v1:PodDisruptionBudget::inference-staging/deepseek-epp-pdb
 ---
 deleteBeforeReplace: false
 dependsOn:
@@ -1696,14 +1748,16 @@ dependsOn:
 - urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: apps/v1
   kind: Deployment
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
-      pulumi.com/skipAwait: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload
       app.kubernetes.io/name: chat
@@ -1734,6 +1788,17 @@ inputs:
           pulumi-inference/service: chat
           pulumi-inference/side: main
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    pulumi-inference/pod: server
+                    pulumi-inference/service: chat
+                    pulumi-inference/side: main
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         containers:
         - args:
           - --max-model-len=32768
@@ -1896,6 +1961,17 @@ inputs:
           - mountPath: /mnt/models
             name: kserve-provision-location
         terminationGracePeriodSeconds: 60
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              pulumi-inference/pod: server
+              pulumi-inference/service: chat
+              pulumi-inference/side: main
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
         volumes:
         - emptyDir: {}
           name: home
@@ -1958,14 +2034,16 @@ dependsOn:
 - urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::inference-staging/deepseek-kserve-mn-rb
 ignoreChanges:
 - spec.replicas
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: leaderworkerset.x-k8s.io/v1
   kind: LeaderWorkerSet
   metadata:
     annotations:
       pulumi-inference/replicas: live
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
-      pulumi.com/waitFor: jsonpath={.status.readyReplicas}
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload-worker
       app.kubernetes.io/name: deepseek
@@ -1990,6 +2068,17 @@ inputs:
             pulumi-inference/service: deepseek
             pulumi-inference/side: main
         spec:
+          affinity:
+            podAntiAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+              - podAffinityTerm:
+                  labelSelector:
+                    matchLabels:
+                      pulumi-inference/pod: server
+                      pulumi-inference/service: deepseek
+                      pulumi-inference/side: main
+                  topologyKey: topology.kubernetes.io/zone
+                weight: 50
           containers:
           - args:
             - --max-model-len=32768
@@ -2251,6 +2340,15 @@ inputs:
               name: kserve-provision-location
           serviceAccountName: deepseek-kserve-mn
           terminationGracePeriodSeconds: 60
+          topologySpreadConstraints:
+          - labelSelector:
+              matchLabels:
+                pulumi-inference/pod: server
+                pulumi-inference/service: deepseek
+                pulumi-inference/side: main
+            maxSkew: 1
+            topologyKey: kubernetes.io/hostname
+            whenUnsatisfiable: ScheduleAnyway
           volumes:
           - emptyDir: {}
             name: home
@@ -2494,15 +2592,17 @@ deleteBeforeReplace: true
 dependsOn:
 - urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
 - urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:core/v1:ServiceAccount::inference-staging/deepseek-kserve-mn-prefill
-ignoreChanges: []
+ignoreChanges:
+- metadata.annotations["pulumi.com/patchFieldManager"]
 inputs:
   apiVersion: leaderworkerset.x-k8s.io/v1
   kind: LeaderWorkerSet
   metadata:
     annotations:
       pulumi-inference/replicas: stated
+      pulumi.com/patchFieldManager: pulumi-kubernetes
       pulumi.com/patchForce: 'true'
-      pulumi.com/waitFor: condition=Available
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
     labels:
       app.kubernetes.io/component: llminferenceservice-workload-worker-prefill
       app.kubernetes.io/name: deepseek
@@ -2527,6 +2627,17 @@ inputs:
             pulumi-inference/service: deepseek
             pulumi-inference/side: prefill
         spec:
+          affinity:
+            podAntiAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+              - podAffinityTerm:
+                  labelSelector:
+                    matchLabels:
+                      pulumi-inference/pod: server
+                      pulumi-inference/service: deepseek
+                      pulumi-inference/side: prefill
+                  topologyKey: topology.kubernetes.io/zone
+                weight: 50
           containers:
           - args:
             - --max-model-len=32768
@@ -2735,6 +2846,15 @@ inputs:
               name: kserve-provision-location
           serviceAccountName: deepseek-kserve-mn-prefill
           terminationGracePeriodSeconds: 60
+          topologySpreadConstraints:
+          - labelSelector:
+              matchLabels:
+                pulumi-inference/pod: server
+                pulumi-inference/service: deepseek
+                pulumi-inference/side: prefill
+            maxSkew: 1
+            topologyKey: kubernetes.io/hostname
+            whenUnsatisfiable: ScheduleAnyway
           volumes:
           - emptyDir: {}
             name: home
@@ -2973,6 +3093,147 @@ timeouts:
   delete: 660s
   update: 5060s
 urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:leaderworkerset.x-k8s.io/v1:LeaderWorkerSet::inference-staging/deepseek-kserve-mn-prefill
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
+ignoreChanges: []
+inputs:
+  apiVersion: monitoring.coreos.com/v1
+  kind: PodMonitor
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-kserve-monitor
+    namespace: inference-staging
+  spec:
+    podMetricsEndpoints:
+    - interval: 15s
+      path: /metrics
+      portNumber: 8000
+    podTargetLabels:
+    - pulumi-inference/service
+    - pulumi-inference/side
+    selector:
+      matchLabels:
+        pulumi-inference/pod: server
+        pulumi-inference/service: chat
+        pulumi-inference/side: main
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-staging/chat-kserve-monitor
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
+ignoreChanges: []
+inputs:
+  apiVersion: monitoring.coreos.com/v1
+  kind: PodMonitor
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-monitor
+    namespace: inference-staging
+  spec:
+    podMetricsEndpoints:
+    - interval: 15s
+      path: /metrics
+      portNumber: 8001
+    podTargetLabels:
+    - pulumi-inference/service
+    - pulumi-inference/side
+    selector:
+      matchLabels:
+        pulumi-inference/pod: server
+        pulumi-inference/service: deepseek
+        pulumi-inference/side: main
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-staging/deepseek-kserve-monitor
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
+ignoreChanges: []
+inputs:
+  apiVersion: monitoring.coreos.com/v1
+  kind: PodMonitor
+  metadata:
+    labels:
+      app.kubernetes.io/component: llminferenceservice-workload
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-prefill-monitor
+    namespace: inference-staging
+  spec:
+    podMetricsEndpoints:
+    - interval: 15s
+      path: /metrics
+      portNumber: 8000
+    podTargetLabels:
+    - pulumi-inference/service
+    - pulumi-inference/side
+    selector:
+      matchLabels:
+        pulumi-inference/pod: server
+        pulumi-inference/service: deepseek
+        pulumi-inference/side: prefill
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:monitoring.coreos.com/v1:PodMonitor::inference-staging/deepseek-kserve-prefill-monitor
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
+ignoreChanges: []
+inputs:
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/name: chat
+      app.kubernetes.io/part-of: llminferenceservice
+    name: chat-kserve-pdb
+    namespace: inference-staging
+  spec:
+    maxUnavailable: 1
+    selector:
+      matchLabels:
+        pulumi-inference/service: chat
+        pulumi-inference/side: main
+    unhealthyPodEvictionPolicy: AlwaysAllow
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:policy/v1:PodDisruptionBudget::inference-staging/chat-kserve-pdb
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:staging::inference::kubernetes:core/v1:NamespacePatch::inference-staging
+ignoreChanges: []
+inputs:
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/name: deepseek
+      app.kubernetes.io/part-of: llminferenceservice
+    name: deepseek-kserve-pdb
+    namespace: inference-staging
+  spec:
+    maxUnavailable: 1
+    selector:
+      matchLabels:
+        pulumi-inference/service: deepseek
+        pulumi-inference/side: main
+    unhealthyPodEvictionPolicy: AlwaysAllow
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:staging::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:Workload$kubernetes:policy/v1:PodDisruptionBudget::inference-staging/deepseek-kserve-pdb
 ---
 deleteBeforeReplace: false
 dependsOn:

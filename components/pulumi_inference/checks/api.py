@@ -63,4 +63,4 @@ def check(id: str, severity: Severity, *, errors_need: Change | None = None) -> 
 
 COUNT_LOST, KIND_MISSING = "count-lost", "kind-missing"
 PREVIEW_WARNINGS = (COUNT_LOST, KIND_MISSING)
-"""The ids of findings that only a preview can give. They are waived like those of the checks."""
+"""The ids of findings that only a preview or an update can give. They are waived like those of the checks."""

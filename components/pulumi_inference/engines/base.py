@@ -90,6 +90,10 @@ class Metrics(NamedTuple):
     waiting_requests: str
     kv_cache_usage: str
     """From 0 to 1, for each data-parallel rank."""
+    time_to_first_token: str
+    """A histogram, in seconds."""
+    http_requests: str
+    """A counter, whose label `status` starts with the first digit of the answer's."""
 
 
 class EngineView(Protocol):

@@ -46,11 +46,16 @@ def _candidates(resources: tuple[str, ...], named: tuple[str, ...]) -> list[str]
     )
 
 
+def among(resources: Collection[str], named: Collection[str] = ()) -> list[str]:
+    """Returns the names that are accelerators."""
+    return _candidates(tuple(resources), tuple(named))
+
+
 def requested(container: dict[str, Any], named: Collection[str] = ()) -> tuple[str, int]:
     """The accelerator resource of a container and its count, or ("", 0)."""
     resources = container.get("resources") or {}
     amounts = {**(resources.get("requests") or {}), **(resources.get("limits") or {})}
-    for name in _candidates(tuple(amounts), tuple(named)):
+    for name in among(amounts, named):
         if count := int(quantities.parse(str(amounts[name]))):
             return name, count
     return "", 0

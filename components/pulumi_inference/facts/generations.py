@@ -81,6 +81,30 @@ class Change(Enum):
         2,
         "`wva.discovery` is `annotations`, since the variant autoscaler has no CRD from v0.9.",
     )
+    DISRUPTION_BUDGETS = (
+        2,
+        "A workload that can have several replicas has a PodDisruptionBudget, so that drains take one "
+        "replica at a time.",
+    )
+    REPLICAS_SPREAD = (2, "The replicas of a workload prefer different nodes and zones.")
+    PICKERS_ARE_ALL_ACTIVE = (
+        2,
+        "Several pickers all take requests, and roll one at a time. Before, they elected a leader. A service "
+        "with several replicas that cannot answer without its picker has two pickers.",
+    )
+    EVERY_POD_IS_MONITORED = (
+        2,
+        "`prometheus.podMonitors` covers every engine and picker. Before, it covered what an autoscaler "
+        "reads.",
+    )
+    PROGRAM_WAITS = (
+        2,
+        "An update gives up early on a rollout that cannot succeed, and records a change before it waits.",
+    )
+    FIRST_CHANGE_PREVIEWS = (
+        2,
+        "The first change to a new workload can be previewed even where it removes a field.",
+    )
     NEW_ERRORS = (
         2,
         "The [checks](checks.md#all-checks) that generation 1 holds to warnings can give errors.",

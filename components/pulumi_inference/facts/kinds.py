@@ -67,6 +67,7 @@ DEPLOYMENT = Kind(
     traits=Trait.RUNS_PODS,
     default_rollout=RolloutLimits("25%", "25%"),
 )
+DISRUPTION_BUDGET = Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets")
 HPA = Kind(
     "autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", traits=Trait.SCALES_WORKLOAD
 )
@@ -116,6 +117,9 @@ POOL = Kind(
     "inferencepools",
     f"{_EXTENSION} (v1.3+)",
     traits=Trait.CARRIES_REQUESTS,
+)
+PROMETHEUS_RULE = Kind(
+    "monitoring.coreos.com/v1", "PrometheusRule", "prometheusrules", "the Prometheus Operator"
 )
 SCALED_OBJECT = Kind(
     "keda.sh/v1alpha1", "ScaledObject", "scaledobjects", "KEDA (2.14+)", traits=Trait.SCALES_WORKLOAD

@@ -54,14 +54,22 @@ REPLICAS = f"{OWN_PREFIX}replicas"
 """On a workload: `stated` where the document owns the count, `live` where the cluster does."""
 BOOT_DIGEST = f"{OWN_PREFIX}boot-digest"
 """On an InferServiceSet: a hash of all that its pods read only at their start. A change replaces it."""
-# Users write these two on a service, and we read them.
+# Users write these three on a service, and we read them.
 WAIT = f"{OWN_PREFIX}wait"
+PROTECT = f"{OWN_PREFIX}protect"
 WAIVE_PREFIX = f"{OWN_PREFIX}waive."
 
 # We set these, and Pulumi's provider reads them.
 SKIP_AWAIT, WAIT_FOR = "pulumi.com/skipAwait", "pulumi.com/waitFor"
 ONE_IS_READY = "jsonpath={.status.readyReplicas}"
 """A value of `WAIT_FOR`."""
+CONTROLLER_HAS_SEEN_IT = "jsonpath={.status.observedGeneration}"
+"""A value of `WAIT_FOR`, for a workload whose rollout the program waits for itself."""
+FIELD_MANAGER = "pulumi.com/patchFieldManager"
+PROVIDERS_MANAGER = "pulumi-kubernetes"
+"""The provider creates objects under this name. It applies changes under the same with a random suffix."""
+
+NODE, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 
 _SHARED_PREFIXES = ("kueue.x-k8s.io", "internal.serving.kserve.io/localmodel")
 PROPAGATED_LABELS = _SHARED_PREFIXES
@@ -69,7 +77,17 @@ PROPAGATED_ANNOTATIONS = (*_SHARED_PREFIXES, "k8s.v1.cni.cncf.io", "prometheus.i
 PROPAGATED_LWS_ANNOTATIONS = (*PROPAGATED_ANNOTATIONS, LWS_PREFIX)
 
 HONOURED_ANNOTATIONS = frozenset(
-    {STOP, STORAGE_SECRET, WAIT, DRA_CLASS, DRA_COUNT, DRA_SELECTOR, DRA_CONTAINER, *S3_ANNOTATIONS.values()}
+    {
+        STOP,
+        STORAGE_SECRET,
+        WAIT,
+        PROTECT,
+        DRA_CLASS,
+        DRA_COUNT,
+        DRA_SELECTOR,
+        DRA_CONTAINER,
+        *S3_ANNOTATIONS.values(),
+    }
 )
 # What tools record on an exported object. Nobody wrote these to have an effect.
 BOOKKEEPING_PREFIXES = (
@@ -107,6 +125,11 @@ _ACTING_PREFIXES = (
     "instrumentation.opentelemetry.io/",
 )
 _HONOURED_NAMES = frozenset(key.rpartition("/")[2] for key in HONOURED_ANNOTATIONS)
+
+
+def is_set_by_us(label: str) -> bool:
+    """Tells whether a selector, the picker or an operator relies on the value that we give a label."""
+    return label in (NAME, PART_OF, COMPONENT, KSERVE_COMPONENT, ROLE, "app") or label.startswith(OWN_PREFIX)
 
 
 def is_handled(annotation: str) -> bool:

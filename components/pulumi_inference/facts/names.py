@@ -11,6 +11,7 @@ DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 DNS_SUBDOMAIN = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 
 WORKLOAD_SERVICE = "-kserve-workload-svc"
+ALERTS = "-alerts"
 CERTIFICATE = "-kserve-self-signed-certs"
 CLAIM_TEMPLATE = "-managed-dra"
 PICKER = "-kserve-router-scheduler"

@@ -1,11 +1,15 @@
 """How Kubernetes reads a Deployment, a LeaderWorkerSet or a role of an InferServiceSet."""
 
 import math
+import re
 from collections.abc import Collection
 from typing import Any
 
 from pulumi_inference.facts import accelerators, kinds, labels
 from pulumi_inference.facts.kinds import Manifest
+
+LEADER_ELECTION = "ha-enable-leader-election"
+_ELECTION = re.compile(rf"--?{LEADER_ELECTION}(=(1|t|T|true|True|TRUE))?")
 
 
 def pod_templates(workload: Manifest) -> list[tuple[Manifest, int]]:
@@ -69,3 +73,12 @@ def rollout_limits(workload: Manifest, replicas: int) -> tuple[int, int]:
         return replicas, 0
     down, extra = rollout_counts(limits["maxUnavailable"], limits["maxSurge"], replicas)
     return min(down if down or extra else 1, replicas), min(extra, replicas)
+
+
+def elects_a_leader(workload: Manifest) -> bool:
+    """Tells whether only one replica is ever ready, as among pickers that elect a leader."""
+    containers = (one for template, _ in pod_templates(workload) for one in template["spec"]["containers"])
+    words = (
+        word for container in containers for key in ("command", "args") for word in container.get(key, ())
+    )
+    return any(_ELECTION.fullmatch(word) for word in words)

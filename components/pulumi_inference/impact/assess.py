@@ -60,20 +60,32 @@ class ServiceImpact:
         return any(step.kind == kind.kind and step.operation == "replace" for step in self.steps)
 
     @property
+    def _is_removed(self) -> bool:
+        return {role.change for role in self.roles if role.unit.serves} == {"removed"}
+
+    @property
+    def _leaves_group_quietly(self) -> bool:
+        return self._is_removed and hazards.had_no_weight(self.steps)
+
+    @property
     def warnings(self) -> list[str]:
         """What may go wrong, though the count of ready replicas does not fall for it."""
         units = [role.unit for role in self.roles]
         own = [f"{role.unit.role.capitalize()} {role.warning}" for role in self.roles if role.warning]
         refusals = (warning for unit in units for warning in hazards.refused_by_kueue(unit))
         is_set = any(step.kind == kinds.INFER_SERVICE_SET.kind for step in self.steps)
+        if self._leaves_group_quietly:
+            own.append("It is removed. Its weight was 0, so only requests to its own path fail.")
         return [*dict.fromkeys(refusals), *([] if is_set else hazards.mixed_releases(units)), *own]
 
     @property
     def outages(self) -> list[str]:
         """Each reason why requests will fail."""
-        serving = [role for role in self.roles if role.unit.serves]
-        if serving and all(role.change == "removed" for role in serving):
-            return ["the service is stopped or removed"] if any(role.restarts for role in serving) else []
+        if self._is_removed:
+            had_pods = any(role.restarts for role in self.roles if role.unit.serves)
+            return (
+                ["the service is stopped or removed"] if had_pods and not self._leaves_group_quietly else []
+            )
         if self._is_replaced(kinds.INFER_SERVICE_SET):
             return ["the whole set is deleted, then made anew"]
         outages = [f"{role.unit.role} {role.outage}" for role in self.roles if role.outage]
@@ -159,11 +171,7 @@ def _rolled(unit: Unit, before: State, after: State, why: list[str]) -> RoleImpa
 def _ready_when_awaited(after: State) -> int:
     """Returns how many replicas of a new workload are sure to be ready when the update goes on."""
     annotations = mapping(after.manifest, "metadata", "annotations")
-    if annotations.get(labels.SKIP_AWAIT) == "true":
-        return 0
-    return (
-        min(1, after.replicas) if annotations.get(labels.WAIT_FOR) == labels.ONE_IS_READY else after.replicas
-    )
+    return 0 if annotations.get(labels.SKIP_AWAIT) == "true" else after.replicas
 
 
 def _replaced(unit: Unit, before: State, after: State, step: Step, steps: list[Step]) -> RoleImpact:

@@ -7,6 +7,7 @@ from pulumi_inference.engines.registry import DEFAULT_ENGINE
 from pulumi_inference.facts import defaults, kinds, labels
 from pulumi_inference.facts.images import parse_image
 from pulumi_inference.facts.untyped import dig, mapping, mappings, named
+from pulumi_inference.impact.preview import Step
 from pulumi_inference.impact.units import State, Unit
 
 # https://github.com/kubernetes-sigs/kueue/blob/v0.19.2/pkg/util/pod/pod.go, SpecShape
@@ -83,3 +84,15 @@ def refused_by_kueue(unit: Unit) -> Iterator[str]:
             f"Kueue will refuse this change to the {', '.join(dict.fromkeys(fields))} of a LeaderWorkerSet. "
             "Deploy it as a second service, or stop this one first."
         )
+
+
+def had_no_weight(steps: list[Step]) -> bool:
+    """Tells whether a service's routes left all requests on their shared paths to others of its group."""
+    own = {step.name for step in steps if step.kind in (kinds.SERVICE.kind, kinds.POOL.kind)}
+    routes = (step.old for step in steps if step.kind == kinds.HTTP_ROUTE.kind)
+    rules = (rule for route in routes for rule in mappings(dig(route, "spec", "rules")))
+    shared = [backends for rule in rules if len(backends := mappings(rule.get("backendRefs"))) > 1]
+    return bool(shared) and all(
+        {backend.get("name") in own for backend in backends if backend.get("weight")} == {False}
+        for backends in shared
+    )

@@ -69,7 +69,6 @@ def _section(service: ServiceImpact) -> str:
             for (kind, what), count in sorted(others.items())
         )
         lines += [f"Objects: {listed}.", ""]
-    lines += [f"{note}\n" for role in service.roles for note in role.unit.notes]
     return "\n".join(lines) + "\n"
 
 

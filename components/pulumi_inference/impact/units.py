@@ -1,7 +1,7 @@
 """Finds in a service's steps each thing that runs pods: a workload, a picker, or a role of a set."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from pulumi_inference.facts import accelerators, kinds, labels, workloads
@@ -63,7 +63,6 @@ class Unit:
     """False for what stands beside the model servers, such as the picker."""
     is_live: bool = True
     """False where the count is only the declared one."""
-    notes: list[str] = field(default_factory=list)
 
 
 def _count(*candidates: Any) -> int:
@@ -111,7 +110,7 @@ def _workload_units(steps: list[Step]) -> list[Unit]:
     has_prefill = any(_role_of(step, False) == "prefill" for step in owners)
     old_claim_size, new_claim_size = _claim_sizes(steps)
     units: dict[str, Unit] = {}
-    for step in owners:
+    for step in sorted(owners, key=lambda step: step.old is None):
         role = _role_of(step, has_prefill)
         unit = units.setdefault(role, Unit(role, serves=role not in ("picker", "tokenizer")))
         live = _count(
@@ -126,14 +125,12 @@ def _workload_units(steps: list[Step]) -> list[Unit]:
             scalers = _scalers(steps, step.name)
             declared = _count(dig(step.new, "spec", "replicas"), live)
             keeps = step.operation == "same" or (step.keeps_count and step.operation == "update")
+            if step.keeps_count and step.operation == "create" and unit.before:
+                # The update carries the count over from the workload of the other kind.
+                declared = max(declared, unit.before.replicas)
             replicas = _within_bounds(live if keeps else declared, scalers)
             unit.after = State(step.new, replicas, new_claim_size)
             unit.step = step
-            if not step.keeps_count and any(scaler.new is None for scaler in scalers):
-                unit.notes.append(
-                    "The old autoscaler acts until the update ends; a second `up --refresh` settles the "
-                    "count."
-                )
     return sorted(units.values(), key=lambda unit: (not unit.serves, unit.role != "prefill", unit.role))
 
 

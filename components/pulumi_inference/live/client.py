@@ -84,6 +84,9 @@ class Kube:
         self.server = str(configuration.host)
         self._client = ApiClient(configuration)
 
+    def close(self) -> None:
+        self._client.rest_client.close()
+
     def open(
         self,
         method: str,
@@ -134,6 +137,15 @@ class Kube:
         """Returns the object, or None."""
         return self.find(path_of(kind, namespace, name))
 
+    def get_if_allowed(self, kind: Kind, namespace: str, name: str, refused: Manifest | None = None) -> Any:
+        """Like `get`, but returns `refused` without the right to read it."""
+        try:
+            return self.get(kind, namespace, name)
+        except ApiError as error:
+            if error.status == 403:
+                return refused
+            raise
+
     def exists(self, kind: Kind, namespace: str, name: str) -> bool:
         """Asks for the metadata alone, so that a Secret's data stays in the cluster."""
         return self.find(path_of(kind, namespace, name), accept=_METADATA_ONLY) is not None
@@ -142,6 +154,15 @@ class Kube:
         """Lists the objects of one namespace, or of all. A kind that the cluster lacks has none."""
         listed = self.find(path_of(kind, namespace), **selectors) or {"items": []}
         return [{"apiVersion": kind.api_version, "kind": kind.kind, **item} for item in listed["items"]]
+
+    def items_if_allowed(self, kind: Kind, namespace: str, **selectors: str) -> list[Manifest]:
+        """Like `items`, for what only adds to a picture. Without the right to list them, there are none."""
+        try:
+            return self.items(kind, namespace, **selectors)
+        except ApiError as error:
+            if error.status == 403:
+                return []
+            raise
 
     def create(self, manifest: Manifest, *, dry_run: bool = False) -> Any:
         path = path_of(_kind_of(manifest), manifest["metadata"].get("namespace", ""))

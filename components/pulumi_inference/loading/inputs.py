@@ -77,7 +77,10 @@ def load(inputs: Inputs) -> Loaded:
                 service = load_motor(document, patch, env, folder)
             else:
                 service = load_kserve(document, patch, folder, finder.configs, namespace, settings)
-            services.append(service if settings.wait else replace(service, waits=False))
+            is_protected = settings.protect if service.is_protected is None else service.is_protected
+            services.append(
+                replace(service, waits=service.waits and settings.wait, is_protected=is_protected)
+            )
         except InvalidInputError as error:
             problems += error.problems
     if any(isinstance(service, MotorService) for service in services):

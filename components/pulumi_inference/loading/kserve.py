@@ -247,6 +247,7 @@ def load_kserve(
         namespace=namespace,
         locate=locate,
         waits=waits,
+        is_protected=annotations[labels.PROTECT].lower() == "true" if labels.PROTECT in annotations else None,
         waivers=waivers,
         notes=[*notes, *map(locate, pruned)],
         document=document,

@@ -123,6 +123,7 @@ def load_motor(source: Sourced, patch: Sourced | None, env: Sourced | None, fold
         namespace=namespace,
         locate=layered.problem,
         waits=options.wait,
+        is_protected=options.protect,
         waivers=waivers,
         notes=notes,
         motor=motor_set,

@@ -50,6 +50,8 @@ class Service:
     """Traces a field to its file and line."""
     waits: bool
     """Whether an update waits for the model to load."""
+    is_protected: bool | None
+    """Whether Pulumi is to refuse its removal. None until the settings have been asked."""
     waivers: dict[str, FieldError]
     """By check id: where the waiver stands, and its reason."""
     notes: list[LocatedError] = field(default_factory=list)

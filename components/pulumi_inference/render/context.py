@@ -25,7 +25,7 @@ class Context:
     def __init__(self, service: Service, settings: Settings) -> None:
         self.name, self.namespace, self.settings = service.name, service.namespace, settings
         self.tls = settings.tls is not None
-        self.rendered = Rendered(service)
+        self.rendered = Rendered(service, settings.generation)
 
     def child(self, suffix: str) -> str:
         """Returns the name of one of the service's children."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from pulumi_inference.facts.generations import Generation
 from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.kinds import Kind, Manifest
 from pulumi_inference.facts.roles import Role
@@ -72,6 +73,7 @@ class Rendered:
     """A service with all its children: the record that checks read."""
 
     service: Service
+    generation: Generation
     children: list[Child] = field(default_factory=list)
     servers: list[ModelServer] = field(default_factory=list)
     picker: Picker | None = None
@@ -79,6 +81,8 @@ class Rendered:
     """Whether the service brings its own program that hands requests from prefill to decode."""
     endpoint: str = ""
     url_path: str = ""
+    client_paths: list[str] = field(default_factory=list)
+    """The paths at the gateway below which clients find `/v1`, the one to hand out first."""
     model_names: list[str] = field(default_factory=list)
     boot_state: str = ""
     """Of an InferServiceSet: all that its pods read only at their start."""
@@ -133,6 +137,10 @@ class Rendered:
     @property
     def prefill(self) -> ModelServer | None:
         return next((server for server in self.servers if server.role is Role.PREFILL), None)
+
+    def server_of(self, workload: Manifest) -> ModelServer | None:
+        """Returns None for a workload that runs no engine, such as the picker."""
+        return next((server for server in self.servers if server.manifest is workload), None)
 
     def of_kind(self, *kinds: Kind) -> list[Manifest]:
         wanted = [kind.kind for kind in kinds]

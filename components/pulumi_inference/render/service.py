@@ -6,7 +6,9 @@ from pulumi_inference.facts.names import published_name
 from pulumi_inference.loading.services import KServeService, Loaded, MotorService, RouteGroup, Service
 from pulumi_inference.render.autoscaler.scaler import add_autoscaler
 from pulumi_inference.render.certificate import add_certificate
+from pulumi_inference.render.common_labels import add_common_labels
 from pulumi_inference.render.context import Context, KServeContext
+from pulumi_inference.render.monitoring.alerts import add_alerts
 from pulumi_inference.render.pods import devices
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.render.router.picker import add_picker
@@ -31,6 +33,8 @@ def _add_children(ctx: KServeContext, members: Sequence[Document]) -> None:
         if workload.scaling:
             add_autoscaler(ctx, slot, server, workload.scaling)
     add_certificate(ctx)
+    if ctx.settings.prometheus.alerts:
+        add_alerts(ctx)
     served = ctx.document.served_names
     ctx.rendered.model_names = [*served, *(published_name(ctx.namespace, name) for name in served)]
 
@@ -49,9 +53,21 @@ def render_service(service: Service, settings: Settings, members: Sequence[Docum
         add_set(ctx, service.motor)
     elif isinstance(ctx, KServeContext):
         _add_children(ctx, members)
+    if settings.common_labels:
+        add_common_labels(ctx.rendered, settings.common_labels)
     if isinstance(service, KServeService):
         ctx.rendered.notes += unused_fields(service.document, ctx.rendered)
     return ctx.rendered
+
+
+def _prefer_uncontested_paths(services: list[Rendered]) -> None:
+    """Of services that claim one path and share no route group, only the oldest gets its requests."""
+    claimants: dict[str, set[object]] = {}
+    for rendered in services:
+        for path in rendered.client_paths:
+            claimants.setdefault(path, set()).add(rendered.service.route_group or rendered.service.key)
+    for rendered in services:
+        rendered.client_paths.sort(key=lambda path: len(claimants[path]) > 1)
 
 
 def render_all(loaded: Loaded) -> list[Rendered]:
@@ -60,6 +76,8 @@ def render_all(loaded: Loaded) -> list[Rendered]:
     for service in sorted(loaded.services, key=lambda service: service.name):
         if isinstance(service, KServeService) and service.route_group:
             members.setdefault(service.route_group, []).append(service.document)
-    return [
+    services = [
         render_service(service, loaded.settings, members[service.route_group]) for service in loaded.services
     ]
+    _prefer_uncontested_paths(services)
+    return services

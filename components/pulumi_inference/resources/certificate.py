@@ -13,11 +13,12 @@ _VALID_FROM = datetime(2020, 1, 1, tzinfo=UTC)
 _VALID_UNTIL = datetime(2120, 1, 1, tzinfo=UTC)
 
 
-def self_signed(dns_names: list[str]) -> tuple[str, str]:
+def self_signed(dns_names: list[str], *, also_for_clients: bool = False) -> tuple[str, str]:
     """Returns the certificate and its private key, both as PEM."""
     key = ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name([x509.NameAttribute(NameOID.ORGANIZATION_NAME, "pulumi-inference")])
     names: list[x509.GeneralName] = [*map(x509.DNSName, dns_names), x509.IPAddress(ip_address("127.0.0.1"))]
+    uses = [ExtendedKeyUsageOID.SERVER_AUTH, *([ExtendedKeyUsageOID.CLIENT_AUTH] if also_for_clients else [])]
     certificate = (
         x509.CertificateBuilder()
         .subject_name(subject)
@@ -27,7 +28,7 @@ def self_signed(dns_names: list[str]) -> tuple[str, str]:
         .not_valid_before(_VALID_FROM)
         .not_valid_after(_VALID_UNTIL)
         .add_extension(x509.SubjectAlternativeName(names), critical=False)
-        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
+        .add_extension(x509.ExtendedKeyUsage(uses), critical=False)
         .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
         .sign(key, hashes.SHA256())
     )

@@ -14,10 +14,11 @@ from pulumi_inference.render.ascend.config_map import escaped
 from pulumi_inference.render.ascend.infer_service_set import boot_digest
 from pulumi_inference.render.certificate import dns_names
 from pulumi_inference.render.rendered import OWN, SET, Child, ParentComponent, Rendered
-from pulumi_inference.resources.lifecycle import lifecycle_of
-from pulumi_inference.resources.objects import KubernetesObject
+from pulumi_inference.resources.lifecycle import lifecycle_of, protection_of_part
+from pulumi_inference.resources.objects import KubernetesObject, hold_dependents
 from pulumi_inference.resources.parts import Parent, Registered, SetChildren, add_child, new_part
 from pulumi_inference.resources.placeholders import OutputPlaceholders
+from pulumi_inference.resources.rollouts import RolloutWait
 
 POD_OWNERS = kinds.with_trait(Trait.RUNS_PODS)
 _KEYS_FROM_LOOKUPS = {kinds.SERVICE_ACCOUNT: ("imagePullSecrets", "secrets")}
@@ -56,7 +57,12 @@ class ChildRegistrar:
             self.parents[SET] = owner
         for parent in (child.parent for child in rendered.children):
             if parent not in self.parents:
-                self.parents[parent] = new_part(parent.component, name + parent.suffix, owner)
+                self.parents[parent] = new_part(
+                    parent.component,
+                    name + parent.suffix,
+                    owner,
+                    protect=protection_of_part(parent, rendered),
+                )
 
     def of_kind(self, *wanted: Kind) -> list[KubernetesObject]:
         return [resource for child, resource in self.registered if kinds.kind_of(child.manifest) in wanted]
@@ -142,5 +148,8 @@ class ChildRegistrar:
             token += tokens.PATCH
         # A component's own depends_on does not reach its children.
         resource = KubernetesObject(token, name, inputs, options(depends_on=[*self._depends_on, *after]))
+        if kind in POD_OWNERS and not pulumi.runtime.is_dry_run():
+            wait = RolloutWait(resource, child.manifest, self.rendered, self.owner)
+            hold_dependents(resource, wait.run(self.placeholders.text(self.rendered.namespace)))
         self.registered.append((child, resource))
         add_child(parent, Registered(kind, child.suffix, resource))

@@ -11,6 +11,7 @@ from pulumi_inference.loading.inputs import Inputs, from_argument
 from pulumi_inference.picker.discovery import RoleDiscovery, discover_roles
 from pulumi_inference.reading.files import Sourced
 from pulumi_inference.render.rendered import Rendered
+from pulumi_inference.resources import lookups
 from pulumi_inference.resources.children import POD_OWNERS, ChildRegistrar
 from pulumi_inference.resources.parts import Parent
 from pulumi_inference.resources.registrar import ServiceRegistrar, token_of
@@ -23,6 +24,8 @@ class ServiceComponent(Parent):
 
     endpoint: pulumi.Output[str]
     """The address within the cluster. Whatever uses it is created after the model has loaded."""
+    url: pulumi.Output[str]
+    """What clients put before `/v1`: through the gateway, the picker and a route group's weights."""
     url_path: pulumi.Output[str]
     """The service's path at the gateway; empty without a route."""
     model_names: pulumi.Output[list[str]]
@@ -36,6 +39,8 @@ class ServiceComponent(Parent):
         self, token: str, name: str, registrar: ServiceRegistrar, opts: pulumi.ResourceOptions | None
     ) -> None:
         """Registers the registrar's next service."""
+        if registrar.next_service.is_protected:
+            opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(protect=True))
         super().__init__(token, name, opts)
         children = registrar.add(self)
         rendered, resolve = children.rendered, children.placeholders.resolve
@@ -43,6 +48,8 @@ class ServiceComponent(Parent):
         # A URN is known in a preview and carries the dependency.
         ready = [resource.urn for resource in children.of_kind(*POD_OWNERS)]
         self.endpoint = pulumi.Output.all(resolve(rendered.endpoint), *ready).apply(lambda values: values[0])
+        url: Any = lookups.client_url(rendered, registrar.plan.loaded.settings, self, children.placeholders)
+        self.url = pulumi.Output.all(url, *ready).apply(lambda values: values[0])
         self.url_path = _output(rendered.url_path, children)
         self.model_names = _output(rendered.model_names, children)
         self.child_names = _output(_child_names(rendered), children)
@@ -58,6 +65,7 @@ def outputs_of(component: ServiceComponent) -> dict[str, pulumi.Output[Any]]:
     """Returns a service's outputs under the keys that the state and the stack's export have."""
     return {
         "endpoint": component.endpoint,
+        "url": component.url,
         "urlPath": component.url_path,
         "modelNames": component.model_names,
         "childNames": component.child_names,
@@ -78,12 +86,12 @@ def _child_names(rendered: Rendered) -> list[str]:
 
 
 def _after(
-    lookups: Awaitable[Rendered], read: Callable[[Rendered], Any], children: ChildRegistrar
+    after_lookups: Awaitable[Rendered], read: Callable[[Rendered], Any], children: ChildRegistrar
 ) -> pulumi.Output[Any]:
     """Returns what `read` makes of the service once the look-ups have ended."""
 
     async def value() -> pulumi.Output[Any]:
-        return _output(read(await lookups), children)
+        return _output(read(await after_lookups), children)
 
     return pulumi.Output.from_input(value())
 

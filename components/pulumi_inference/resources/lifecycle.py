@@ -7,14 +7,16 @@ from typing import Any
 import pulumi
 
 from pulumi_inference.facts import defaults, kinds, labels, workloads
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.render.model_server import ModelServer
-from pulumi_inference.render.rendered import Rendered
+from pulumi_inference.render.rendered import ParentComponent, Rendered
 
 _SKIP = {labels.SKIP_AWAIT: "true"}
 _ONE_IS_READY = {labels.WAIT_FOR: labels.ONE_IS_READY}
 _SET_SECONDS = 3600
 _ASSUMED_LIVE_COUNT = 4
+_NOT_NEEDED_BY_REQUESTS = (kinds.DISRUPTION_BUDGET, kinds.POD_MONITOR, kinds.PROMETHEUS_RULE)
 
 
 @dataclass
@@ -26,19 +28,32 @@ class Lifecycle:
     """Arguments of ResourceOptions."""
 
 
-def _timeouts(server: ModelServer) -> pulumi.CustomTimeouts:
-    start = defaults.start_seconds(server.leader.main)
+def update_seconds(server: ModelServer | None) -> int:
+    """Returns how long a rollout may take: one start for each batch of replicas."""
+    if server is None:
+        return defaults.PULL_SECONDS + defaults.STARTUP_SECONDS
     is_unstated = not (server.count_is_stated or server.scaling)
     replicas = max(1, _ASSUMED_LIVE_COUNT if is_unstated else server.highest)
     batches = math.ceil(replicas / sum(workloads.rollout_limits(server.manifest, replicas)))
+    return defaults.start_seconds(server.leader.main) * batches
+
+
+def _timeouts(server: ModelServer) -> pulumi.CustomTimeouts:
+    start = defaults.start_seconds(server.leader.main)
     drain = defaults.STARTUP_SECONDS + server.leader.grace_seconds
     # Go cannot parse a duration of centuries.
-    create, update, delete = (f"{min(seconds, 10**8)}s" for seconds in (start, start * batches, drain))
+    create, update, delete = (f"{min(seconds, 10**8)}s" for seconds in (start, update_seconds(server), drain))
     return pulumi.CustomTimeouts(create=create, update=update, delete=delete)
 
 
-def _wait(manifest: Manifest, server: ModelServer | None) -> dict[str, str]:
+def _wait(manifest: Manifest, rendered: Rendered) -> dict[str, str]:
     """Returns the annotation that tells the provider what to wait for; none for its own rule."""
+    server = rendered.server_of(manifest)
+    if not rendered.service.waits:
+        return _SKIP
+    if rendered.generation.includes(Change.PROGRAM_WAITS):
+        # The provider's wait cannot be cut short, so `RolloutWait` does all of it.
+        return {labels.WAIT_FOR: labels.CONTROLLER_HAS_SEEN_IT}
     if server is None:
         # Of several pickers only the leader is ever ready.
         return _ONE_IS_READY if manifest["spec"]["replicas"] > 1 else {}
@@ -49,13 +64,18 @@ def _wait(manifest: Manifest, server: ModelServer | None) -> dict[str, str]:
 
 
 def _of_pod_owner(manifest: Manifest, rendered: Rendered) -> Lifecycle:
-    server = next((server for server in rendered.servers if server.manifest is manifest), None)
-    wait = _wait(manifest, server) if rendered.service.waits else _SKIP
+    server, wait = rendered.server_of(manifest), _wait(manifest, rendered)
     # Force takes a stated count back from whoever scaled last. It leaves an ignored count alone.
     lifecycle = Lifecycle({"pulumi.com/patchForce": "true"} | wait)
     if manifest["metadata"].get("annotations", {}).get(labels.REPLICAS) == "live":
         # Leaving the field out would not do: Kubernetes resets it to 1 when its last owner lets go.
         lifecycle.options["ignore_changes"] = ["spec.replicas"]
+    if rendered.generation.includes(Change.FIRST_CHANGE_PREVIEWS):
+        lifecycle.annotations[labels.FIELD_MANAGER] = labels.PROVIDERS_MANAGER
+        # An existing workload keeps its manager: a new one could not remove the fields of the old.
+        lifecycle.options.setdefault("ignore_changes", []).append(
+            f'metadata.annotations["{labels.FIELD_MANAGER}"]'
+        )
     if server:
         lifecycle.options["custom_timeouts"] = _timeouts(server)
     if manifest["kind"] == kinds.LWS.kind:
@@ -77,8 +97,15 @@ def _of_set(rendered: Rendered) -> Lifecycle:
     return Lifecycle({labels.WAIT_FOR: "condition=Ready"} if waits else dict(_SKIP), options)
 
 
+def protection_of_part(part: ParentComponent, rendered: Rendered) -> bool | None:
+    """Returns None to inherit. An autoscaler comes and goes in ordinary changes, and requests need none."""
+    return False if rendered.service.is_protected and part.component == "Autoscaler" else None
+
+
 def lifecycle_of(manifest: Manifest, rendered: Rendered) -> Lifecycle:
     kind = kinds.kind_of(manifest)
+    if rendered.service.is_protected and kind in _NOT_NEEDED_BY_REQUESTS:
+        return Lifecycle(options={"protect": False})
     if kind in kinds.WORKLOADS:
         return _of_pod_owner(manifest, rendered)
     if kind is kinds.INFER_SERVICE_SET:

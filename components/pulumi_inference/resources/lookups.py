@@ -1,21 +1,25 @@
-"""Reads ServiceAccounts and ConfigMaps from the cluster, unless the settings state them."""
+"""Reads ServiceAccounts, ConfigMaps and a Gateway's address, unless the settings state them."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextvars import ContextVar
+from functools import cache
 from typing import Any
 
 import pulumi
 
 from pulumi_inference.facts import kinds, tokens
+from pulumi_inference.live import gateway
+from pulumi_inference.live.address import ClusterAddress, ClusterError
+from pulumi_inference.live.kinds import GATEWAY
 from pulumi_inference.loading.services import Loaded
 from pulumi_inference.plan import Plan, make_plan
-from pulumi_inference.render.rendered import Lookup
-from pulumi_inference.resources import sdk
+from pulumi_inference.render.rendered import Lookup, Rendered
+from pulumi_inference.resources import connection, sdk
 from pulumi_inference.resources.objects import KubernetesObject
 from pulumi_inference.resources.placeholders import OutputPlaceholders
 from pulumi_inference.spec.base import Reference
-from pulumi_inference.spec.settings import Account
+from pulumi_inference.spec.settings import Account, Settings
 
 _KEYS = {kinds.SERVICE_ACCOUNT: ("metadata", "imagePullSecrets", "secrets"), kinds.CONFIG_MAP: ("data",)}
 SETTLE_SECONDS = ContextVar("settle_seconds", default=1)
@@ -99,3 +103,33 @@ async def with_look_ups(plan: Plan, ask: Callable[[Lookup, int], Awaitable[dict[
         if (loaded := _with_facts(plan.loaded, answered)) is plan.loaded:
             return plan
         plan = make_plan(loaded)
+
+
+@cache
+def _gateway(address: ClusterAddress, namespace: str, name: str) -> asyncio.Future[Any]:
+    """Reads a Gateway once for all services. The engine's read would fail the run where it is missing."""
+
+    async def read() -> Any:
+        try:
+            return await connection.ask(address, lambda kube: kube.get(GATEWAY, namespace, name))
+        except ClusterError:
+            return None
+
+    return asyncio.ensure_future(read())
+
+
+async def client_url(
+    rendered: Rendered, settings: Settings, owner: pulumi.Resource, placeholders: OutputPlaceholders
+) -> pulumi.Input[str]:
+    """Returns a service's URL. Where the Gateway's address is neither stated nor found, it is only a path."""
+    origin = ""
+    for entrance in gateway.entrances_of(rendered)[:1]:
+        origin = gateway.stated_origin(entrance, settings)
+        if not origin and (address := await connection.address_for(owner)):
+            namespace = await pulumi.Output.from_input(placeholders.text(entrance.namespace)).future()
+            live = await _gateway(address, namespace, entrance.name) if namespace else None
+            origin = gateway.origin_at(live, entrance)
+            if not origin and not pulumi.runtime.is_dry_run():
+                message = f"the Gateway {entrance.name} has no address, so url is a path. Set gateway.url"
+                pulumi.log.info(message, owner)
+    return placeholders.text(gateway.client_url(rendered, origin))

@@ -62,6 +62,15 @@ class Workload(_WithAccount):
     def leader_worker_set(self) -> KubernetesObject | None:
         return self._child(kinds.LWS)
 
+    @property
+    def disruption_budget(self) -> KubernetesObject | None:
+        return self._child(kinds.DISRUPTION_BUDGET)
+
+    @property
+    def pod_monitor(self) -> KubernetesObject | None:
+        """With `defaults: 1` and no alerts, the Autoscaler has it."""
+        return self._child(kinds.POD_MONITOR)
+
 
 class Autoscaler(Parent):
     """What scales one side. It has a HorizontalPodAutoscaler or a ScaledObject."""
@@ -149,6 +158,8 @@ class SetChildren(Parent):
 _CLASSES = {"Workload": Workload, "Autoscaler": Autoscaler, "Router": Router, "InferServiceSet": SetChildren}
 
 
-def new_part(component: str, name: str, service: Parent) -> Parent:
+def new_part(component: str, name: str, service: Parent, *, protect: bool | None) -> Parent:
     """Registers the part whose type token ends in `component`."""
-    return _CLASSES[component](tokens.PREFIX + component, name, pulumi.ResourceOptions(parent=service))
+    return _CLASSES[component](
+        tokens.PREFIX + component, name, pulumi.ResourceOptions(parent=service, protect=protect)
+    )

@@ -5,10 +5,9 @@ from typing import Any
 
 import pulumi
 
-from pulumi_inference.checks.api import COUNT_LOST, KIND_MISSING
+from pulumi_inference.checks.api import KIND_MISSING
 from pulumi_inference.facts import kinds, tags
 from pulumi_inference.reading.placeholders import is_pending
-from pulumi_inference.render.rendered import OWN, autoscaler_parent
 from pulumi_inference.resources.children import ChildRegistrar
 from pulumi_inference.resources.objects import KubernetesObject
 
@@ -19,27 +18,6 @@ _HINT_AFTER_SECONDS = 30
 async def _exists(resource: KubernetesObject) -> bool:
     """Tells whether an object exists: a preview knows the id of all that it would not create."""
     return await resource.id.is_known()
-
-
-async def _warn_of_lost_counts(children: ChildRegistrar) -> None:
-    for server in children.rendered.servers:
-        if server.count_is_stated or children.rendered.service.waives(COUNT_LOST):
-            continue
-        workload = next(
-            resource for child, resource in children.registered if child.manifest is server.manifest
-        )
-        # What exists beside a workload that does not shows that an older workload is running.
-        parents = [autoscaler_parent(server.name)]
-        if server is children.rendered.main:
-            parents.append(OWN)
-        siblings = [resource for child, resource in children.registered if child.parent in parents]
-        if not await _exists(workload) and any([await _exists(sibling) for sibling in siblings]):
-            field = "scaling.minReplicas" if server.scaling else "replicas"
-            message = (
-                f"the {server.name} workload is made anew with {server.lowest} replicas, and the live count "
-                f"of the one before it is not carried over. Set {field} to that count for this update"
-            )
-            pulumi.log.warn(tags.tagged(COUNT_LOST, message), children.owner)
 
 
 async def _was_validated(resource: KubernetesObject) -> bool:
@@ -94,6 +72,4 @@ async def warn_from_answers(stack: list[ChildRegistrar], look_ups: asyncio.Futur
     if not pulumi.runtime.is_dry_run():
         await _hint_at_missing_kinds(stack)
         return
-    for children in stack:
-        await _warn_of_lost_counts(children)
     await _warn_of_missing_kinds(stack)

@@ -67,6 +67,11 @@ class ServiceRegistrar:
         if self.plan.errors:
             report(self.plan, self._urn_of)
 
+    @property
+    def next_service(self) -> Service:
+        """The one that `add` will register."""
+        return self.plan.services[len(self._added)].service
+
     def add(self, owner: Parent) -> ChildRegistrar:
         """Registers the children of the next service, all but the routes that it shares with others."""
         index = len(self._added)

@@ -45,3 +45,8 @@ async def end_program() -> None:
     """Waits for every registration and Output, and stops the server that runs transforms."""
     await pulumi.runtime.stack.wait_for_rpcs()
     await settings._shutdown_callbacks()  # type: ignore[no-untyped-call]
+
+
+def is_mocked() -> bool:
+    """Tells whether the program runs under Pulumi's mocks, where it must leave every cluster alone."""
+    return type(settings.get_engine()).__name__ == "MockEngine"

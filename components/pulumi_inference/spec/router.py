@@ -105,7 +105,7 @@ class Scheduler(Model):
     """The endpoint picker, which chooses a pod for each request."""
 
     replicas: Positive | None = None
-    """More than 1 turns leader election on. Default: the live count, 1 at first."""
+    """With `defaults: 1`, several elect a leader. Default: the live count, or 2 where requests need one."""
     labels: Labels = {}
     """Labels for the picker's Deployment and pods."""
     annotations: Annotations = {}

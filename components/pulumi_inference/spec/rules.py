@@ -139,6 +139,7 @@ def _annotation_rules(document: Document) -> Iterator[FieldError]:
         (labels.STORAGE_SECRET, names.DNS_SUBDOMAIN, "the name of a Secret"),
         (labels.STOP, r"(?i)true|false|", '"true" or "false"'),
         (labels.WAIT, r"(?i)true|false", '"true" or "false"'),
+        (labels.PROTECT, r"(?i)true|false", '"true" or "false"'),
     ):
         if key in annotations and not re.fullmatch(pattern, annotations[key]):
             yield FieldError((*ANNOTATIONS, key), f"must be {wanted}")

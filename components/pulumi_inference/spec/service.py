@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 from pulumi_inference.facts import labels as keys
 from pulumi_inference.facts.names import MAIN_SLOT, PREFILL_SLOT, WorkloadSlot
 from pulumi_inference.spec.ascend.options import Ascend
+from pulumi_inference.spec.availability import Availability
 from pulumi_inference.spec.base import (
     INT32,
     Annotations,
@@ -213,6 +214,8 @@ class Workload(Model):
     """Moves KV cache to host memory and disks."""
     rollout_strategy: RolloutStrategy | None = None
     """How many replicas change at once."""
+    availability: Availability | None = None
+    """Wins over the setting `availability`. The picker follows that of `spec`."""
 
 
 class Tracing(Model):

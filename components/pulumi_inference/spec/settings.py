@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from pulumi_inference.facts import generations, kinds
+from pulumi_inference.facts import generations, kinds, labels
 from pulumi_inference.facts.generations import Change, Generation
 from pulumi_inference.facts.images import default_images
 from pulumi_inference.reading.errors import FieldError
+from pulumi_inference.spec.availability import Availability
 from pulumi_inference.spec.base import (
     Annotations,
     Count,
@@ -57,6 +58,10 @@ class GatewaySettings(Model):
     """The Gateway of routes that name none."""
     namespace: DnsLabel = "kserve"
     """That Gateway's namespace."""
+    url: Annotated[str, matching(r"https?://[-A-Za-z0-9._~:/\[\]]+", "an http:// or https:// URL")] | None = (
+        None
+    )
+    """Where clients reach that Gateway, for the output `url`. Default: looked up from its status."""
     class_name: str = ""
     """Its GatewayClass. GKE's classes refuse timeouts, so routes then have none."""
     timeouts: bool | None = None
@@ -111,9 +116,13 @@ class Prometheus(Model):
     trigger_auth_kind: Literal["TriggerAuthentication", "ClusterTriggerAuthentication"] | None = None
     """Its kind. KEDA's default: TriggerAuthentication."""
     pod_monitors: bool = False
-    """Create PodMonitors for the pods whose metrics an autoscaler reads."""
+    """Create PodMonitors for engines and pickers. With `defaults: 1`, only for autoscalers and alerts."""
     pod_monitor_labels: Labels = {}
-    """Labels by which your Prometheus finds PodMonitors."""
+    """Labels by which your Prometheus finds PodMonitors and PrometheusRules."""
+    alerts: bool = False
+    """Create a PrometheusRule for each service. It needs kube-state-metrics."""
+    slow_first_token_seconds: Annotated[float, Field(gt=0, le=3600)] | None = None
+    """An alert fires when more than 5% of requests wait longer for their first token. Default: 10."""
 
 
 class WvaSettings(Model):
@@ -244,6 +253,12 @@ class Settings(Model):
     """Create the services' namespaces. They are kept on destroy."""
     wait: bool = True
     """Whether an update waits until the models have loaded."""
+    protect: bool = False
+    """Pulumi refuses to delete the services, their workloads and their routers."""
+    common_labels: Labels = {}
+    """Labels for every child and every pod. No selector holds them, and a service's own labels win."""
+    availability: Availability = Availability.model_construct()
+    """Disruption budgets, and the spread of replicas."""
     errors_as_warnings: bool = False
     """For an emergency: no finding stops an update."""
     checks: list[Text] = []
@@ -259,7 +274,7 @@ class Settings(Model):
     tls: Tls | None = None
     """TLS between gateway, picker and pods. Default: off."""
     prometheus: Prometheus = Prometheus.model_construct()
-    """Where autoscalers read metrics."""
+    """Scraping, alerts, and where autoscalers read metrics."""
     wva: WvaSettings = WvaSettings.model_construct()
     """The workload variant autoscaler."""
     storage: Storage = Storage.model_construct()
@@ -287,6 +302,11 @@ class Settings(Model):
         return next(filter(None, map(self.models.get, names)), None)
 
     @property
+    def monitors_every_pod(self) -> bool:
+        is_wanted = self.prometheus.alerts or self.includes(Change.EVERY_POD_IS_MONITORED)
+        return self.prometheus.pod_monitors and is_wanted
+
+    @property
     def wva_uses_crd(self) -> bool:
         if self.wva.discovery:
             return self.wva.discovery == "crd"
@@ -310,5 +330,11 @@ def settings_rules(settings: Settings) -> Iterator[FieldError]:
         yield FieldError(("prometheus", missing), "is required: authModes and triggerAuthName go together")
     if prometheus.trigger_auth_kind and not prometheus.trigger_auth_name:
         yield FieldError(("prometheus", "triggerAuthKind"), "needs triggerAuthName", ("prometheus",))
+    if prometheus.slow_first_token_seconds and not prometheus.alerts:
+        yield FieldError(("prometheus", "slowFirstTokenSeconds"), "needs `alerts: true`")
+    for key in filter(labels.is_set_by_us, settings.common_labels):
+        yield FieldError(("commonLabels", key), "is a label that we set, and that pods are selected by")
+    if settings.availability.max_disrupted and settings.availability.disruption_budget is False:
+        yield FieldError(("availability", "maxDisrupted"), "has no effect while disruptionBudget is false")
     if (gang := settings.gang_scheduling) and gang.scheduler == "kueue" and not gang.queue:
         yield FieldError(("gangScheduling", "queue"), "is required for Kueue")

@@ -23,6 +23,7 @@ _INSTEAD = {
     "labels": "the operator labels the pods",
     "annotations": "the operator annotates the pods",
     "kv_cache_offloading": "use kv_cache_pool_config in ascend.userConfig",
+    "availability": "the operator places the pods",
     "rollout_strategy": "the operator never rolls pods",
 }
 

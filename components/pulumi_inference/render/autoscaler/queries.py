@@ -13,12 +13,12 @@ _GENERATED = "[bcdfghjklmnpqrstvwxz2456789]"
 _LONGEST_PREFIX, _LONGEST_HASH = 58, 10
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
 def wanted_replicas(variant: str, namespace: str) -> str:
-    return f"{WVA_METRIC}{{variant_name={_quoted(variant)},exported_namespace={_quoted(namespace)}}}"
+    return f"{WVA_METRIC}{{variant_name={quoted(variant)},exported_namespace={quoted(namespace)}}}"
 
 
 def pods_of(workload: Manifest) -> str:
@@ -34,7 +34,7 @@ def pods_of(workload: Manifest) -> str:
         pattern += f"{_GENERATED}+-{_GENERATED}{{5}}"
     else:
         pattern += f"{_GENERATED}*-?{_GENERATED}{{5}}"
-    return f"{{namespace={_quoted(workload['metadata']['namespace'])},pod=~{_quoted(pattern)}}}"
+    return f"{{namespace={quoted(workload['metadata']['namespace'])},pod=~{quoted(pattern)}}}"
 
 
 def queue_depth(metrics: Metrics, pods: str) -> str:

@@ -9,7 +9,8 @@ from pulumi_inference.facts.roles import Role
 from pulumi_inference.render.autoscaler import queries
 from pulumi_inference.render.context import KServeContext, drop_empty
 from pulumi_inference.render.model_server import ModelServer
-from pulumi_inference.render.rendered import ParentComponent, autoscaler_parent
+from pulumi_inference.render.monitoring.pod_monitor import add_pod_monitor
+from pulumi_inference.render.rendered import autoscaler_parent
 from pulumi_inference.spec.scaling import DirectKeda, Keda, Scaling, Wva
 
 UNKNOWN_ACCELERATOR = "unknown"
@@ -24,17 +25,6 @@ def accelerator_name(server: ModelServer) -> str:
     selector = server.leader.spec.get("nodeSelector", {})
     product = next(filter(None, map(selector.get, accelerators.PRODUCT_LABELS)), UNKNOWN_ACCELERATOR)
     return server.manifest["metadata"]["labels"].get(labels.ACCELERATOR) or product
-
-
-def add_pod_monitor(
-    ctx: KServeContext, part: ParentComponent, suffix: str, slot: str, port: int, *, tls: bool
-) -> None:
-    endpoint: dict[str, Any] = {"portNumber": port, "path": "/metrics", "interval": "15s"}
-    if tls:
-        endpoint |= {"scheme": "https", "tlsConfig": {"insecureSkipVerify": True}}
-    spec = {"selector": {"matchLabels": ctx.selector(slot)}, "podMetricsEndpoints": [endpoint]}
-    monitor_labels = ctx.base_labels("workload") | ctx.settings.prometheus.pod_monitor_labels
-    ctx.add(part, kinds.POD_MONITOR, suffix, monitor_labels, {"spec": spec})
 
 
 def _trigger(ctx: KServeContext, name: str, query: str, threshold: float) -> dict[str, Any]:
@@ -187,6 +177,6 @@ def add_autoscaler(ctx: KServeContext, slot: WorkloadSlot, server: ModelServer, 
             spec |= _hpa_spec(ctx, scaling, wva, variant)
     kind = kinds.SCALED_OBJECT if keda else kinds.HPA
     ctx.add(parent, kind, suffix, scaler_labels, {"spec": spec}, annotations=annotations)
-    if ctx.settings.prometheus.pod_monitors:
+    if ctx.settings.prometheus.pod_monitors and not ctx.settings.monitors_every_pod:
         port = server.view.port or defaults.SERVING_PORT
-        add_pod_monitor(ctx, parent, slot.scaler_suffix("metrics"), slot.name, port, tls=ctx.tls)
+        add_pod_monitor(ctx, parent, slot.scaler_suffix("metrics"), slot.name, [port], tls=ctx.tls)

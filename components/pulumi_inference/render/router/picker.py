@@ -5,23 +5,23 @@ from typing import Any
 from pulumi_inference.facts import defaults, images, kinds, labels, names
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import Version
+from pulumi_inference.facts.workloads import LEADER_ELECTION
 from pulumi_inference.picker import capabilities
 from pulumi_inference.picker.config import flags_of, is_true
 from pulumi_inference.reading.placeholders import is_pending
-from pulumi_inference.render import rbac
-from pulumi_inference.render.autoscaler.scaler import add_pod_monitor
+from pulumi_inference.render import availability, rbac
 from pulumi_inference.render.context import KServeContext, drop_empty
+from pulumi_inference.render.monitoring.pod_monitor import add_pod_monitor
 from pulumi_inference.render.pod import Pod
 from pulumi_inference.render.rendered import ROUTER, Picker
 from pulumi_inference.render.router import tokenizer
 from pulumi_inference.render.router.picker_config import default_picker_version, picker_version
-from pulumi_inference.render.router.picker_pod import LEADER_ELECTION, is_scraped, picker_pod
+from pulumi_inference.render.router.picker_pod import SIDE, is_scraped, picker_pod
 from pulumi_inference.render.router.pool import add_pool, pool_spec
 from pulumi_inference.render.workload.workload import replica_owner
 from pulumi_inference.spec.layout import all_containers, container_named
 from pulumi_inference.spec.router import SCHEDULER, Scheduler
 
-SIDE = "picker"
 _COMPONENT = "router-scheduler"
 _LLM_D_NAMES = ("llm-d", "endpoint-picker", "inference-scheduler")
 
@@ -85,6 +85,15 @@ def _strategy(ctx: KServeContext, pod: dict[str, Any]) -> dict[str, Any]:
     return {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
 
 
+def _replicas(ctx: KServeContext, scheduler: Scheduler) -> int | None:
+    """Returns None where the cluster owns the count."""
+    if scheduler.replicas or not ctx.settings.includes(Change.PICKERS_ARE_ALL_ACTIVE):
+        return scheduler.replicas
+    # An evicted picker stops getting requests before its successor is ready.
+    is_needed = pool_spec(ctx, scheduler)["endpointPickerRef"]["failureMode"] == "FailClose"
+    return 2 if is_needed and ctx.rendered.main.highest > 1 else None
+
+
 def _add_deployment(
     ctx: KServeContext, scheduler: Scheduler, pod: dict[str, Any], version: Version | None
 ) -> Pod:
@@ -92,14 +101,19 @@ def _add_deployment(
     stamp = {labels.PICKER_VERSION: ".".join(map(str, version))} if version else {}
     metadata = drop_empty({"labels": picker_labels, "annotations": stamp | scheduler.annotations})
     template = {"metadata": metadata, "spec": pod}
+    replicas, strategy = _replicas(ctx, scheduler), _strategy(ctx, pod)
     spec = {
-        "replicas": scheduler.replicas or 1,
-        "strategy": _strategy(ctx, pod),
+        "replicas": replicas or 1,
+        "strategy": strategy,
         "selector": {"matchLabels": ctx.selector(SIDE)},
         "template": template,
     }
-    owner = replica_owner(scheduler.replicas)
+    owner = replica_owner(replicas)
     ctx.add(ROUTER, kinds.DEPLOYMENT, names.PICKER, picker_labels, {"spec": spec}, annotations=owner)
+    # A standby picker is never ready, so a budget would never let the leader go.
+    are_several_ready = (replicas or 1) > 1 and strategy["type"] != "Recreate"
+    if are_several_ready and availability.has_disruption_budget(ctx, ctx.document.spec):
+        availability.add_disruption_budget(ctx, ctx.document.spec, ROUTER, "-epp-pdb", SIDE)
     return Pod(template=template, path=(*SCHEDULER, "template"), user_spec=scheduler.template or {})
 
 
@@ -130,7 +144,7 @@ def add_picker(ctx: KServeContext, scheduler: Scheduler) -> None:
     elif scheduler.tokenizer:
         ctx.note((*SCHEDULER, "tokenizer"), "has no effect: no plugin of the config uses a tokenizer server")
     if is_scraped(ctx):
-        add_pod_monitor(ctx, ROUTER, "-epp-metrics", SIDE, defaults.PICKER_PORTS["metrics"], tls=False)
+        add_pod_monitor(ctx, ROUTER, "-epp-metrics", SIDE, [defaults.PICKER_PORTS["metrics"]], tls=False)
     is_known = stated is not None and capabilities.is_known(stated)
     ctx.rendered.picker = Picker(
         pod,

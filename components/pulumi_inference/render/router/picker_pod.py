@@ -1,10 +1,12 @@
 """The endpoint picker's pod."""
 
-from pulumi_inference.facts import defaults, kubelet, names, variables
+from pulumi_inference.facts import defaults, kinds, kubelet, names, variables
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import Version
+from pulumi_inference.facts.workloads import LEADER_ELECTION
 from pulumi_inference.picker import capabilities, vocabulary
 from pulumi_inference.picker.config import flags_of, go_flags, plugins_of
+from pulumi_inference.render.availability import spread
 from pulumi_inference.render.context import KServeContext
 from pulumi_inference.render.pods import parts
 from pulumi_inference.render.pods.parts import Fields
@@ -21,11 +23,13 @@ from pulumi_inference.spec.router import SCHEDULER, Scheduler
 
 _CONFIG_FOLDER = "/etc/endpoint-picker"
 _POOL_GROUP = "pool-group"
-LEADER_ELECTION = "ha-enable-leader-election"
+SIDE = "picker"
 
 
 def is_scraped(ctx: KServeContext) -> bool:
-    """Whether we create a PodMonitor for the picker: only where an autoscaler reads its metrics."""
+    """Whether we create a PodMonitor for the picker."""
+    if ctx.settings.monitors_every_pod:
+        return True
     spec = ctx.document.spec
     direct = [
         workload.scaling.keda for _, workload in spec.slots if workload.scaling and workload.scaling.keda
@@ -66,7 +70,7 @@ def _without(words: list[str], flags: set[str]) -> list[str]:
 
 def _added_flags(ctx: KServeContext, scheduler: Scheduler, present: dict[str, str]) -> list[str]:
     wanted = {}
-    if (scheduler.replicas or 1) > 1:
+    if (scheduler.replicas or 1) > 1 and not ctx.settings.includes(Change.PICKERS_ARE_ALL_ACTIVE):
         wanted[LEADER_ELECTION] = "true"
     if ctx.document.spec.tracing:
         wanted["tracing"] = "true"
@@ -122,7 +126,7 @@ def picker_pod(
     )
     flags = flags_of(main | {key: user_main[key] for key in ("command", "args") if user_main.get(key)})
     choice = choose_config(ctx, scheduler, version, flags)
-    pod = parts.new_pod(ctx, main)
+    pod = parts.new_pod(ctx, main) | spread(ctx, ctx.document.spec, SIDE, kinds.DEPLOYMENT)
     if ctx.settings.includes(Change.PICKER_DRAINS):
         _outlast_engines(ctx, pod, user_pod, drains=is_version_stated and capabilities.DRAINS.is_in(version))
     if ctx.settings.includes(Change.PICKER_ROLLS):

@@ -1,5 +1,6 @@
 """The HTTPRoutes of a service, and the weights of its group."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -63,6 +64,21 @@ def _parents(ctx: KServeContext, router: Router, user_spec: dict[str, Any]) -> l
     return user_spec.get("parentRefs") or [_GATEWAY | ctx.settings.gateway.dump_fields("name", "namespace")]
 
 
+def _client_paths(ctx: KServeContext, rules: list[Rule], *, is_grouped: bool) -> list[str]:
+    """Returns what stands before `/v1` in the paths of a route, the best for a client first.
+
+    The model's path is the best: it passes a group's weights, and outlives a promotion or a new name.
+    """
+    matches = [match for rule in rules for match in rule.get("matches", [{}]) if "headers" not in match]
+    paths = {match.get("path", {}).get("value", "/") for match in matches}
+    bases = {re.sub(f"/v1(/({'|'.join(route_rules.ENDPOINTS)}))?$", "", path.rstrip("/")) for path in paths}
+    published, private = route_rules.published_path(ctx), f"/{ctx.namespace}/{ctx.name}"
+    ranked = sorted(
+        bases, key=lambda base: (base != published, (base == private) == is_grouped, len(base), base)
+    )
+    return ranked or [""]
+
+
 def add_routes(ctx: KServeContext, router: Router, route: Route, members: Sequence[Document]) -> None:
     """Adds the service's HTTPRoute, and more of them where its adapters need the room."""
     user_spec = drop_empty((route.http and route.http.spec) or {})
@@ -87,3 +103,4 @@ def add_routes(ctx: KServeContext, router: Router, route: Route, members: Sequen
     private = f"/{ctx.namespace}/{ctx.name}"
     is_served = any(f"{path}/".startswith(f"{private}/") for path in paths)
     ctx.rendered.url_path = private if is_served else min(paths, key=len, default="/")
+    ctx.rendered.client_paths = _client_paths(ctx, routes[0], is_grouped=bool(members))

@@ -11,7 +11,7 @@ from pulumi_inference.render.context import KServeContext, drop_empty
 from pulumi_inference.spec.router import MAX_MATCHES, MAX_MATCHES_PER_RULE
 
 Rule = dict[str, Any]
-_ENDPOINTS = ("completions", "chat/completions", "responses", "messages")
+ENDPOINTS = ("completions", "chat/completions", "responses", "messages")
 _HEADER_VALUE = re.compile(r"[!-~]+( [!-~]+)*")
 
 
@@ -43,15 +43,20 @@ def _exact_rule(name: str, path: str, new_path: str, target: dict[str, Any]) -> 
     return _rule(name, matches, {"type": "ReplaceFullPath", "replaceFullPath": new_path}, target)
 
 
+def published_path(ctx: KServeContext) -> str:
+    """Returns the path that holds the model's name, and that all services of a route group share."""
+    return "/" + quote(published_name(ctx.namespace, ctx.document.model_name), safe="/!$&'()*+,;=:@")
+
+
 def default_rules(ctx: KServeContext) -> list[Rule]:
     gateway, model = ctx.settings.gateway, published_name(ctx.namespace, ctx.document.model_name)
     pool = backend(ctx.settings.pool_group, kinds.POOL.kind, ctx.child(names.POOL))
     service = service_backend(ctx.name)
-    private, public = f"/{ctx.namespace}/{ctx.name}", "/" + quote(model, safe="/!$&'()*+,;=:@")
+    private, public = f"/{ctx.namespace}/{ctx.name}", published_path(ctx)
     header = {"headers": [{"type": "Exact", "name": gateway.model_header, "value": model}]}
     exact = [
         {"path": {"type": "Exact", "value": f"/v1/{endpoint}{end}"}, **header}
-        for endpoint in _ENDPOINTS
+        for endpoint in ENDPOINTS
         for end in ("", "/")
     ]
 
@@ -67,7 +72,7 @@ def default_rules(ctx: KServeContext) -> list[Rule]:
                 f"/v1/{endpoint}",
                 pool,
             )
-            for endpoint in _ENDPOINTS
+            for endpoint in ENDPOINTS
         ]
 
     published = [

@@ -4,10 +4,11 @@ import math
 from typing import NamedTuple
 
 from pulumi_inference.engines.base import Launch, MergedPod
-from pulumi_inference.facts import defaults, quantities, variables
+from pulumi_inference.facts import defaults, kinds, quantities, variables
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.names import WorkloadSlot
 from pulumi_inference.facts.roles import Role
+from pulumi_inference.render.availability import spread
 from pulumi_inference.render.context import KServeContext
 from pulumi_inference.render.pods import devices, parts
 from pulumi_inference.render.pods.parts import Fields
@@ -74,6 +75,10 @@ def _default_pod(ctx: KServeContext, side: WorkloadContext, launch: Launch, user
         main["env"] += tracing_variables(ctx, tracing, f"inference-server-{stage}")
 
     pod = parts.new_pod(ctx, main)
+    if not is_worker:
+        pod |= spread(
+            ctx, side.workload, side.slot.name, kinds.workload_kind(multi_node=side.layout.multi_node)
+        )
     shared_memory = "8Gi" if side.layout.multi_node or side.layout.ranks > 1 else "1Gi"
     parts.mount(pod, main, "home", "/home")
     parts.mount(pod, main, "tmp-dir", "/tmp")

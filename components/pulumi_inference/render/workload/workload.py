@@ -9,9 +9,10 @@ from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.names import MAIN_SLOT, PREFILL_SLOT, WorkloadSlot
 from pulumi_inference.facts.roles import Role
 from pulumi_inference.facts.workloads import with_default_limits
-from pulumi_inference.render import rbac
+from pulumi_inference.render import availability, rbac
 from pulumi_inference.render.context import KServeContext, drop_empty
 from pulumi_inference.render.model_server import ModelServer, ServerPaths, ServerPod
+from pulumi_inference.render.monitoring.pod_monitor import add_pod_monitor
 from pulumi_inference.render.pods.parts import progress_deadline
 from pulumi_inference.render.rendered import OWN, workload_parent
 from pulumi_inference.render.router.pool import pool_spec
@@ -178,7 +179,25 @@ def add_workload(ctx: KServeContext, slot: WorkloadSlot, workload: Workload) -> 
         {"spec": {"replicas": first_count if workload.replicas is None else workload.replicas, **spec}},
         annotations=_inherited(ctx, workload)[1] | replica_owner(workload.replicas),
     )
-    ctx.rendered.servers.append(_model_server(side, manifest, pods))
+    server = _model_server(side, manifest, pods)
+    ctx.rendered.servers.append(server)
+    _add_disruption_budget(ctx, side, server)
+    if ctx.settings.monitors_every_pod:
+        ports = server.view.ports or [defaults.SERVING_PORT]
+        add_pod_monitor(ctx, part, slot.scaler_suffix("monitor"), slot.name, ports, tls=ctx.tls)
+
+
+def _add_disruption_budget(ctx: KServeContext, side: WorkloadContext, server: ModelServer) -> None:
+    slot, workload = side.slot, side.workload
+    is_wanted = availability.has_disruption_budget(ctx, workload)
+    has_one_at_most = server.count_is_stated and server.highest < 2
+    if is_wanted and not has_one_at_most:
+        parent = workload_parent(slot.name)
+        availability.add_disruption_budget(ctx, workload, parent, slot.scaler_suffix("pdb"), slot.name)
+    elif (stated := workload.availability) and (stated.max_disrupted or stated.disruption_budget):
+        field = "maxDisrupted" if stated.max_disrupted else "disruptionBudget"
+        reason = "with a single replica" if is_wanted else "while disruptionBudget is false"
+        ctx.note((*slot.path, "availability", field), f"has no effect {reason}")
 
 
 def _model_server(side: WorkloadContext, manifest: Manifest, pods: list[ServerPod]) -> ModelServer:

@@ -84,6 +84,8 @@ class MotorOptions(SetOptions):
 
     wait: bool = True
     """False ends an update without waiting for the set to be Ready."""
+    protect: bool | None = None
+    """Wins over the setting `protect`."""
     waive: dict[str, str] = {}
     """Checks to skip, by id, each with its reason."""
 

@@ -1,0 +1,85 @@
+"""The commands that ask a stack's cluster."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+from pulumi_inference.live import status
+from pulumi_inference.live.address import ClusterAddress, ClusterError
+from pulumi_inference.live.client import Kube
+from pulumi_inference.live.doctor.report import print_report
+from pulumi_inference.loading.inputs import load
+from pulumi_inference.loading.stack_file import is_secure, read_config, read_stack, stack_path
+from pulumi_inference.plan import Plan, make_plan
+from pulumi_inference.reading.errors import InvalidInputError, LocatedError, did_you_mean
+from pulumi_inference.reading.placeholders import is_pending
+from pulumi_inference.render.rendered import Rendered
+
+STACKS = Path("stacks")
+
+
+def plan_of(options: argparse.Namespace) -> Plan:
+    """Renders the stack, and runs no check: a service with a finding may well be running."""
+    plan = make_plan(load(read_stack(STACKS, options.stack)), only=())
+    if any(is_pending(rendered.namespace) for rendered in plan.services):
+        file = str(stack_path(STACKS, options.stack))
+        raise InvalidInputError(
+            [LocatedError(file, "", "a namespace is encrypted, and only Pulumi can read it")]
+        )
+    return plan
+
+
+@contextmanager
+def cluster_of(options: argparse.Namespace) -> Iterator[Kube]:
+    """Connects to the cluster that the stack file names, unless the command line names another."""
+    config = read_config(stack_path(STACKS, options.stack), [])
+    values = {}
+    for name in ClusterAddress._fields:
+        stated = config.at(f"kubernetes:{name}")
+        values[name] = getattr(options, name, None) or stated.value or ""
+        if is_secure(values[name]):
+            raise InvalidInputError(
+                [stated.problem(f"is encrypted, and only Pulumi can read it. Give --{name}")]
+            )
+    address = ClusterAddress(**{name: str(value) for name, value in values.items()})
+    key = ("kubernetes:context",)
+    if not (address.context or address.kubeconfig):
+        raise InvalidInputError([config.problem("is required, unless you give --context", key)])
+    try:
+        kube = Kube(address)
+    except ClusterError as error:
+        raise InvalidInputError([config.problem(str(error), key)]) from None
+    with closing(kube):
+        yield kube
+
+
+def _chosen(services: list[Rendered], wanted: str | None) -> list[Rendered]:
+    chosen = [rendered for rendered in services if wanted in (None, rendered.name, rendered.service.key)]
+    if wanted is not None and not chosen:
+        known = [name for rendered in services for name in (rendered.name, rendered.service.key)]
+        message = f"the stack has no service {wanted!r}{did_you_mean(wanted, known)}"
+        raise InvalidInputError([LocatedError("SERVICE", "", message)])
+    return chosen
+
+
+def is_healthy(options: argparse.Namespace) -> bool:
+    """Runs `status`."""
+    plan = plan_of(options)
+    services, settings = _chosen(plan.services, options.service), plan.loaded.settings
+    write = partial(status.as_json, indent=None if options.watch else 2) if options.json else status.as_text
+    with cluster_of(options) as kube:
+        if options.watch:
+            healths = status.watch(kube, services, settings, write)
+        else:
+            healths = status.look(kube, services, settings)
+            print(write(healths))
+    return not any(health.state.needs_attention for health in healths)
+
+
+def is_deployable(options: argparse.Namespace) -> bool:
+    """Runs `doctor`."""
+    plan = plan_of(options)
+    with cluster_of(options) as kube:
+        return all(verdict.level != "error" for verdict in print_report(kube, plan))

@@ -1,0 +1,1 @@
+"""`pulumi-inference doctor`: holds a stack against its cluster, and changes nothing."""

@@ -1,0 +1,131 @@
+"""Follows one workload through an update: what to say, when it is done, and when to give up."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pulumi_inference.facts import kinds, labels, names, workloads
+from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.facts.untyped import dig
+from pulumi_inference.live import hand_over
+from pulumi_inference.live.causes import CRASHES_BEFORE_GIVING_UP, Cause, joined
+from pulumi_inference.live.client import Kube
+from pulumi_inference.live.health import roles_of_set
+from pulumi_inference.live.rollout import Progress, diagnose
+from pulumi_inference.render.model_server import ModelServer
+
+
+class Report(NamedTuple):
+    """What one look at a workload has shown."""
+
+    is_done: bool
+    progress: str = ""
+    causes: tuple[Cause, ...] = ()
+    hopeless: Cause | None = None
+    """A fault that has lasted for longer than its patience."""
+
+
+class Follower:
+    """Looks at one workload again and again, and remembers what only shows over time."""
+
+    def __init__(
+        self,
+        manifest: Manifest,
+        server: ModelServer | None,
+        *,
+        waits: bool,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._manifest, self._server, self._waits, self._clock = manifest, server, waits, clock
+        self._slot = (
+            names.PREFILL_SLOT if server and server.name == names.PREFILL_SLOT.name else names.MAIN_SLOT
+        )
+        self._carried_over: int | None = None
+        self._had_autoscaler = False
+        self._faulty_since: dict[str, float] = {}
+        self._lives: dict[str, set[str]] = {}
+        """By name: the UIDs that a pod has had. A group's pods are made anew where others would restart."""
+        self._last_crash: Cause | None = None
+
+    def look(self, kube: Kube, live: Manifest) -> Report:
+        """Says how far a workload is that Pulumi is still busy with. It changes nothing."""
+        if live["kind"] == kinds.INFER_SERVICE_SET.kind:
+            roles = list(roles_of_set(kube, live))
+            progress = "; ".join(f"{role.role} {role.summary}" for role in roles)
+            return Report(False, progress, tuple(joined(cause for role in roles for cause in role.causes)))
+        return Report(False, str(Progress.of(live)), tuple(diagnose(kube, live).causes))
+
+    def advance(self, kube: Kube, live: Manifest) -> Report:
+        """Takes the next step for a workload that Pulumi has applied."""
+        hand_over.turn_create_into_apply(kube, live)
+        progress = Progress.of(live)
+        if self._carry_count_over(kube, live):
+            return Report(False, f"takes over the count of {self._carried_over} from the workload before it")
+        if self._waits and not progress.is_complete(self._needed(live)):
+            return self._diagnosed(kube, live, progress)
+        if self._settle_stated_count(kube, live):
+            return Report(False, f"{progress}; its old autoscaler gives way to the stated count")
+        return Report(True)
+
+    def _needed(self, live: Manifest) -> int:
+        """Returns how many replicas must be ready. An autoscaler may ask for more than the cluster has."""
+        server = self._server
+        if server and server.scaling:
+            return max(0 if server.sleeps else server.lowest, self._carried_over or 0)
+        if server and server.count_is_stated:
+            return server.lowest
+        return 1 if workloads.elects_a_leader(self._manifest) else int(live["spec"]["replicas"])
+
+    def _carry_count_over(self, kube: Kube, live: Manifest) -> bool:
+        server = self._server
+        if self._carried_over is not None or not server or server.count_is_stated:
+            return False
+        count = hand_over.count_of_predecessor(kube, live, self._slot)
+        count = min(count, server.highest) if server.scaling else count
+        is_raised: bool = count > live["spec"]["replicas"]
+        if is_raised:
+            hand_over.scale(kube, live, count)
+        self._carried_over = count
+        return is_raised
+
+    def _settle_stated_count(self, kube: Kube, live: Manifest) -> bool:
+        server = self._server
+        # An update with --target may have left this workload as it was.
+        if not (
+            server
+            and server.count_is_stated
+            and dig(live, "metadata", "annotations", labels.REPLICAS) == "stated"
+        ):
+            return False
+        if hand_over.remove_old_autoscaler(kube, live, self._slot):
+            self._had_autoscaler = True
+            return True
+        if not self._had_autoscaler:
+            return False
+        self._had_autoscaler = False
+        hand_over.scale(kube, live, server.lowest)
+        return True
+
+    def _diagnosed(self, kube: Kube, live: Manifest, progress: Progress) -> Report:
+        if not progress.is_observed:
+            return Report(False, "its controller has not seen the change yet")
+        causes, new_pods = diagnose(kube, live)
+        now = self._clock()
+        # The kubelet's words for one failing pull change with each attempt, so time counts by the next step.
+        patience = {cause.next_step: cause for cause in causes if cause.patience is not None}
+        self._faulty_since = {step: self._faulty_since.get(step, now) for step in patience}
+        overdue = (
+            cause
+            for step, cause in patience.items()
+            if now - self._faulty_since[step] >= (cause.patience or 0)
+        )
+        hopeless = next(overdue, None) or self._recreated_too_often(causes, new_pods)
+        return Report(False, str(progress), tuple(causes), hopeless)
+
+    def _recreated_too_often(self, causes: list[Cause], new_pods: dict[str, str]) -> Cause | None:
+        for name, uid in new_pods.items():
+            self._lives.setdefault(name, set()).add(uid)
+        self._last_crash = next((cause for cause in causes if cause.last_lines), self._last_crash)
+        if all(len(uids) <= CRASHES_BEFORE_GIVING_UP for uids in self._lives.values()):
+            return None
+        return self._last_crash or next((cause for cause in causes if cause.is_fault), None)

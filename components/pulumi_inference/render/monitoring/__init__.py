@@ -1,0 +1,1 @@
+"""PodMonitors and alerts."""

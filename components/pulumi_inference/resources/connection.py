@@ -1,0 +1,61 @@
+"""The program's own connection to the cluster that Pulumi's provider deploys to."""
+
+import asyncio
+import atexit
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
+
+import pulumi
+
+from pulumi_inference.facts import kinds, tokens
+from pulumi_inference.live.address import ClusterAddress
+from pulumi_inference.resources import sdk
+
+if TYPE_CHECKING:
+    from pulumi_inference.live.client import Kube
+
+T = TypeVar("T")
+_RENDER_ONLY = "render_yaml_to_directory"
+
+
+@cache
+def _threads() -> ThreadPoolExecutor:
+    # Pulumi's own threads may all be waiting for the provider.
+    return ThreadPoolExecutor(4, "cluster")
+
+
+@cache
+def _connect(address: ClusterAddress) -> "Kube":
+    from pulumi_inference.live.client import Kube  # Slow to import, and a preview seldom needs it.
+
+    kube = Kube(address)
+    atexit.register(kube.close)
+    return kube
+
+
+async def address_for(owner: pulumi.Resource) -> ClusterAddress | None:
+    """Returns the cluster of a component's provider. None where there is none, or it is not known yet."""
+    if sdk.is_mocked():
+        return None
+    provider = owner.get_provider(tokens.token_of(kinds.DEPLOYMENT))
+    if provider is None:
+        config = {key: pulumi.runtime.get_config(f"kubernetes:{key}") or "" for key in ClusterAddress._fields}
+        return (
+            None
+            if pulumi.runtime.get_config("kubernetes:renderYamlToDirectory")
+            else ClusterAddress(**config)
+        )
+    stated = pulumi.Output.all(
+        **{key: getattr(provider, key, None) for key in (*ClusterAddress._fields, _RENDER_ONLY)}
+    )
+    values = await stated.future()
+    if not (await stated.is_known() and values) or values.pop(_RENDER_ONLY):
+        return None
+    return ClusterAddress(**{key: value or "" for key, value in values.items()})
+
+
+async def ask(address: ClusterAddress, question: Callable[["Kube"], T]) -> T:
+    """Runs `question` beside the program. Raises ClusterError."""
+    return await asyncio.get_running_loop().run_in_executor(_threads(), lambda: question(_connect(address)))

@@ -1,0 +1,51 @@
+"""When an update gives up on a rollout. The clock is the test's."""
+
+import pytest
+
+from pulumi_inference.live.waiting import Follower
+from tests.live.support import Cluster, crashed, live_pod, running, waiting
+from tests.support import NEWEST, plan, service
+
+REVISION = {"deployment.kubernetes.io/revision": "2"}
+NEW_REPLICA_SET = {
+    "kind": "ReplicaSet",
+    "metadata": {"annotations": REVISION, "labels": {"pod-template-hash": "new"}},
+}
+
+
+def gives_up_after(*pods):
+    """Shows each pod in turn, one every 10 seconds, for an hour. Returns the seconds, or None."""
+    server = plan(service(), settings=NEWEST).services[0].main
+    status = {"observedGeneration": 1, "replicas": 2, "updatedReplicas": 1, "readyReplicas": 1}
+    metadata = server.manifest["metadata"] | {"generation": 1, "annotations": REVISION}
+    live = server.manifest | {"metadata": metadata, "status": status}
+    follower = Follower(server.manifest, server, waits=True, clock=lambda: seconds)
+    for seconds in range(0, 3600, 10):
+        report = follower.advance(Cluster(NEW_REPLICA_SET, pods[seconds // 10 % len(pods)]), live)
+        assert not report.is_done
+        if report.hopeless:
+            return seconds
+    return None
+
+
+@pytest.mark.parametrize(
+    ("pod", "seconds"),
+    [
+        (live_pod(crashed(restarts=3)), 0),
+        (live_pod(waiting("ErrImagePull", "manifest unknown")), 20),
+        (live_pod(waiting("ErrImagePull", "i/o timeout")), 300),
+        (live_pod(unschedulable="0/1 nodes are available"), 600),
+        (live_pod(crashed(restarts=2)), None),
+        (live_pod(running("storage-initializer")), None),
+        # The rollout is the cure for this one.
+        (live_pod(crashed(restarts=9), revision="old"), None),
+    ],
+)
+def test_patience_follows_the_cause(pod, seconds):
+    assert gives_up_after(pod) == seconds
+
+
+def test_a_pull_that_keeps_failing_counts_as_one_fault_and_one_that_mends_starts_anew():
+    failed, backing_off = (live_pod(waiting(reason)) for reason in ("ErrImagePull", "ImagePullBackOff"))
+    assert gives_up_after(failed, backing_off) == 300
+    assert gives_up_after(failed, live_pod(running())) is None
