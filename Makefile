@@ -3,10 +3,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: up serve down preview check test test-serving lint unit e2e bench agreement vllm-flags generate
+.PHONY: up serve down preview status doctor unlock check test test-serving test-keda changes lint unit e2e bench agreement vllm-flags generate
 
-up serve down preview: $(INSTALLED)
-	@$(BIN)/python -m tools.stack $@
+up serve down preview status doctor unlock: $(INSTALLED)
+	@exec $(BIN)/python -m tools.stack $@ $(ARGS)
 
 check: $(INSTALLED)
 	@status=0; for file in stacks/Pulumi.*.yaml; do \
@@ -31,6 +31,14 @@ e2e: $(INSTALLED)
 test-serving: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox
 	$(BIN)/pytest -q -n 0 tests/serving
+
+test-keda: $(INSTALLED)
+	$(BIN)/python -m tools.serving.sandbox
+	$(BIN)/pytest -q -n 0 tests/serving/keda
+
+changes: $(INSTALLED)
+	$(BIN)/python -m tools.serving.sandbox
+	$(BIN)/pytest -q -n 0 tests/serving/test_changes.py
 
 bench: $(INSTALLED)
 	$(BIN)/python -m tools.bench $(PARTS)

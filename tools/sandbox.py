@@ -17,7 +17,7 @@ from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.live.address import ClusterAddress
 from pulumi_inference.live.client import Kube
-from pulumi_inference.live.kinds import CRD, NODE
+from pulumi_inference.live.kinds import CRD, GATEWAY, NODE
 from pulumi_inference.resources.certificate import self_signed
 from tools import sandbox_objects, toolchain
 from tools.installs import ToolError, conda
@@ -107,6 +107,8 @@ class Sandbox:
                         time.sleep(0.05)
             if child := self._children.pop(program, None):
                 child.wait()
+        if kube := vars(self).pop("kube", None):
+            kube.close()
 
     def remove(self) -> None:
         """Stops the cluster and deletes its folder."""
@@ -154,12 +156,25 @@ class Sandbox:
             self.kube.create(manifest)
         for node in self._nodes():
             self.kube.create(node)
+        self._create_gateway()
         self._start_programs(self.programs)
         wait_for(
             "LeaderWorkerSet's webhook", lambda: socket.create_connection(("127.0.0.1", webhook))
         ).close()
         wait_for("the nodes", lambda: not any(node["spec"].get("taints") for node in self.kube.items(NODE)))
         wait_for("the controller manager", lambda: self.kube.get(kinds.SERVICE_ACCOUNT, "default", "default"))
+
+    def _gateway(self) -> Manifest:
+        """No request can be answered here, so its address leads nowhere."""
+        return sandbox_objects.gateway({"type": "Hostname", "value": "gateway.invalid"}, 80)
+
+    def _create_gateway(self) -> None:
+        gateway = self._gateway()
+        namespace, name = gateway["metadata"]["namespace"], gateway["metadata"]["name"]
+        self.kube.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}})
+        # Only the real CRD has a subresource for the status, and drops one that a new object brings.
+        if self.kube.create(gateway)["status"] != gateway["status"]:
+            self.kube.patch(GATEWAY, namespace, name, {"status": gateway["status"]}, "status")
 
     def _nodes(self) -> Iterable[Manifest]:
         return sandbox_objects.nodes()

@@ -1,4 +1,4 @@
-"""What a new sandbox holds: CRDs, LeaderWorkerSet's webhooks and nodes."""
+"""What a new sandbox holds: CRDs, LeaderWorkerSet's webhooks, a Gateway and nodes."""
 
 import base64
 from collections.abc import Iterator
@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import yaml
 
-from pulumi_inference.facts import kinds
+from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Kind, Manifest
+from pulumi_inference.live.kinds import GATEWAY
+from pulumi_inference.spec.settings import GatewaySettings
 
 
 class NodePool(NamedTuple):
@@ -66,9 +68,9 @@ def crd(kind: Kind, folder: Path | None) -> Manifest:
 
 
 def crds(lws: Path, folder: Path | None) -> Iterator[Manifest]:
-    """Yields the definition of every custom kind that we create."""
+    """Yields the definition of every custom kind that we create, and of Gateways."""
     yield from _documents(lws / "crds.yaml")
-    for kind in kinds.KINDS.values():
+    for kind in (*kinds.KINDS.values(), GATEWAY):
         if kind.provided_by and kind != kinds.LWS:
             yield crd(kind, folder)
 
@@ -86,12 +88,34 @@ def lws_webhooks(lws: Path, port: int, certificate: Path) -> Iterator[Manifest]:
         yield configuration
 
 
-def node(name: str, labels: dict[str, str], accelerators: dict[str, str]) -> Manifest:
+def gateway(address: Manifest, port: int) -> Manifest:
+    """Returns the Gateway that routes name by default. It has no controller, so we write its status."""
+    default = GatewaySettings()
+    listener = {
+        "name": "http",
+        "protocol": "HTTP",
+        "port": port,
+        "allowedRoutes": {"namespaces": {"from": "All"}},
+    }
+    programmed = {"type": "Programmed", "status": "True", "reason": "Programmed", "message": "a stand-in"}
+    return {
+        "apiVersion": GATEWAY.api_version,
+        "kind": GATEWAY.kind,
+        "metadata": {"name": default.name, "namespace": default.namespace},
+        "spec": {"gatewayClassName": "sandbox", "listeners": [listener]},
+        "status": {
+            "addresses": [address],
+            "conditions": [programmed | {"lastTransitionTime": "2026-01-01T00:00:00Z"}],
+        },
+    }
+
+
+def node(name: str, node_labels: dict[str, str], accelerators: dict[str, str]) -> Manifest:
     capacity = {"cpu": "192", "memory": "2Ti", "ephemeral-storage": "8Ti", "pods": "250", **accelerators}
     return {
         "apiVersion": "v1",
         "kind": "Node",
-        "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, **labels}},
+        "metadata": {"name": name, "labels": {labels.NODE: name, **node_labels}},
         "status": {"capacity": capacity, "allocatable": capacity},
     }
 
@@ -99,4 +123,5 @@ def node(name: str, labels: dict[str, str], accelerators: dict[str, str]) -> Man
 def nodes() -> Iterator[Manifest]:
     for pool in NODE_POOLS:
         for index in range(pool.size):
-            yield node(f"{pool.name}-{index}", pool.labels, pool.accelerators)
+            zone = {labels.ZONE: f"zone-{index % 2}"}
+            yield node(f"{pool.name}-{index}", pool.labels | zone, pool.accelerators)

@@ -1,6 +1,7 @@
-"""What `make up`, `make serve`, `make down` and `make preview` do."""
+"""What the make targets do that act on a stack."""
 
 import argparse
+import json
 import os
 import shlex
 import subprocess
@@ -10,11 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pulumi_inference import cli
+from pulumi_inference.facts.untyped import dig, mapping
 from pulumi_inference.loading.stack_file import read_config, stack_path
 from pulumi_inference.reading.errors import LocatedError
 from tools import toolchain
+from tools.curl import curl
+from tools.guardian import run_guarded
 from tools.installs import ToolError, conda, say
-from tools.sandbox import ROOT, Sandbox
+from tools.sandbox import CONTEXT, ROOT, Sandbox
 from tools.sandbox_stack import SKIP_CHECKPOINTS, SandboxStack
 from tools.serving import demo
 from tools.serving.sandbox import ServingSandbox
@@ -42,15 +46,19 @@ def _is_for_sandbox(stack: str) -> bool:
     return stack in (LOCAL, DEMO) or bool(os.environ.get("SANDBOX"))
 
 
+def _start(sandbox: Sandbox) -> None:
+    sandbox.install()
+    say("Starting the sandbox cluster")
+    sandbox.start()
+
+
 def _in_sandbox(stack: str) -> Target:
     problems: list[LocatedError] = []
     config = read_config(stack_path(ROOT / "stacks", stack), problems).value
     if problems:
         raise ToolError("\n".join(map(str, problems)))
     sandbox = _sandbox(stack)
-    sandbox.install()
-    say("Starting the sandbox cluster")
-    sandbox.start()
+    _start(sandbox)
     sandbox_stack = SandboxStack(sandbox, ROOT, stack)
     sandbox_stack.configure(config)
     return Target(sandbox_stack.command, sandbox_stack.environment, sandbox)
@@ -81,21 +89,58 @@ def _target(stack: str, action: str) -> Target:
     return _on_own_cluster(stack)
 
 
+def _models_by_url(target: Target) -> dict[str, str]:
+    """Returns the URL of each running service with its model's name, from the stack's outputs."""
+    command = target.command("stack", "output", "--json")
+    done = subprocess.run(command, cwd=ROOT, env=target.environment, stdout=subprocess.PIPE, text=True)
+    services = json.loads(done.stdout or "{}").get("services", {})
+    # A secret among the inputs hides the outputs that follow from it.
+    shown = (one for one in mapping(services).values() if isinstance(dig(one, "modelNames"), list))
+    return {one["url"]: one["modelNames"][0] for one in shown if one["url"]}
+
+
 def up(target: Target) -> int:
-    """Runs the update, and says how to look at the sandbox afterwards."""
+    """Runs the update, and says how to ask its services."""
     unattended = ["--yes", "--skip-preview", "--suppress-outputs"] if target.sandbox else []
-    status = subprocess.run(
-        target.command("up", "--refresh", *unattended), cwd=ROOT, env=target.environment
-    ).returncode
-    if target.sandbox and not status:
+    if status := run_guarded(target.command("up", "--refresh", *unattended), ROOT, target.environment):
+        if target.sandbox:
+            say("make status says what is wrong. If the stack is locked and no update runs: make unlock")
+        return status
+    models_by_url = _models_by_url(target)
+    if target.sandbox:
         kubectl = conda(toolchain.CONTROL_PLANE) / "kubectl"
         print(f"\n{target.sandbox.description} To look around:\n")
         print(f"  export KUBECONFIG={shlex.quote(str(target.sandbox.kubeconfig))}")
         print(f"  {shlex.quote(str(kubectl))} get deployments,leaderworkersets,pods --all-namespaces\n")
-        if isinstance(target.sandbox, ServingSandbox):
-            demo.wait_for_answers(target.sandbox)
-            print(demo.instructions(target.sandbox))
-    return status
+    if isinstance(target.sandbox, ServingSandbox):
+        demo.wait_for_answers(target.sandbox, models_by_url)
+        print(demo.instructions(target.sandbox, models_by_url))
+    elif models_by_url:
+        print("On a real cluster, these would get an answer:" if target.sandbox else "To ask:")
+        print("\n".join(curl(url, model) for url, model in models_by_url.items()))
+    return 0
+
+
+def ask_cluster(action: str, stack: str, arguments: list[str]) -> int:
+    """Runs `status` or `doctor`. It needs no Pulumi, and only `doctor` starts the sandbox."""
+    if _is_for_sandbox(stack):
+        sandbox = _sandbox(stack)
+        if action == "doctor":
+            _start(sandbox)
+        elif not sandbox.pid("kube-apiserver"):
+            raise ToolError(f"The sandbox does not run. To start it: make up STACK={stack}")
+        arguments = ["--kubeconfig", str(sandbox.kubeconfig), "--context", CONTEXT, *arguments]
+    return cli.run([action, "--stack", stack, *arguments])
+
+
+def unlock(stack: str) -> int:
+    """Removes the lock that a killed update has left on a stack of the sandbox."""
+    if not _is_for_sandbox(stack):
+        raise ToolError(
+            f"make unlock is for the sandbox. For your own cluster: pulumi cancel --stack {stack}"
+        )
+    target = _in_sandbox(stack)
+    return run_guarded(target.command("cancel", "--yes"), ROOT, target.environment)
 
 
 def preview(target: Target) -> int:
@@ -103,9 +148,7 @@ def preview(target: Target) -> int:
     extra = ["--expect-no-changes"] if os.environ.get("EXPECT_NO_CHANGES") else []
     command = target.command("preview", "--json", "--show-sames", "--refresh", *extra)
     with PREVIEW_FILE.open("w") as file:
-        status = subprocess.run(
-            command, cwd=ROOT, env=target.environment | SKIP_CHECKPOINTS, stdout=file
-        ).returncode
+        status = run_guarded(command, ROOT, target.environment | SKIP_CHECKPOINTS, file)
     if not PREVIEW_FILE.stat().st_size:
         return status or 1
     strict = ["--fail-on-outage"] if os.environ.get("FAIL_ON_OUTAGE") else []
@@ -126,8 +169,15 @@ def down(stack: str) -> int:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=("up", "serve", "down", "preview"))
-    action, stack = parser.parse_args().action, os.environ.get("STACK") or LOCAL
+    parser.add_argument("action", choices=("up", "serve", "down", "preview", "status", "doctor", "unlock"))
+    options, arguments = parser.parse_known_args()
+    action, stack = options.action, os.environ.get("STACK") or LOCAL
+    if action in ("status", "doctor"):
+        return ask_cluster(action, stack, [*filter(None, [os.environ.get("SERVICE")]), *arguments])
+    if arguments:
+        raise ToolError(f"make {action} takes no ARGS")
+    if action == "unlock":
+        return unlock(stack)
     if action == "down":
         return down(stack)
     if action == "serve":

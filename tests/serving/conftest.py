@@ -1,8 +1,10 @@
 import itertools
+from contextlib import closing
 
 import pytest
 
 from tests.serving.project import ServingProject
+from tools.serving.add_ons import AddOns
 from tools.serving.sandbox import ServingSandbox
 
 _NUMBERS = itertools.count()
@@ -18,6 +20,12 @@ def sandbox(tmp_path_factory):
     finally:
         # The folder stays, for its logs.
         sandbox.stop()
+
+
+@pytest.fixture(scope="module")
+def add_ons(sandbox):
+    with closing(AddOns(sandbox)) as started:
+        yield started
 
 
 def _new_project(sandbox, tmp_path_factory):
@@ -36,3 +44,21 @@ def project(sandbox, tmp_path_factory):
 def shared_project(sandbox, tmp_path_factory):
     """The same for a whole file, whose tests then share one update."""
     yield from _new_project(sandbox, tmp_path_factory)
+
+
+_ROWS = pytest.StashKey[list]()
+
+
+@pytest.fixture
+def table(request):
+    """The rows of the manual's table of changes. They are printed when the run ends."""
+    return request.config.stash.setdefault(_ROWS, [])
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if rows := config.stash.get(_ROWS, []):
+        terminalreporter.write_line(
+            "\n| Change | Outage predicted | Requests sent | Failed |\n|---|---|--:|--:|"
+        )
+        for row in rows:
+            terminalreporter.write_line(f"| {' | '.join(map(str, row))} |")

@@ -53,7 +53,12 @@ class Gateway:
 
     def stream(self, path, body, headers=None):
         """Yields each event as it arrives: a chunk, or at last the text [DONE]."""
-        with self._open(path, body | {"stream": True}, headers) as response:
+        try:
+            response = self._open(path, body | {"stream": True}, headers)
+        except urllib.error.HTTPError as error:
+            with error:
+                raise ConnectionError(f"{error.code}: {error.read().decode()}") from None
+        with response:
             for line in response:
                 if data := line.decode().removeprefix("data:").strip():
                     yield data if data == "[DONE]" else json.loads(data)

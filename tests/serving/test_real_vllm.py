@@ -10,8 +10,9 @@ from pulumi_inference.facts import kinds
 from pulumi_inference.facts.defaults import PRE_STOP_SECONDS
 from pulumi_inference.live.kinds import POD
 from tests.serving.gateway import chat
-from tests.support import ROUTER, pod, service
+from tests.support import ROOT, ROUTER, pod, render, service
 from tools.serving.images import REAL_MODEL
+from tools.serving.sandbox import WITHOUT_PROXY
 from tools.watching import wait_for
 
 NAME = "smol"
@@ -46,9 +47,17 @@ def capital_of_france(project):
     return project.ask(NAME, temperature=0).content
 
 
-def test_one_pod_answers(project):
+def test_one_pod_answers_and_has_the_metrics_of_our_alerts_and_dashboard(project):
     deploy(project)
     assert capital_of_france(project) == "The capital of France is Paris."
+    with WITHOUT_PROXY.open(f"{project.sandbox.gateway}/{project.namespace}/{NAME}/metrics") as page:
+        metrics = page.read().decode()
+    alerts = render(service(), settings={"prometheus": {"alerts": True}}).one("PrometheusRule")
+    queries = str(alerts) + (ROOT / "docs" / "grafana-dashboard.json").read_text()
+    used = set(re.findall(r"vllm:\w+|http_requests_total", queries))
+    assert len(used) > 5
+    assert used - set(re.findall(r"^[\w:]+", metrics, re.M)) == set()
+    assert re.search(r'^http_requests_total\{.*status="2xx"', metrics, re.M)
 
 
 def test_a_pipeline_over_two_pods_answers(project):

@@ -1,45 +1,33 @@
 """Waking from zero: the real picker holds the request, and real Prometheus answers our queries."""
 
-import os
-import signal
-import subprocess
-import sys
-
 import pytest
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.live.kinds import POD
 from tests.serving.project import stand_in, stand_in_pod
-from tests.support import ROOT, direct
-from tools import toolchain
-from tools.installs import conda
-from tools.serving import keda_stand_in
+from tests.support import direct
+from tools.serving.keda import stand_in as keda_stand_in
+from tools.serving.prometheus import start_prometheus
 from tools.watching import wait_for
 
 TO_ZERO = direct(1, 2, queueDepth=5, idleReplicaCount=0)
 
 
 @pytest.fixture(scope="module")
-def scaler(sandbox):
-    # The pods' network cannot download it.
-    conda(toolchain.TEST_TOOLS)
-    command = sandbox.in_pod_network(sys.executable, "-m", keda_stand_in.__name__, str(sandbox.folder))
-    with (sandbox.folder / "keda-stand-in.log").open("w") as log:
-        process = subprocess.Popen(command, cwd=ROOT, stderr=log, start_new_session=True)
-    yield
-    os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+def prometheus(add_ons):
+    add_ons.start_module(keda_stand_in.__name__, str(add_ons.sandbox.folder))
+    return start_prometheus(add_ons)
 
 
 @pytest.fixture(scope="module")
-def asleep(shared_project, scaler):
+def asleep(shared_project, prometheus):
     # Decode is the slower to load. A prefill pod that is ready alone makes the picker refuse what it holds.
     slow_pod = stand_in_pod(env={"STAND_IN_LOAD_SECONDS": "10"})
     prefill = {"template": stand_in_pod(), "scaling": TO_ZERO}
     shared_project.up(
         stand_in("plain", scaling=TO_ZERO),
         stand_in("split", scaling=TO_ZERO, template=slow_pod, prefill=prefill),
-        prometheus={"url": keda_stand_in.PROMETHEUS_URL, "podMonitors": True},
+        prometheus={"url": prometheus, "podMonitors": True},
     )
     workloads = ("plain-kserve", "split-kserve", "split-kserve-prefill")
     wait_for(

@@ -15,5 +15,5 @@ def _build(folder: Path) -> None:
 
 
 def kube_state_metrics() -> Path:
-    what = f"{PROGRAM} {VERSION} (compiles for about 3 minutes)"
+    what = f"{PROGRAM} {VERSION} (compiles for about 2 minutes)"
     return install_once(f"{PROGRAM}-{VERSION}", what, _build) / PROGRAM

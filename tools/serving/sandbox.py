@@ -12,6 +12,7 @@ from tools.sandbox import PROGRAMS, Sandbox, free_ports
 from tools.serving import images, namespaces
 from tools.serving.files import NodeFiles
 from tools.serving.gateway.envoy import HEALTH_PATH
+from tools.serving.kube_state_metrics import kube_state_metrics
 from tools.serving.kubelet.runtime import BUBBLEWRAP
 from tools.watching import wait_for
 
@@ -54,6 +55,10 @@ class ServingSandbox(Sandbox):
         """Wraps a command so that it reaches pods and Services by address, and nothing else."""
         return namespaces.join_network(int(self.files.namespaces_pid.read_text()), command)
 
+    def _gateway(self) -> Manifest:
+        port = int(self.files.gateway_port.read_text())
+        return sandbox_objects.gateway({"type": "IPAddress", "value": "127.0.0.1"}, port)
+
     def _gateway_is_up(self) -> bool:
         with WITHOUT_PROXY.open(f"{self.gateway}{HEALTH_PATH}", timeout=5):
             return True
@@ -76,5 +81,6 @@ class ServingSandbox(Sandbox):
 if __name__ == "__main__":
     try:
         install_for_serving()
+        kube_state_metrics()
     except ToolError as failure:
         sys.exit(str(failure))

@@ -1,1 +1,1 @@
-"""Real KEDA for the serving sandbox."""
+"""KEDA for the serving sandbox: the real one, and a stand-in."""

@@ -32,4 +32,4 @@ def _build(folder: Path) -> None:
 
 def keda() -> Path:
     """Returns the folder of KEDA's programs, its CRDs and its webhook configuration."""
-    return install_once(f"keda-{VERSION}", f"KEDA {VERSION} (compiles for about 10 minutes)", _build)
+    return install_once(f"keda-{VERSION}", f"KEDA {VERSION} (compiles for about 5 minutes)", _build)

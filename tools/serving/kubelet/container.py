@@ -26,6 +26,7 @@ class ContainerHost(Protocol):
     grace_seconds: int
 
     async def start_process(self, container: Manifest) -> probes.Target: ...
+    def last_lines(self, container: Manifest) -> str: ...
     def status_changed(self) -> None: ...
     def warn(self, reason: str, message: str) -> None: ...
 
@@ -112,6 +113,8 @@ class Container:
                 watcher.cancel()
         reason = "Error" if exit_code else "Completed"
         ended = {"exitCode": exit_code, "reason": reason, "startedAt": started_at, "finishedAt": now()}
+        if exit_code and self._spec.get("terminationMessagePolicy") == "FallbackToLogsOnError":
+            ended["message"] = self._pod.last_lines(self._spec)
         self.status.state = {"terminated": ended}
         self.status.is_started = self.status.is_ready = False
         return exit_code

@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import time
+from pathlib import Path
 from typing import Any
 
 from pulumi_inference.facts.kinds import Manifest
@@ -19,6 +20,8 @@ from tools.serving.kubelet.reporter import Reporter
 from tools.serving.kubelet.runtime import Process
 from tools.serving.kubelet.volumes import Volumes
 from tools.serving.network import NODE_ADDRESS, PodNetwork
+
+_LONGEST_TERMINATION_MESSAGE = 2048
 
 
 class Deletion:
@@ -69,9 +72,8 @@ class Pod:
         await self._reporter.remove_pod()
 
     async def start_process(self, container: Manifest) -> Target:
-        metadata, address = self._manifest["metadata"], self._network.address
+        address, log = self._network.address, self._log(container)
         etc = self._folder / "etc" / container["name"]
-        log = self._files.container_log(metadata["namespace"], metadata["name"], container["name"])
         try:
             await self._volumes.create_missing()
             spec = await asyncio.to_thread(
@@ -80,6 +82,13 @@ class Pod:
             return Target(container, address, await Process.start(spec, self._network.pause_pid, log))
         except (ToolError, OSError, ValueError) as error:
             raise CannotStartError(str(error), "CreateContainerError") from error
+
+    def _log(self, container: Manifest) -> Path:
+        metadata = self._manifest["metadata"]
+        return self._files.container_log(metadata["namespace"], metadata["name"], container["name"])
+
+    def last_lines(self, container: Manifest) -> str:
+        return self._log(container).read_text(errors="replace")[-_LONGEST_TERMINATION_MESSAGE:]
 
     def warn(self, reason: str, message: str) -> None:
         self._reporter.warning(reason, message)

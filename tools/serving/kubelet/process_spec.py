@@ -57,7 +57,9 @@ def process_spec(
     require_supported(pod["spec"], container)
     image = images.find(container["image"])
     if not image:
-        raise CannotStartError(f"no program of the sandbox plays {container['image']}", "ErrImagePull")
+        raise CannotStartError(
+            f"{container['image']}: not found, as no program of the sandbox plays it", "ErrImagePull"
+        )
     security = security_context(pod["spec"], container)
     variables = environment.declared_variables(container, references)
 

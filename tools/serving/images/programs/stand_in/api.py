@@ -18,6 +18,13 @@ def application(pod: Pod, engine: Engine) -> web.Application:
             error = {"message": str(refusal), "code": refusal.status}
             return web.json_response(pod.signed({"error": error}), status=refusal.status)
 
+    @web.middleware
+    async def count_answers(request: web.Request, handler: Handler) -> web.StreamResponse:
+        response = await handler(request)
+        if request.path not in ("/health", "/metrics"):
+            engine.answers[f"{response.status // 100}xx"] += 1
+        return response
+
     async def health(_: web.Request) -> web.Response:
         return web.Response()
 
@@ -33,7 +40,7 @@ def application(pod: Pod, engine: Engine) -> web.Application:
         return web.json_response(pod.signed(listing))
 
     completions, responses = Completions(pod, engine), Responses(pod, engine)
-    app = web.Application(middlewares=[report_refusals])
+    app = web.Application(middlewares=[count_answers, report_refusals])
     app.add_routes(
         [
             web.get("/health", health),

@@ -10,6 +10,7 @@ from itertools import cycle, islice
 from .options import Options
 
 SENTENCE = "This answer comes from a stand-in for vLLM, which has no model."
+BUCKETS = (0.1, 0.5, 1.0, 2.5, 5.0, 10.0, 20.0, 80.0, float("inf"))
 
 
 class Engine:
@@ -24,6 +25,10 @@ class Engine:
         self._running: Counter[str] = Counter()
         self._finished_requests = 0
         self._generated_tokens = 0
+        self._seconds_to_first_token: Counter[float] = Counter()
+        """By each bucket's upper bound: the requests whose first token came no later."""
+        self.answers: Counter[str] = Counter()
+        """By the class of their status, such as 2xx."""
 
     @property
     def is_idle(self) -> bool:
@@ -31,6 +36,7 @@ class Engine:
 
     async def generate(self, model: str, count: int) -> AsyncGenerator[str]:
         """Yields `count` tokens, after waiting for a place among the running requests."""
+        arrived = time.monotonic()
         self._waiting[model] += 1
         try:
             await self._places.acquire()
@@ -38,8 +44,11 @@ class Engine:
             self._waiting[model] -= 1
         self._running[model] += 1
         try:
-            for word in islice(cycle(SENTENCE.split()), count):
+            for index, word in enumerate(islice(cycle(SENTENCE.split()), count)):
                 await asyncio.sleep(self._token_seconds)
+                if index == 0:
+                    waited = time.monotonic() - arrived
+                    self._seconds_to_first_token.update(bound for bound in BUCKETS if waited <= bound)
                 self._generated_tokens += 1
                 yield f" {word}"
             self._finished_requests += 1
@@ -76,4 +85,12 @@ class Engine:
         for name, labels, value in samples:
             kind = "counter" if name.endswith("_total") else "gauge"
             lines += [f"# TYPE vllm:{name} {kind}", f"vllm:{name}{{{labels}}} {float(value)}"]
+        for bound in BUCKETS:
+            labels = f'{model},le="{str(bound).replace("inf", "+Inf")}"'
+            lines.append(
+                f"vllm:time_to_first_token_seconds_bucket{{{labels}}} {self._seconds_to_first_token[bound]}"
+            )
+        lines += [
+            f'http_requests_total{{status="{status}"}} {count}' for status, count in self.answers.items()
+        ]
         return "\n".join(lines) + "\n"
