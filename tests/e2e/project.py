@@ -1,18 +1,35 @@
 """A Pulumi project outside the checkout, run by the real engine against the sandbox."""
 
 import json
+import signal
+import subprocess
 import sys
 from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.impact.assess import assess
 from pulumi_inference.impact.preview import read_preview
-from pulumi_inference.live.kinds import POD
+from pulumi_inference.live.kinds import NODE, POD
 from tests.support import PROMETHEUS
+from tools import toolchain
+from tools.installs import conda
+from tools.sandbox import CONTEXT
 from tools.sandbox_stack import SandboxStack
 from tools.watching import wait_for
 
+COMMAND = Path(sys.executable).with_name("pulumi-inference")
 STACK_PROGRAM = "from pulumi_inference import deploy_stack\n\ndeploy_stack()\n"
+
+
+class Update(NamedTuple):
+    process: subprocess.Popen
+    log: Path
+
+    def wait_until_it_says(self, text, seconds=60):
+        wait_for(f"the update to say {text!r} in {self.log}", lambda: text in self.log.read_text(), seconds)
 
 
 class Project:
@@ -66,6 +83,43 @@ class Project:
         self.preview(*services, **options)
         return assess(read_preview(str(self.folder / "preview.json")))
 
+    def outputs(self, name="llm"):
+        return json.loads(self.pulumi("stack", "output", "--json"))["services"][f"{self.namespace}/{name}"]
+
+    def cluster_command(self, command, *arguments):
+        return [COMMAND, command, "--stack", self.namespace, "--context", CONTEXT, *arguments]
+
+    def wait_for_status(self, text):
+        def says_it():
+            said = self.ask_cluster("status")[1]
+            return said if text in said else None
+
+        return wait_for(f"status to say {text!r}", says_it)
+
+    def ask_cluster(self, command, *arguments):
+        """Runs `status` or `doctor`. Returns its exit status and what it printed."""
+        line = self.cluster_command(command, *arguments)
+        done = subprocess.run(
+            line, cwd=self.folder, env=self.stack.environment, capture_output=True, text=True
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done.returncode, done.stdout + done.stderr
+
+    @contextmanager
+    def updating(self, *arguments):
+        """Runs an update beside the test, and interrupts it if it has not ended by then."""
+        log = self.folder / "update.log"
+        command = self.stack.command("up", "--yes", "--skip-preview", *arguments)
+        with log.open("w") as file:
+            process = subprocess.Popen(
+                command, cwd=self.folder, env=self.stack.environment, stdout=file, stderr=file
+            )
+        try:
+            yield Update(process, log)
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.wait(timeout=60)
+
     def assert_settled(self):
         self.settle()
         assert changes(self.preview()) == {}
@@ -104,7 +158,7 @@ class Project:
             and (kind.namespaced or f"{self.namespace}." in f"{name}.")
         }
 
-    def settle(self):
+    def settle(self, seconds=90):
         def is_settled():
             owners = [
                 owner
@@ -123,7 +177,7 @@ class Project:
                 for owner in owners
             )
 
-        wait_for("the workloads to settle", is_settled)
+        wait_for("the workloads to settle", is_settled, seconds)
 
     def free_nodes(self):
         for kind in (kinds.HPA, kinds.DEPLOYMENT, kinds.LWS):
@@ -142,3 +196,21 @@ def messages(preview):
         (diagnostic.get("urn", "").rpartition("::")[2], diagnostic["message"])
         for diagnostic in preview.get("diagnostics", ())
     ]
+
+
+def kubectl(sandbox, *arguments):
+    command = [conda(toolchain.CONTROL_PLANE) / "kubectl", "--kubeconfig", sandbox.kubeconfig, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=600)
+
+
+@contextmanager
+def cordoned(kube, *names):
+    """Cordons these nodes, or all of them."""
+    names = names or [node["metadata"]["name"] for node in kube.items(NODE)]
+    try:
+        for name in names:
+            kube.patch(NODE, "", name, {"spec": {"unschedulable": True}})
+        yield
+    finally:
+        for name in names:
+            kube.patch(NODE, "", name, {"spec": {"unschedulable": None}})

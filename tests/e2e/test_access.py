@@ -6,7 +6,7 @@ import yaml
 
 from pulumi_inference.facts import kinds
 from tests.documentation import blocks
-from tests.support import ROOT, ROUTER, TWO_PODS, hpa, motor, service
+from tests.support import NEWEST, ROOT, ROUTER, TWO_PODS, hpa, motor, service
 
 
 def test_look_ups_on_a_live_cluster(project, kube):
@@ -42,16 +42,28 @@ def test_the_manuals_role_is_enough(project, sandbox, kube):
         "roleRef": {"apiGroup": kinds.CLUSTER_ROLE.group, "kind": "ClusterRole", "name": name},
         "subjects": [{"kind": "ServiceAccount", **account}],
     }
-    kube.create({"apiVersion": role["apiVersion"], "kind": "ClusterRoleBinding", **binding})
     token = kube.request("POST", "/api/v1/namespaces/default/serviceaccounts/deployer/token", {})
     kubeconfig = json.loads(sandbox.kubeconfig.read_text())
     kubeconfig["users"][0]["user"] = {"token": token["status"]["token"]}
     (project.folder / "kubeconfig").write_text(json.dumps(kubeconfig))
     project.stack.environment["KUBECONFIG"] = str(project.folder / "kubeconfig")
 
+    project.set(service())
+    status, said = project.ask_cluster("doctor")
+    assert status == 1
+    assert (
+        f"error: you may not get, list, watch, create, patch, delete deployments in {project.namespace}"
+        in said
+    )
+
+    kube.create({"apiVersion": role["apiVersion"], "kind": "ClusterRoleBinding", **binding})
+    settings = {"tls": {"selfSigned": True}, "prometheus": {"podMonitors": True, "alerts": True}}
     for label in "ab":
         llm = service(router=ROUTER, labels={"a": label}, prefill={"scaling": hpa(), **TWO_PODS})
         npu = motor({"job_id": project.namespace, "image_name": label}, pulumi_inference={"wait": False})
-        assert "forbidden" not in project.up(llm, npu, refresh=True, tls={"selfSigned": True}).lower()
+        assert "forbidden" not in project.up(llm, npu, refresh=True, **NEWEST, **settings).lower()
+    assert project.outputs()["url"].startswith("http")
+    assert "may not" not in project.ask_cluster("doctor")[1]
+    assert "403" not in project.ask_cluster("status")[1].replace(project.namespace, "")
     project.pulumi("destroy", "--yes", "--skip-preview")
     assert project.children() == set()

@@ -2,38 +2,52 @@
 
 import json
 import os
+import signal
 import subprocess
+from functools import partial
+
+import psutil
 
 from pulumi_inference.facts import kinds
+from pulumi_inference.live.kinds import POD
 from tests.documentation import blocks
+from tests.e2e.project import cordoned
 from tests.support import ROOT
 from tools import toolchain
 from tools.installs import cache_folder, conda
 from tools.sandbox import PROGRAMS, Sandbox
+from tools.watching import wait_for
 
 
-def test_up_twice_preview_drift_and_down(tmp_path):
-    sandbox, home = Sandbox(tmp_path / "sandbox"), tmp_path / "home"
+def users_environment(sandbox, home):
     home.mkdir()
     environment = {
         name: value
         for name, value in os.environ.items()
         if name not in ("STACK", "CI", "KUBECONFIG") and not name.startswith(("PULUMI_", "MAKE"))
     }
-    environment |= {
+    return environment | {
         "SANDBOX_FOLDER": str(sandbox.folder),
         "HOME": str(home),
         "XDG_CACHE_HOME": str(cache_folder().parent),
     }
+
+
+def run_make(environment, *arguments, fails=False):
+    done = subprocess.run(["make", *arguments], cwd=ROOT, env=environment, capture_output=True, text=True)
+    assert bool(done.returncode) == fails, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_up_twice_preview_drift_and_down(tmp_path):
+    sandbox, home = Sandbox(tmp_path / "sandbox"), tmp_path / "home"
+    make = partial(run_make, users_environment(sandbox, home))
     stack_files = {file: file.read_bytes() for file in (ROOT / "stacks").glob("*.yaml")}
-
-    def make(*arguments, fails=False):
-        done = subprocess.run(["make", *arguments], cwd=ROOT, env=environment, capture_output=True, text=True)
-        assert bool(done.returncode) == fails, done.stdout + done.stderr
-        return done.stdout
-
     try:
+        assert "ok: you have the rights" in make("doctor")
         output = make("up")
+        assert output.splitlines()[-2].lstrip().startswith("curl ")
+        assert "Deployment/chat-kserve: 2 of 2 ready" in make("status")
         assert f"export KUBECONFIG={sandbox.kubeconfig}" in output
         assert "no container runs" in output
         workloads = sandbox.kube.items(kinds.DEPLOYMENT) + sandbox.kube.items(kinds.LWS)
@@ -94,6 +108,32 @@ def test_up_twice_preview_drift_and_down(tmp_path):
         sandbox.remove()
     assert [path.name for path in home.iterdir()] == []
     assert {file: file.read_bytes() for file in stack_files} == stack_files
+
+
+def test_a_killed_up_leaves_no_process_and_one_command_unlocks_the_sandbox(tmp_path):
+    sandbox = Sandbox(tmp_path / "sandbox")
+    environment = users_environment(sandbox, tmp_path / "home")
+    make = partial(run_make, environment)
+    try:
+        make("doctor")
+        with cordoned(sandbox.kube):
+            update = psutil.Popen(["make", "up"], cwd=ROOT, env=environment, start_new_session=True)
+            try:
+                wait_for("a pod", lambda: sandbox.kube.items(POD))
+                wait_for(
+                    "make status", lambda: "were unschedulable" in make("status", fails=True), seconds=60
+                )
+                started = update.children(recursive=True)
+            finally:
+                os.killpg(update.pid, signal.SIGKILL)
+                update.wait()
+            assert len(started) > 3
+            assert psutil.wait_procs(started, timeout=30)[1] == []
+        make("up", fails=True)
+        make("unlock")
+        make("up")
+    finally:
+        sandbox.remove()
 
 
 def test_actionlint_passes():

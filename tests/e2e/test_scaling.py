@@ -3,10 +3,11 @@ import time
 from contextlib import contextmanager
 from urllib.parse import unquote
 
+import pytest
+
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import DEPLOYMENT, HPA, LWS, SCALED_OBJECT, VARIANT_AUTOSCALING, Kind
 from pulumi_inference.live.client import ApiError
-from tests.e2e.project import messages
 from tests.e2e.servers import serving
 from tests.support import TWO_PODS, hpa, keda, render, service
 from tools.watching import current_version, history, wait_for
@@ -147,20 +148,18 @@ def refusal(kube, manifest):
     return ""
 
 
-def test_a_change_of_kind_warns_of_the_lost_count_and_a_stop_starts_again_at_the_minimum(project):
-    def lost(preview):
-        return [name for name, message in messages(preview) if "[count-lost]" in message]
-
+@pytest.mark.parametrize("generation", [1, 2])
+def test_a_change_of_kind_keeps_the_count_and_a_stop_starts_again_at_the_minimum(project, generation):
     single, multi = service(scaling=hpa(2, 6)), service(scaling=hpa(2, 6), **TWO_PODS)
-    assert lost(project.preview(single, refresh=False)) == []
-    project.up()
+    project.up(single, defaults=generation)
     project.scale(DEPLOYMENT, "llm-kserve", 4)
-    for document, kind in ((multi, "LeaderWorkerSet"), (single, "Deployment")):
-        assert lost(project.preview(document)) == [f"{project.namespace}/llm"]
+    for document, kind, name in ((multi, LWS, "llm-kserve-mn"), (single, DEPLOYMENT, "llm-kserve")):
+        impact = project.impact(document, defaults=generation)
+        assert (impact.outages, impact.services[0].roles[0].least) == ([], 4)
         project.up()
-        assert project.get(HPA, "llm-kserve-hpa")["spec"]["scaleTargetRef"]["kind"] == kind
+        assert project.get(kind, name)["status"]["readyReplicas"] == 4
+        assert project.get(HPA, "llm-kserve-hpa")["spec"]["scaleTargetRef"]["kind"] == kind.kind
         project.assert_settled()
-    project.scale(DEPLOYMENT, "llm-kserve", 4)
     project.up(service(annotations={"serving.kserve.io/stop": "true"}, scaling=hpa(2, 6)))
     assert project.children() == set()
     project.up(single)
@@ -242,12 +241,10 @@ def test_the_real_hpa_controller_goes_to_the_wanted_count_where_kserves_runs_awa
         wait_for("KServe's form to reach the maximum", lambda: project.count(LWS, name) == 8)
 
 
-def test_a_count_outside_the_old_bounds_is_settled_by_a_second_update(project):
-    project.up(service(scaling=hpa(1, 2)))
-    impact = project.impact(service(replicas=4))
-    assert "second `up --refresh`" in impact.services[0].roles[0].unit.notes[0]
-    project.up()
-    project.settle()
-    project.up(refresh=True)
-    assert project.count(DEPLOYMENT, "llm-kserve") == 4
+@pytest.mark.parametrize("generation", [1, 2])
+def test_a_count_outside_the_old_autoscalers_bounds_takes_one_update(project, generation):
+    project.up(both(scaling=hpa(1, 2)), defaults=generation)
+    project.up(both(replicas=4), defaults=generation)
+    assert [project.get(*workload)["status"]["readyReplicas"] for workload in WORKLOADS] == [4, 4]
     assert project.names(kinds.HPA) == []
+    project.assert_settled()

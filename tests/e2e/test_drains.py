@@ -1,0 +1,47 @@
+"""What the real scheduler and the real eviction API make of our spread and our disruption budgets."""
+
+import pytest
+
+from pulumi_inference.facts import kinds, labels
+from pulumi_inference.live.client import ApiError, path_of
+from pulumi_inference.live.kinds import NODE, POD
+from tests.e2e.project import cordoned
+from tests.support import NEWEST, TWO_PODS, group, pod, service
+from tools.watching import wait_for
+
+
+def evict(project, name):
+    """As a drain does."""
+    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
+    return project.kube.request("POST", path_of(POD, project.namespace, name, "eviction"), eviction)
+
+
+def test_replicas_spread_over_nodes_and_zones_and_still_fit_one_node(project, kube):
+    def nodes():
+        return [one["spec"]["nodeName"] for one in kube.items(POD, project.namespace)]
+
+    project.up(service(replicas=4, template=pod(1)), **NEWEST)
+    assert len(set(nodes())) == 4
+    assert len({kube.get(NODE, "", name)["metadata"]["labels"][labels.ZONE] for name in nodes()}) == 2
+    project.up(service(replicas=4, template=pod(1) | {"nodeSelector": {labels.NODE: "gpu-0"}}), **NEWEST)
+    project.settle()
+    assert nodes() == ["gpu-0"] * 4
+
+
+@pytest.mark.parametrize("layout", [{"template": pod(1)}, group(1, **TWO_PODS["parallelism"])])
+def test_a_drain_takes_one_replica_at_a_time_and_is_never_blocked_for_ever(project, kube, layout):
+    def allowed():
+        (budget,) = kube.items(kinds.DISRUPTION_BUDGET, project.namespace)
+        return budget["status"]["disruptionsAllowed"]
+
+    project.up(service(replicas=2, **layout), **NEWEST)
+    # With groups, these are the worker of one and the worker of the other.
+    names = project.names(POD)
+    first, second = names[len(names) // 2 - 1], names[-1]
+    wait_for("the budget", allowed)
+    with cordoned(kube):
+        evict(project, first)
+        with pytest.raises(ApiError, match="disruption budget"):
+            evict(project, second)
+    wait_for("the second eviction", lambda: evict(project, second))
+    project.settle()
