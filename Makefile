@@ -3,9 +3,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: up serve down preview status doctor unlock check test test-serving test-keda changes lint unit e2e bench agreement vllm-flags generate
+.PHONY: up serve down preview status doctor adopt unlock check test test-serving test-keda changes lint unit e2e bench agreement vllm-flags generate
 
-up serve down preview status doctor unlock: $(INSTALLED)
+up serve down preview status doctor adopt unlock: $(INSTALLED)
 	@exec $(BIN)/python -m tools.stack $@ $(ARGS)
 
 check: $(INSTALLED)

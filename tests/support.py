@@ -99,13 +99,12 @@ HYBRID = motor(
 )
 
 
-def plan(*items, settings=None, namespace="demo"):
+def plan(*items, settings=None, namespace="demo", adoptions=None):
     written = [
         from_argument({"file": str(item)} if isinstance(item, Path) else item, "input") for item in items
     ]
-    return make_plan(
-        load(Inputs(written, from_argument(namespace, "namespace"), from_argument(settings, "settings")))
-    )
+    inputs = Inputs(written, from_argument(namespace, "namespace"), from_argument(settings, "settings"))
+    return make_plan(load(inputs._replace(adoptions=adoptions or {})))
 
 
 class Objects(list):

@@ -22,6 +22,7 @@ LAYERS = [
     "plan",
     "impact",
     "live",
+    "adopt",
     "cli",
     "args",
     "resources",

@@ -25,7 +25,7 @@ class SandboxStack:
         self.environment = sandbox.pulumi_environment()
         self._project_name = yaml.safe_load((project / "Pulumi.yaml").read_text())["name"]
         self._salt = sandbox.folder / f"{self._project_name}.{name}.salt"
-        self._config = self._salt.with_suffix(".yaml")
+        self.config_file = self._salt.with_suffix(".yaml")
 
     def _init(self) -> None:
         """Creates the stack. A scratch project keeps Pulumi's salt out of the checkout's stack file."""
@@ -49,12 +49,12 @@ class SandboxStack:
             "encryptionsalt": self._salt.read_text(),
             "config": config | {"kubernetes:context": context},
         }
-        self._config.write_text(json.dumps(content))
+        self.config_file.write_text(json.dumps(content))
 
     def command(self, *arguments: str) -> list[str]:
         """Returns the command line of `pulumi ARGUMENTS` for this stack."""
         takes_config = arguments[0] in ("up", "preview", "refresh", "destroy", "config")
-        config = ["--config-file", str(self._config)] if takes_config else []
+        config = ["--config-file", str(self.config_file)] if takes_config else []
         return [str(toolchain.pulumi()), *arguments, *config, "--stack", self.name, "--non-interactive"]
 
     def run(self, *arguments: str, checkpoints: bool = False) -> subprocess.CompletedProcess[str]:

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -11,7 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pulumi_inference import cli
+from pulumi_inference.adopt.pulumi_cli import PulumiCli
 from pulumi_inference.facts.untyped import dig, mapping
+from pulumi_inference.loading.adoptions import records_folder
 from pulumi_inference.loading.stack_file import read_config, stack_path
 from pulumi_inference.reading.errors import LocatedError
 from tools import toolchain
@@ -121,6 +124,10 @@ def up(target: Target) -> int:
     return 0
 
 
+def _sandbox_flags(sandbox: Sandbox) -> list[str]:
+    return ["--kubeconfig", str(sandbox.kubeconfig), "--context", CONTEXT]
+
+
 def ask_cluster(action: str, stack: str, arguments: list[str]) -> int:
     """Runs `status` or `doctor`. It needs no Pulumi, and only `doctor` starts the sandbox."""
     if _is_for_sandbox(stack):
@@ -129,8 +136,19 @@ def ask_cluster(action: str, stack: str, arguments: list[str]) -> int:
             _start(sandbox)
         elif not sandbox.pid("kube-apiserver"):
             raise ToolError(f"The sandbox does not run. To start it: make up STACK={stack}")
-        arguments = ["--kubeconfig", str(sandbox.kubeconfig), "--context", CONTEXT, *arguments]
+        arguments = [*_sandbox_flags(sandbox), *arguments]
     return cli.run([action, "--stack", stack, *arguments])
+
+
+def adopt(stack: str, arguments: list[str]) -> int:
+    """Runs `adopt` with the Pulumi that `make up` uses. On the sandbox it does not ask."""
+    if not (service := os.environ.get("SERVICE")):
+        raise ToolError("Name the service: make adopt SERVICE=NAMESPACE/NAME")
+    target = _target(stack, "adopt")
+    if target.sandbox:
+        arguments = [*_sandbox_flags(target.sandbox), "--yes", *arguments]
+    pulumi = PulumiCli(target.command, target.environment)
+    return cli.run(["adopt", service, "--stack", stack, *arguments], pulumi=pulumi)
 
 
 def unlock(stack: str) -> int:
@@ -163,17 +181,23 @@ def down(stack: str) -> int:
         )
     _sandbox(DEMO).remove()
     _sandbox(LOCAL).remove()
+    for name in (LOCAL, DEMO):
+        shutil.rmtree(records_folder(ROOT / "stacks", name), ignore_errors=True)
     say("The sandbox and its state are gone.")
     return 0
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=("up", "serve", "down", "preview", "status", "doctor", "unlock"))
+    parser.add_argument(
+        "action", choices=("up", "serve", "down", "preview", "status", "doctor", "adopt", "unlock")
+    )
     options, arguments = parser.parse_known_args()
     action, stack = options.action, os.environ.get("STACK") or LOCAL
     if action in ("status", "doctor"):
         return ask_cluster(action, stack, [*filter(None, [os.environ.get("SERVICE")]), *arguments])
+    if action == "adopt":
+        return adopt(stack, arguments)
     if arguments:
         raise ToolError(f"make {action} takes no ARGS")
     if action == "unlock":

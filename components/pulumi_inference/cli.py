@@ -1,4 +1,4 @@
-"""The `pulumi-inference` command. It never needs Pulumi, and only `status` and `doctor` need a cluster."""
+"""The `pulumi-inference` command. `status` and `doctor` need a cluster, and `adopt` needs Pulumi too."""
 
 import argparse
 import gc
@@ -125,10 +125,20 @@ def _ask_cluster(options: argparse.Namespace) -> int:
         return FOUND_ERROR
 
 
+def _adopt(options: argparse.Namespace) -> int:
+    from pulumi_inference.adopt.command import adopt
+
+    gc.enable()
+    return FINE if adopt(options) else FOUND_ERROR
+
+
 def _add_cluster_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     status = commands.add_parser("status", help="say whether a stack's services are healthy, and if not, why")
     doctor = commands.add_parser("doctor", help="hold a stack against its cluster, before the first update")
-    for command in (status, doctor):
+    adopt = commands.add_parser(
+        "adopt", help="take over a running service of KServe's or Motor's, with its pods"
+    )
+    for command in (status, doctor, adopt):
         command.add_argument("--stack", metavar="NAME", required=True, help="read stacks/Pulumi.NAME.yaml")
         command.add_argument("--context", metavar="NAME", help="in place of the stack's kubernetes:context")
         command.add_argument(
@@ -138,6 +148,12 @@ def _add_cluster_commands(commands: "argparse._SubParsersAction[argparse.Argumen
     status.add_argument("service", nargs="?", metavar="SERVICE", help="NAME or NAMESPACE/NAME (default: all)")
     status.add_argument("--json", action="store_true", help="print a list of {service, state, url, parts}")
     status.add_argument("--watch", action="store_true", help="print again after each change, until Ctrl-C")
+    adopt.add_argument(
+        "service", metavar="NAMESPACE/NAME", help="an LLMInferenceService or an InferServiceSet"
+    )
+    adopt.add_argument("--dry-run", action="store_true", help="print the plan, and stop")
+    adopt.add_argument("--yes", action="store_true", help="do not ask before the first step")
+    adopt.set_defaults(run=_adopt, pulumi=None)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -183,9 +199,9 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def run(arguments: list[str] | None = None) -> int:
-    """Runs one command, and returns its exit status."""
-    return _run(_parser().parse_args(arguments))
+def run(arguments: list[str] | None = None, **overrides: object) -> int:
+    """Runs one command, and returns its exit status. `overrides` are options that no flag can give."""
+    return _run(argparse.Namespace(**vars(_parser().parse_args(arguments)) | overrides))
 
 
 def _run(options: argparse.Namespace) -> int:

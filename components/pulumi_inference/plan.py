@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from pulumi_inference.checks.run import Finding, run_checks
 from pulumi_inference.facts.generations import NEWER_DEFAULTS_EXIST
 from pulumi_inference.loading.services import Loaded
+from pulumi_inference.render import adopted
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.render.service import render_all
 
@@ -36,7 +37,14 @@ class Plan(NamedTuple):
 def make_plan(loaded: Loaded, only: Collection[str] | None = None) -> Plan:
     """Renders the services, and runs all checks, or only those with these ids."""
     services = render_all(loaded)
+    adoptions = [(one, one.service.adoption) for one in services if one.service.adoption]
+    for rendered, adoption in adoptions:
+        adopted.prepare(rendered, adoption, loaded)
+    # The checks judge the pods that the stack describes, and not those that adopt has kept.
     verdict = run_checks(loaded, services, only)
+    for rendered, adoption in adoptions:
+        adopted.keep(rendered, adoption, loaded)
+    kept = [adopted.notice(rendered, adoption) for rendered, adoption in adoptions]
     newer = [NEWER_DEFAULTS_EXIST] if loaded.settings.defaults is None else []
     is_monitored = loaded.settings.monitors_every_pod or loaded.settings.prometheus.alerts
     unmonitored = [
@@ -48,6 +56,6 @@ def make_plan(loaded: Loaded, only: Collection[str] | None = None) -> Plan:
         loaded,
         services,
         verdict.findings,
-        [*newer, *unmonitored, *map(str, loaded.passed_over), *verdict.notices],
+        [*newer, *unmonitored, *kept, *map(str, loaded.passed_over), *verdict.notices],
         verdict.unchecked,
     )

@@ -53,10 +53,10 @@ class Project:
             "inference:settings": {"createNamespace": True, **PROMETHEUS, **settings},
             "inference:services": list(services),
         }
-        (self.folder / "stacks" / f"Pulumi.{self.namespace}.yaml").write_text(
-            json.dumps({"config": config}, indent=1)
-        )
         self.stack.configure(config)
+        # With the salt and the context, so that a plain `pulumi --stack` works too.
+        content = json.loads(self.stack.config_file.read_text())
+        (self.folder / "stacks" / f"Pulumi.{self.namespace}.yaml").write_text(json.dumps(content, indent=1))
 
     def pulumi(self, *arguments, fails=False, **options):
         done = self.stack.run(*arguments, **options)
@@ -97,13 +97,28 @@ class Project:
         return wait_for(f"status to say {text!r}", says_it)
 
     def ask_cluster(self, command, *arguments):
-        """Runs `status` or `doctor`. Returns its exit status and what it printed."""
+        """Runs `status`, `doctor` or `adopt`. Returns its exit status and what it printed."""
         line = self.cluster_command(command, *arguments)
         done = subprocess.run(
             line, cwd=self.folder, env=self.stack.environment, capture_output=True, text=True
         )
         assert "Traceback" not in done.stderr, done.stderr
         return done.returncode, done.stdout + done.stderr
+
+    @property
+    def record(self):
+        """The folder of the only adopted service."""
+        (folder,) = (self.folder / "stacks" / "adopted" / self.namespace).iterdir()
+        return folder
+
+    def adopt(self, name="llm"):
+        status, output = self.ask_cluster("adopt", f"{self.namespace}/{name}", "--yes")
+        assert status == 0, output
+        return output
+
+    def release_kept_pods(self):
+        file = self.record / "pods.yaml"
+        file.write_text(file.read_text().replace("keepPods: true", "keepPods: false"))
 
     @contextmanager
     def updating(self, *arguments):

@@ -116,7 +116,7 @@ def name_clash(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
             f"the namespace {service.namespace} has two services of this name. Rename one",
         )
         return
-    for _, _, manifest in rendered.children:
+    for manifest in rendered.manifests:
         kind, name = manifest["kind"], manifest["metadata"]["name"]
         owners = stack.owners[manifest["metadata"].get("namespace", ""), kind, name]
         if len(owners) > 1:

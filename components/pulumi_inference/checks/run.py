@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from pulumi_inference.checks import (  # noqa: F401  Importing a module registers its checks.
+    adopted,
     ascend,
     assumed,
     capacity,

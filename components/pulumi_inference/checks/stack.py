@@ -35,7 +35,7 @@ class Stack:
         """By namespace, kind and name: the services that create that object."""
         owners = defaultdict(list)
         for rendered in self.services:
-            for _, _, manifest in rendered.children:
+            for manifest in rendered.manifests:
                 metadata = manifest["metadata"]
                 owners[metadata.get("namespace", ""), manifest["kind"], metadata["name"]].append(rendered)
         return dict(owners)

@@ -150,5 +150,14 @@ def workload_kind(*, multi_node: bool) -> Kind:
     return LWS if multi_node else DEPLOYMENT
 
 
+def identity(manifest: Manifest) -> tuple[str, str, str]:
+    """Returns what tells an object from the others of its namespace: API group, kind and name."""
+    return manifest["apiVersion"].rpartition("/")[0], manifest["kind"], manifest["metadata"]["name"]
+
+
+def title(manifest: Manifest) -> str:
+    return f"{manifest['kind']} {manifest['metadata']['name']}"
+
+
 def kind_of(manifest: Manifest) -> Kind:
     return KINDS[manifest["apiVersion"], manifest["kind"]]

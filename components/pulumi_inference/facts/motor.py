@@ -56,6 +56,7 @@ ENGINES = {
 CONTROL_ROLES = ("controller", "coordinator")
 ROLES = (*CONTROL_ROLES, *ENGINES, "kv-pool", "kv-conductor")
 MAX_INSTANCES = 16
+ACCOUNT, CONFIG_MAP = "mindie-motor-controller", "motor-config"
 # The operator builds the Service name mindie-motor-coordinator-infer-<set>-0-coordinator.
 LONGEST_SET_NAME = 18
 
@@ -127,6 +128,14 @@ LIVE_KEYS = frozenset((*section.split("."), key) for section, keys in _LIVE.item
 
 # The keys of user_config.json under which Motor's deployment and our own options stand.
 DEPLOY, OPTIONS = "motor_deploy_config", "pulumi_inference"
+
+
+def cluster_role_name(namespace: str) -> str:
+    return f"mindie-controller-role-{namespace}"
+
+
+def binding_name(namespace: str) -> str:
+    return f"mindie-controller-binding-{namespace}"
 
 
 def whole_number(value: Any) -> Any:

@@ -11,12 +11,16 @@ from kubernetes.client import ApiClient, Configuration
 from kubernetes.client.exceptions import ApiException
 from kubernetes.config import ConfigException, kube_config, load_incluster_config
 
-from pulumi_inference.facts.kinds import KINDS, Kind, Manifest
+from pulumi_inference.facts.kinds import KINDS, SECRET, Kind, Manifest
 from pulumi_inference.live.address import ClusterAddress, ClusterError
 
 MERGE_PATCH, JSON_PATCH = "application/merge-patch+json", "application/json-patch+json"
+OWN_MANAGER = "pulumi-inference"
+"""The field manager of what we write beside Pulumi."""
+_APPLY = "application/apply-patch+yaml"
 _JSON = "application/json"
 _METADATA_ONLY = f"{_JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+_METADATA_LIST = f"{_JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 _SECONDS_TO_CONNECT, _SECONDS_TO_READ = 5, 30
 
 
@@ -56,6 +60,11 @@ def _kind_of(manifest: Manifest) -> Kind:
     api_version, kind = manifest["apiVersion"], manifest["kind"]
     guessed = Kind(api_version, kind, f"{kind.lower()}s", namespaced="namespace" in manifest["metadata"])
     return KINDS.get((api_version, kind), guessed)
+
+
+def _accepted(kind: Kind) -> str:
+    """A Secret's data is to stay in the cluster."""
+    return _METADATA_ONLY if kind is SECRET else _JSON
 
 
 def group_path(kind: Kind) -> str:
@@ -146,9 +155,20 @@ class Kube:
                 return refused
             raise
 
+    def get_metadata(self, kind: Kind, namespace: str, name: str) -> Manifest | None:
+        """Returns an object with its metadata alone, so that a Secret's data stays in the cluster."""
+        found = self.find(path_of(kind, namespace, name), accept=_METADATA_ONLY)
+        return dict(found, apiVersion=kind.api_version, kind=kind.kind) if found else None
+
     def exists(self, kind: Kind, namespace: str, name: str) -> bool:
-        """Asks for the metadata alone, so that a Secret's data stays in the cluster."""
-        return self.find(path_of(kind, namespace, name), accept=_METADATA_ONLY) is not None
+        return self.get_metadata(kind, namespace, name) is not None
+
+    def metadata_items(self, kind: Kind, namespace: str) -> list[Manifest]:
+        """Like `items`, with the metadata alone."""
+        listed = self.find(path_of(kind, namespace), accept=_METADATA_LIST) or {}
+        return [
+            item | {"apiVersion": kind.api_version, "kind": kind.kind} for item in listed.get("items") or ()
+        ]
 
     def items(self, kind: Kind, namespace: str = "", **selectors: str) -> list[Manifest]:
         """Lists the objects of one namespace, or of all. A kind that the cluster lacks has none."""
@@ -164,10 +184,26 @@ class Kube:
                 return []
             raise
 
-    def create(self, manifest: Manifest, *, dry_run: bool = False) -> Any:
+    def create(self, manifest: Manifest, manager: str = OWN_MANAGER, *, dry_run: bool = False) -> Any:
         path = path_of(_kind_of(manifest), manifest["metadata"].get("namespace", ""))
         query = {"dryRun": "All"} if dry_run else {}
-        return self.request("POST", path, manifest, fieldValidation="Strict", **query)
+        return self.request("POST", path, manifest, fieldValidation="Strict", fieldManager=manager, **query)
+
+    def apply(self, manifest: Manifest, manager: str = OWN_MANAGER, *, dry_run: bool = False) -> Any:
+        """Applies on the server, with force. Of a Secret it returns the metadata alone."""
+        kind, metadata = _kind_of(manifest), manifest["metadata"]
+        path = path_of(kind, metadata.get("namespace", ""), metadata["name"])
+        query = {"dryRun": "All"} if dry_run else {}
+        return self.request(
+            "PATCH",
+            path,
+            manifest,
+            media=_APPLY,
+            accept=_accepted(kind),
+            fieldManager=manager,
+            force="true",
+            **query,
+        )
 
     def patch(
         self,
@@ -179,7 +215,9 @@ class Kube:
         media: str = MERGE_PATCH,
     ) -> Any:
         path = path_of(kind, namespace, name, subresource)
-        return self.request("PATCH", path, patch, media=media, fieldManager="pulumi-inference")
+        return self.request(
+            "PATCH", path, patch, media=media, accept=_accepted(kind), fieldManager=OWN_MANAGER
+        )
 
     def delete(self, kind: Kind, namespace: str, name: str, options: Manifest | None = None) -> None:
         self.request("DELETE", path_of(kind, namespace, name), options)

@@ -31,9 +31,8 @@ def plan_of(options: argparse.Namespace) -> Plan:
     return plan
 
 
-@contextmanager
-def cluster_of(options: argparse.Namespace) -> Iterator[Kube]:
-    """Connects to the cluster that the stack file names, unless the command line names another."""
+def address_of(options: argparse.Namespace) -> ClusterAddress:
+    """Returns the cluster that the stack file names, unless the command line names another."""
     config = read_config(stack_path(STACKS, options.stack), [])
     values = {}
     for name in ClusterAddress._fields:
@@ -43,7 +42,13 @@ def cluster_of(options: argparse.Namespace) -> Iterator[Kube]:
             raise InvalidInputError(
                 [stated.problem(f"is encrypted, and only Pulumi can read it. Give --{name}")]
             )
-    address = ClusterAddress(**{name: str(value) for name, value in values.items()})
+    return ClusterAddress(**{name: str(value) for name, value in values.items()})
+
+
+@contextmanager
+def cluster_of(options: argparse.Namespace) -> Iterator[Kube]:
+    """Connects to the cluster of `address_of`."""
+    config, address = read_config(stack_path(STACKS, options.stack), []), address_of(options)
     key = ("kubernetes:context",)
     if not (address.context or address.kubeconfig):
         raise InvalidInputError([config.problem("is required, unless you give --context", key)])

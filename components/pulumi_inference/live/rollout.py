@@ -13,7 +13,8 @@ from pulumi_inference.live.client import Kube
 from pulumi_inference.live.conditions import condition, is_false, is_true
 from pulumi_inference.live.kinds import POD, REPLICA_SET, STATEFUL_SET
 
-_DEPLOYMENT_REVISION = "deployment.kubernetes.io/revision"
+DEPLOYMENT_REVISION = "deployment.kubernetes.io/revision"
+GROUP_REVISION = f"{labels.LWS_PREFIX}/template-revision-hash"
 _SECONDS_FOR_A_REFUSAL = 300
 _RECENT = timedelta(minutes=10)
 _REFUSED = "mend what it names: a quota, an admission rule or an account."
@@ -67,14 +68,13 @@ def _selector(workload: Manifest) -> str:
 def _newest_revision(kube: Kube, workload: Manifest, leaders: Manifest) -> tuple[str, str | None]:
     """Returns the label that holds a pod's revision, and its newest value."""
     if workload["kind"] == kinds.LWS.kind:
-        key = f"{labels.LWS_PREFIX}/template-revision-hash"
-        return key, dig(leaders, "metadata", "labels", key)
+        return GROUP_REVISION, dig(leaders, "metadata", "labels", GROUP_REVISION)
     metadata, key = workload["metadata"], "pod-template-hash"
-    revision = dig(metadata, "annotations", _DEPLOYMENT_REVISION)
+    revision = dig(metadata, "annotations", DEPLOYMENT_REVISION)
     for replica_set in kube.items_if_allowed(
         REPLICA_SET, metadata["namespace"], labelSelector=_selector(workload)
     ):
-        if dig(replica_set, "metadata", "annotations", _DEPLOYMENT_REVISION) == revision:
+        if dig(replica_set, "metadata", "annotations", DEPLOYMENT_REVISION) == revision:
             return key, replica_set["metadata"]["labels"][key]
     return key, None
 

@@ -3,13 +3,14 @@
 Motor's models take time to define, so here and in `kserve.py` they are imported only for Ascend.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pulumi_inference.facts import names
 from pulumi_inference.facts.motor import DEPLOY
+from pulumi_inference.loading.adoptions import Adoption
 from pulumi_inference.loading.finder import Finder
 from pulumi_inference.loading.kserve import load_kserve
 from pulumi_inference.loading.services import Loaded, MotorService, Service, logical_name_clashes
@@ -37,6 +38,8 @@ class Inputs(NamedTuple):
     problems: Sequence[LocatedError] = ()
     """What went wrong while these were read."""
     is_whole_stack: bool = False
+    adoptions: Mapping[str, Adoption] = {}
+    """By `namespace/name`."""
 
 
 def _load_settings(inputs: Inputs, problems: list[LocatedError]) -> Settings:
@@ -78,9 +81,8 @@ def load(inputs: Inputs) -> Loaded:
             else:
                 service = load_kserve(document, patch, folder, finder.configs, namespace, settings)
             is_protected = settings.protect if service.is_protected is None else service.is_protected
-            services.append(
-                replace(service, waits=service.waits and settings.wait, is_protected=is_protected)
-            )
+            waits, adoption = service.waits and settings.wait, inputs.adoptions.get(service.key)
+            services.append(replace(service, waits=waits, is_protected=is_protected, adoption=adoption))
         except InvalidInputError as error:
             problems += error.problems
     if any(isinstance(service, MotorService) for service in services):
@@ -92,6 +94,12 @@ def load(inputs: Inputs) -> Loaded:
         raise InvalidInputError(problems)
     unused = [
         config.problem("no service names this config in baseRefs") for config in finder.configs.unused()
+    ]
+    listed = {service.key for service in services}
+    unused += [
+        LocatedError(adoption.file, "", f"the stack has no service {key}. Delete this folder")
+        for key, adoption in inputs.adoptions.items()
+        if key not in listed
     ]
     return Loaded(
         settings,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from pulumi_inference.loading.adoptions import Adoption
 from pulumi_inference.reading.errors import FieldError, FieldPath, LocatedError
 from pulumi_inference.reading.placeholders import is_pending
 from pulumi_inference.spec.router import Router
@@ -56,6 +57,8 @@ class Service:
     """By check id: where the waiver stands, and its reason."""
     notes: list[LocatedError] = field(default_factory=list)
     """What was written but has no effect."""
+    adoption: Adoption | None = None
+    """Set from the day that `adopt` takes the service over until its record is deleted."""
 
     @property
     def key(self) -> str:
@@ -183,6 +186,8 @@ class Loaded(NamedTuple):
     """What the paths in the settings are relative to."""
     is_whole_stack: bool
     """Whether these are all the services that the settings were written for."""
+    stated_settings: Settings | None = None
+    """Set once look-ups have added to `settings`: those that the user wrote."""
 
 
 def logical_name_clashes(services: list[Service]) -> Iterator[LocatedError]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from pulumi_inference.loading.adoptions import read_adoptions, records_folder
 from pulumi_inference.loading.inputs import Inputs
 from pulumi_inference.reading import parsing
 from pulumi_inference.reading.errors import LocatedError, did_you_mean, nearest, wrong_type
@@ -110,15 +111,21 @@ def stack_inputs(
     )
 
 
+def project_name() -> str:
+    """Returns the name of the project in the current folder."""
+    return str(read_mapping(Path("Pulumi.yaml"), []).value.get("name", PROJECT))
+
+
 def _masked(value: Any) -> Any:
     if isinstance(value, dict):
         return ENCRYPTED if is_secure(value) else {key: _masked(item) for key, item in value.items()}
     return [_masked(item) for item in value] if isinstance(value, list) else value
 
 
-def read_stack(folder: Path, stack: str) -> Inputs:
+def read_stack(folder: Path, stack: str, adopting: str = "") -> Inputs:
     """Reads a stack of the project in the current folder, without Pulumi. Encrypted values stay unknown."""
-    project = str(read_mapping(Path("Pulumi.yaml"), []).value.get("name", PROJECT))
+    project = project_name()
     problems: list[LocatedError] = []
     config = read_config(stack_path(folder, stack), problems, project)
-    return stack_inputs(config, folder, problems, lambda _, value: _masked(value), project)
+    inputs = stack_inputs(config, folder, problems, lambda _, value: _masked(value), project)
+    return inputs._replace(adoptions=read_adoptions(records_folder(folder, stack), adopting, problems))

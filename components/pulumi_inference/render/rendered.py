@@ -43,6 +43,8 @@ class Child(NamedTuple):
     suffix: str
     """Follows the service's own name in the child's logical name."""
     manifest: Manifest
+    is_kept: bool = False
+    """Whether it is there only for the pods that `adopt` has kept."""
 
 
 class Lookup(NamedTuple):
@@ -95,6 +97,8 @@ class Rendered:
     """The look-ups, and what the settings answered in their place."""
     other_pods: list[Pod] = field(default_factory=list)
     """Those that run neither an engine nor the picker."""
+    outdated_workloads: list[str] = field(default_factory=list)
+    """Those whose pods `adopt` has kept, and which the stack has described otherwise since."""
 
     @property
     def name(self) -> str:

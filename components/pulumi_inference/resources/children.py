@@ -35,6 +35,17 @@ def _certificate_data(hosts: list[str]) -> dict[str, str]:
     return {"ca.crt": certificate, "tls.crt": certificate, "tls.key": key}
 
 
+def _without_what_cluster_owns(properties: Manifest) -> Manifest:
+    """`ignore_changes` does not hold for a create, and `adopt` creates over objects that exist."""
+    if properties["kind"] == kinds.SECRET.kind:
+        return properties | {"data": pulumi.Output.secret({})}
+    if properties["metadata"].get("annotations", {}).get(labels.REPLICAS) == "live":
+        return properties | {
+            "spec": {key: value for key, value in properties["spec"].items() if key != "replicas"}
+        }
+    return properties
+
+
 class ChildRegistrar:
     """Hands one service's manifests to Pulumi, each under its parent and after what it needs."""
 
@@ -99,6 +110,8 @@ class ChildRegistrar:
             hosts = pulumi.Output.from_input(placeholders.resolve(dns_names(rendered)))
             certificate: Any = hosts.apply(_certificate_data)
             properties["data"] = pulumi.Output.secret(certificate)
+        if (adoption := rendered.service.adoption) and adoption.is_running:
+            properties = _without_what_cluster_owns(properties)
         return dict(placeholders.resolve(properties))
 
     def _inputs(self, child: Child, annotations: dict[str, str]) -> Manifest:
@@ -136,6 +149,8 @@ class ChildRegistrar:
 
     def _register(self, child: Child, after: list[pulumi.Resource]) -> None:
         kind, lifecycle = kinds.kind_of(child.manifest), lifecycle_of(child.manifest, self.rendered)
+        if child.is_kept and self.rendered.service.is_protected:
+            lifecycle.options["protect"] = False
         token, name, parent = tokens.token_of(kind), self.name + child.suffix, self.parents[child.parent]
         inputs = self._inputs(child, lifecycle.annotations)
         options = partial(pulumi.ResourceOptions, parent=parent, **lifecycle.options)

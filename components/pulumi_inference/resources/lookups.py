@@ -11,15 +11,14 @@ import pulumi
 from pulumi_inference.facts import kinds, tokens
 from pulumi_inference.live import gateway
 from pulumi_inference.live.address import ClusterAddress, ClusterError
+from pulumi_inference.live.answers import with_facts
 from pulumi_inference.live.kinds import GATEWAY
-from pulumi_inference.loading.services import Loaded
 from pulumi_inference.plan import Plan, make_plan
 from pulumi_inference.render.rendered import Lookup, Rendered
 from pulumi_inference.resources import connection, sdk
 from pulumi_inference.resources.objects import KubernetesObject
 from pulumi_inference.resources.placeholders import OutputPlaceholders
-from pulumi_inference.spec.base import Reference
-from pulumi_inference.spec.settings import Account, Settings
+from pulumi_inference.spec.settings import Settings
 
 _KEYS = {kinds.SERVICE_ACCOUNT: ("metadata", "imagePullSecrets", "secrets"), kinds.CONFIG_MAP: ("data",)}
 SETTLE_SECONDS = ContextVar("settle_seconds", default=1)
@@ -62,33 +61,6 @@ async def look_up(
     return {key: await live.output(key).future() for key in keys}
 
 
-def _account(live: dict[str, Any]) -> Account:
-    annotations = (live["metadata"] or {}).get("annotations") or {}
-    pull_secrets, secrets = (
-        [Reference.model_construct(name=reference["name"]) for reference in live[key] or ()]
-        for key in ("imagePullSecrets", "secrets")
-    )
-    kept = {
-        key: value for key, value in annotations.items() if not key.startswith(("kubectl.", "pulumi.com/"))
-    }
-    return Account.model_construct(image_pull_secrets=pull_secrets, secrets=secrets, annotations=kept)
-
-
-def _with_facts(loaded: Loaded, answers: dict[Lookup, dict[str, Any]]) -> Loaded:
-    """Adds the answers to the settings, as if stated. Returns the same object where they add nothing."""
-    cluster = loaded.settings.cluster
-    accounts, config_maps = dict(cluster.service_accounts), dict(cluster.config_maps)
-    for (kind, namespace, name), value in answers.items():
-        if kind is kinds.CONFIG_MAP:
-            config_maps[f"{namespace}/{name}"] = value["data"] or {}
-        elif (account := _account(value)).image_pull_secrets or account.secrets or account.annotations:
-            accounts[f"{namespace}/{name}"] = account
-    if len(accounts) + len(config_maps) == len(cluster.service_accounts) + len(cluster.config_maps):
-        return loaded
-    cluster = cluster.model_copy(update={"service_accounts": accounts, "config_maps": config_maps})
-    return loaded._replace(settings=loaded.settings.model_copy(update={"cluster": cluster}))
-
-
 async def with_look_ups(plan: Plan, ask: Callable[[Lookup, int], Awaitable[dict[str, Any] | None]]) -> Plan:
     """Plans again until no answer raises a new question. `ask` also gets the index of the first to ask."""
     asked: dict[Lookup, int] = {}
@@ -100,7 +72,7 @@ async def with_look_ups(plan: Plan, ask: Callable[[Lookup, int], Awaitable[dict[
         new = list(asked)[before:]
         answers = await asyncio.gather(*(ask(lookup, asked[lookup]) for lookup in new))
         answered = {lookup: answer for lookup, answer in zip(new, answers, strict=True) if answer}
-        if (loaded := _with_facts(plan.loaded, answered)) is plan.loaded:
+        if (loaded := with_facts(plan.loaded, answered)) is plan.loaded:
             return plan
         plan = make_plan(loaded)
 

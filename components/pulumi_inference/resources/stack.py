@@ -8,6 +8,7 @@ from typing import Any
 
 import pulumi
 
+from pulumi_inference.loading.adoptions import ADOPTING_VARIABLE, read_adoptions, records_folder
 from pulumi_inference.loading.stack_file import PROJECT, is_secure, read_config, stack_inputs, stack_path
 from pulumi_inference.reading.errors import LocatedError
 from pulumi_inference.reading.files import Source, Sourced, shown_name
@@ -48,7 +49,7 @@ def _actual(key: str, in_file: Any) -> Any:
 
 def _cluster_problems(config: Sourced) -> list[LocatedError]:
     provider = pulumi.Config("kubernetes")
-    if "true" in (
+    if ADOPTING_VARIABLE not in os.environ and "true" in (
         provider.get("upsertExistingObjects"),
         os.environ.get("PULUMI_K8S_UPSERT_EXISTING_OBJECTS"),
     ):
@@ -77,6 +78,9 @@ def deploy_stack(folder: File = "stacks") -> dict[str, LLMInferenceService | Inf
     project = pulumi.get_project()
     config = read_config(file, problems, project) if file.exists() else Sourced({}, Source(shown_name(file)))
     problems += _cluster_problems(config)
-    components = deploy_inputs(stack_inputs(config, Path(folder), problems, _actual, project))
+    inputs = stack_inputs(config, Path(folder), problems, _actual, project)
+    records = records_folder(Path(folder), pulumi.get_stack())
+    adoptions = read_adoptions(records, os.environ.get(ADOPTING_VARIABLE, ""), problems)
+    components = deploy_inputs(inputs._replace(adoptions=adoptions))
     pulumi.export("services", {name: outputs_of(component) for name, component in components.items()})
     return components

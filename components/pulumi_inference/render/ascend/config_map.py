@@ -17,7 +17,7 @@ _PLAIN_VARIABLE = re.compile(r"(\$[A-Za-z_]\w*|\$\{[A-Za-z_]\w*\})", re.A)
 # Later releases call the pool's hook by this name.
 _ALIASES = {"set_kv_store_env": motor.HOOKS["motor_kv_cache_pool_env"]}
 _ALL_HOOKS = "|".join((*motor.HOOKS.values(), *_ALIASES))
-_OLD_HOOK = re.compile(rf"^(function +)?({_ALL_HOOKS}) *\(\) *\{{\n(.*\n)*?\}}\n?", re.M)
+_OLD_HOOK = re.compile(rf"^(function +)?({_ALL_HOOKS}) *\(\) *\{{\n((?:.*\n)*?)\}}\n?", re.M)
 # Motor reads a creation time from the end of SERVICE_ID. A real one would change on every run.
 _FIXED_TIME = "20000101000000"
 
@@ -33,6 +33,11 @@ def _export(name: str, value: object, *, expands: bool) -> str:
     parts = _PLAIN_VARIABLE.split(str(value)) if expands else [str(value)]
     text = "".join(part if index % 2 else escaped(HOOKS_KEY, part) for index, part in enumerate(parts))
     return f'  export {name}="{text}"\n'
+
+
+def hook_bodies(script: str) -> list[tuple[str, str]]:
+    """Returns the name and the body of each hook that a script defines."""
+    return [(_ALIASES.get(hook, hook), body) for _, hook, body in _OLD_HOOK.findall(script)]
 
 
 def model_name(motor_set: MotorSet) -> str:

@@ -6,12 +6,12 @@ import re
 
 from pulumi_inference.facts import kinds, labels, motor
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.facts.motor import OPTIONS
+from pulumi_inference.facts.motor import ACCOUNT, CONFIG_MAP, OPTIONS
 from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.render import rbac
 from pulumi_inference.render.ascend import addresses, config_map
 from pulumi_inference.render.ascend.model_server import model_server
-from pulumi_inference.render.ascend.role_pods import ACCOUNT, CONFIG_MAP, pod_template
+from pulumi_inference.render.ascend.role_pods import pod_template
 from pulumi_inference.render.context import Context, drop_empty
 from pulumi_inference.render.pod import RolePod
 from pulumi_inference.render.rendered import SET
@@ -64,7 +64,7 @@ def _boot_state(motor_set: MotorSet, data: dict[str, str]) -> str:
 
 
 def add_set(ctx: Context, motor_set: MotorSet) -> None:
-    cluster_role = f"mindie-controller-role-{ctx.namespace}"
+    cluster_role = motor.cluster_role_name(ctx.namespace)
     rules = [rbac.rule([""], [resource]) for resource in ("configmaps", "nodes", "pods")]
     binding = rbac.binding(ctx, kinds.CLUSTER_ROLE, cluster_role, ACCOUNT)
     data = config_map.config_map_data(motor_set)
@@ -76,7 +76,7 @@ def add_set(ctx: Context, motor_set: MotorSet) -> None:
         "-controller",
         {},
         binding,
-        name=f"mindie-controller-binding-{ctx.namespace}",
+        name=motor.binding_name(ctx.namespace),
     )
     ctx.add(SET, kinds.CONFIG_MAP, "-config", {}, {"data": data}, name=CONFIG_MAP)
     rendered = ctx.rendered

@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.facts.motor import CONTROL_ROLES
+from pulumi_inference.facts.motor import ACCOUNT, CONFIG_MAP, CONTROL_ROLES
 from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.reading.merge import merge
 from pulumi_inference.render.ascend.addresses import CONFIG_MAP_PATH, app_label, variables_of
@@ -13,7 +13,6 @@ from pulumi_inference.render.pods.parts import Fields
 from pulumi_inference.render.pods.storage import attach_weights
 from pulumi_inference.spec.ascend.user_config import EngineRole
 
-ACCOUNT, CONFIG_MAP = "mindie-motor-controller", "motor-config"
 _HOST_PATHS = {
     "data": "/data",
     "queue-schedule": "/var/queue_schedule",
