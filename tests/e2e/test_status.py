@@ -31,7 +31,7 @@ def test_roles_route_and_pool(project, kube):
     split = service(router=ROUTER, replicas=2, prefill={"replicas": 3, **TWO_PODS})
     project.set(split, service("other"), **NEWEST)
     status, said = project.ask_cluster("status", "llm")
-    assert (status, said.count("Next: run pulumi up.")) == (1, 5)
+    assert (status, said.count("Next: run pulumi up.")) == (1, 7)
 
     project.up()
     status, health, by_role = states(project, "llm")

@@ -139,7 +139,9 @@ class RolloutWait:
         if now - self._started < _QUIET_SECONDS:
             return
         for cause in (cause for cause in report.causes if cause.is_fault):
-            self._warn_once(cause.reason, "\n".join(cause.lines()), cause.message)
+            # While it runs, Pulumi shows only the first line of a warning.
+            headline, *last_lines, next_step = cause.lines()
+            self._warn_once(cause.reason, "\n".join([headline + next_step, *last_lines]), cause.message)
         text = "; ".join([report.progress, *(cause.lines()[0] for cause in report.causes)])
         if text != self._reported or now - self._reported_at >= _SECONDS_BETWEEN_REPORTS:
             self._reported, self._reported_at = text, now
