@@ -8,10 +8,13 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+
+import yaml
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Manifest
@@ -27,7 +30,15 @@ ROOT = Path(__file__).resolve().parent.parent
 CONTEXT = "sandbox"
 API_SERVER_NAME = "kubernetes.default.svc"
 # In the order of starting. They stop in reverse: the API server hangs when etcd goes first.
-PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "lws", "kwok")
+PROGRAMS = (
+    "etcd",
+    "kube-apiserver",
+    "kube-controller-manager",
+    "kube-scheduler",
+    "lws",
+    "kwok",
+    "infer-operator",
+)
 
 
 def crd_folder() -> Path | None:
@@ -181,6 +192,8 @@ class Sandbox:
 
     def _start_programs(self, programs: tuple[str, ...]) -> None:
         commands = json.loads(self._commands.read_text())
+        if not commands.keys() >= set(programs):
+            raise ToolError("An older version has made this sandbox. Remove it with: make down")
         for program in programs:
             if self.pid(program):
                 continue
@@ -228,6 +241,9 @@ class Sandbox:
             "internalCertManagement": {"enable": False},
         }
         (self.folder / "lws.json").write_text(json.dumps(lws_config))
+        scheduler, stages = self.folder / "scheduler.json", self.folder / "kwok-stages.yaml"
+        scheduler.write_text(json.dumps(sandbox_objects.scheduler_config(self.kubeconfig)))
+        stages.write_text(yaml.safe_dump_all(sandbox_objects.kwok_stages(toolchain.kwok())))
         client = [f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0"]
         return {
             "etcd": [
@@ -270,7 +286,7 @@ class Sandbox:
                 "--kube-api-qps=200",
                 "--kube-api-burst=400",
             ],
-            "kube-scheduler": [str(programs / "kube-scheduler"), *client],
+            "kube-scheduler": [str(programs / "kube-scheduler"), f"--config={scheduler}", "--secure-port=0"],
             "lws": [str(toolchain.lws() / "lws"), f"--config={self.folder / 'lws.json'}"],
             "kwok": [
                 str(toolchain.kwok() / "kwok"),
@@ -279,6 +295,7 @@ class Sandbox:
                 "--node-lease-duration-seconds=200",
                 "--node-ip=127.0.0.1",
                 "--cidr=10.244.0.0/16",
-                *(f"--config={stage}" for stage in sorted(toolchain.kwok().glob("*.yaml"))),
+                f"--config={stages}",
             ],
+            "infer-operator": [sys.executable, "-m", "tools.infer_operator", str(self.kubeconfig)],
         }

@@ -1,6 +1,7 @@
 """What a new sandbox holds: CRDs, LeaderWorkerSet's webhooks, a Gateway and nodes."""
 
 import base64
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Kind, Manifest
 from pulumi_inference.live.kinds import GATEWAY
 from pulumi_inference.spec.settings import GatewaySettings
+
+MISSING_REGISTRY = "missing.invalid"
 
 
 class NodePool(NamedTuple):
@@ -38,12 +41,15 @@ def _documents(file: Path) -> list[Manifest]:
 
 
 def _permissive_crd(kind: Kind) -> Manifest:
-    version = {
+    version: Manifest = {
         "name": kind.api_version.partition("/")[2],
         "served": True,
         "storage": True,
         "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}},
     }
+    if kind is kinds.INFER_SERVICE_SET:
+        # Or each report of the operator would be a new generation.
+        version["subresources"] = {"status": {}}
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
@@ -86,6 +92,38 @@ def lws_webhooks(lws: Path, port: int, certificate: Path) -> Iterator[Manifest]:
                 only_groups = {"key": "leaderworkerset.sigs.k8s.io/name", "operator": "Exists"}
                 webhook["objectSelector"] = {"matchExpressions": [only_groups]}
         yield configuration
+
+
+def kwok_stages(kwok: Path) -> list[Manifest]:
+    """Returns how kwok plays the nodes: a pod becomes ready, unless its image is in `MISSING_REGISTRY`."""
+    stages = {file.stem: _documents(file)[0] for file in sorted(kwok.glob("*.yaml"))}
+    ready = stages["pod-ready"]
+    is_missing = {"key": f'.spec.containers[0].image | startswith("{MISSING_REGISTRY}/")', "values": ["true"]}
+    waiting = {"reason": "ErrImagePull", "message": "the image was not found"}
+    container = {
+        "name": "{{ (index .spec.containers 0).name }}",
+        "ready": False,
+        "state": {"waiting": waiting},
+    }
+    is_new = {"key": ".status.containerStatuses", "operator": "DoesNotExist"}
+    missing = {
+        "resourceRef": ready["spec"]["resourceRef"],
+        "selector": {"matchExpressions": [is_missing | {"operator": "In"}, is_new]},
+        "next": {"statusTemplate": json.dumps({"containerStatuses": [container]})},
+    }
+    ready["spec"]["selector"]["matchExpressions"].append(is_missing | {"operator": "NotIn"})
+    return [*stages.values(), ready | {"metadata": {"name": "pod-without-image"}, "spec": missing}]
+
+
+def scheduler_config(kubeconfig: Path) -> Manifest:
+    """Returns a scheduler that also stands in for Volcano. It places pod by pod, and knows no gangs."""
+    return {
+        "apiVersion": "kubescheduler.config.k8s.io/v1",
+        "kind": "KubeSchedulerConfiguration",
+        "clientConnection": {"kubeconfig": str(kubeconfig)},
+        "leaderElection": {"leaderElect": False},
+        "profiles": [{"schedulerName": name} for name in ("default-scheduler", "volcano")],
+    }
 
 
 def gateway(address: Manifest, port: int) -> Manifest:

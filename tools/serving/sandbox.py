@@ -31,7 +31,7 @@ class ServingSandbox(Sandbox):
     """The same control plane. In place of kwok, the program `node` runs the pods of all its nodes."""
 
     description = "The pods of this sandbox are processes on this machine."
-    programs = (*(program for program in PROGRAMS if program != "kwok"), "node")
+    programs = (*(program for program in PROGRAMS if program not in ("kwok", "infer-operator")), "node")
 
     def __init__(self, folder: Path, node_count: int = 1) -> None:
         super().__init__(folder)
