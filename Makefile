@@ -38,7 +38,7 @@ test-keda: $(INSTALLED)
 
 changes: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox
-	$(BIN)/pytest -q -n 0 tests/serving/test_changes.py
+	$(BIN)/pytest -q -n 0 tests/serving/test_adoption.py tests/serving/test_changes.py
 
 bench: $(INSTALLED)
 	$(BIN)/python -m tools.bench $(PARTS)

@@ -26,6 +26,3 @@ config:
           annotations:
             pulumi-inference/waive.no-gang-scheduling: The sandbox has neither Volcano nor Kueue.
     - file: services/motor/user_config.json
-      patch:
-        # The sandbox has no Ascend operator, so the set never becomes Ready.
-        pulumi_inference: {wait: false}

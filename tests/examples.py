@@ -112,11 +112,15 @@ _ROLE = {
     "volumes": [{"name": "v", "emptyDir": {}}],
     "volumeMounts": [{"name": "v", "mountPath": "/v"}],
     "scalingPolicy": {"type": "HPA", "spec": {"maxReplicas": 3}},
+    "nodeSelector": {"pool": "a"},
+    "tolerations": [{"key": "npu", "operator": "Exists"}],
 }
 _ASCEND = {
     "hardwareType": "800I_A3",
     "image": "motor:1",
     "name": "set",
+    "rolloutStrategy": "BlueGreen",
+    "drainSeconds": 60,
     "modelPath": "/weights",
     "serviceAccountName": "sa",
     "engineConfig": {"max_model_len": 9},

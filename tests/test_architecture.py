@@ -89,6 +89,7 @@ def test_each_programs_versions_are_compared_in_one_file():
 
     assert files_with(compares_version) == [
         "engines/vllm/releases.py",
+        "facts/motor.py",
         "facts/sidecar.py",
         "picker/capabilities.py",
     ]

@@ -391,13 +391,17 @@ class TracingArgs(TypedDict, total=False):
 
 class AscendArgs(TypedDict, total=False):
     name: str | None
-    """The InferServiceSet's name, up to 18 characters. Default: vllm, or the service's name."""
+    """Names the set and its Services, in up to 18 characters. Default: vllm, or the service's name."""
+    rolloutStrategy: Literal["BlueGreen", "OneAtATime", "Recreate"] | None
+    """How a [change](ascend.md#changes) replaces the pods. Default: BlueGreen, with `defaults: 2`."""
+    drainSeconds: int | None
+    """How long a pod that stops may finish its streams. Default: 120, with `defaults: 2`."""
     imagePullSecrets: Sequence[ReferenceArgs]
     """Pull secrets for every role."""
     services: Mapping[str, ServiceOptionsArgs]
     """Types and ports, by the name of Motor's Service."""
     roles: Mapping[str, RoleOptionsArgs]
-    """Resources, Secrets and autoscaling, by role."""
+    """Resources, Secrets, placement and autoscaling, by role."""
     scriptsInImage: str
     """Where the image keeps Motor's deployer folder."""
     scriptsFolder: str | None
@@ -438,6 +442,10 @@ class RoleOptionsArgs(TypedDict, total=False):
     """More volumes, such as a Secret with the certificates that `tls_config` names."""
     volumeMounts: Sequence[Mapping[str, Any]]
     """Where those volumes appear."""
+    nodeSelector: Mapping[str, str] | None
+    """Replaces the default's `accelerator-type`, and is merged over the rest. "" removes a label."""
+    tolerations: Sequence[Mapping[str, Any]]
+    """More tolerations. One with the key of a default takes its place."""
     scalingPolicy: ScalingPolicyArgs | None
     """Autoscales an engine role. Its instance count is then only the first one."""
 

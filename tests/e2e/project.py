@@ -195,9 +195,9 @@ class Project:
         wait_for("the workloads to settle", is_settled, seconds)
 
     def free_nodes(self):
-        for kind in (kinds.HPA, kinds.DEPLOYMENT, kinds.LWS):
-            for name in self.names(kind):
-                self.kube.delete(kind, self.namespace, name)
+        """Frees the NodePorts too."""
+        for kind in (kinds.INFER_SERVICE_SET, kinds.HPA, kinds.DEPLOYMENT, kinds.LWS, kinds.SERVICE):
+            self.kube.delete(kind, self.namespace, "")
 
 
 def changes(preview):

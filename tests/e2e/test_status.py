@@ -56,10 +56,14 @@ def test_roles_route_and_pool(project, kube):
     assert "did you mean 'other'" in said
 
 
-def test_an_autoscaler_without_its_metric_and_a_set(project):
+def test_an_autoscaler_without_its_metric_and_a_set_without_its_operator(project, sandbox):
     npu = motor({"job_id": project.namespace}, pulumi_inference={"wait": False})
-    project.up(service(scaling=hpa()), npu, **NEWEST)
-    said = project.wait_for_status("FailedGetExternalMetric")
+    sandbox.stop("infer-operator")
+    try:
+        project.up(service(scaling=hpa()), npu, **NEWEST)
+        said = project.wait_for_status("FailedGetExternalMetric")
+    finally:
+        sandbox.start()
     assert "keeps llm-kserve between 1 and 5" in said
     assert "no operator has reported on it" in said
 

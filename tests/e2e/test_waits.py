@@ -112,14 +112,16 @@ def test_the_first_change_after_a_create_previews_even_where_it_removes_a_field(
         engine = pod(env=[{"name": "TOKEN", **token}])
         return service(template=engine), service("wide", template=engine, **TWO_PODS)
 
-    # From 4.29 the provider creates with a POST, as older ones do with this variable. They then refuse a patch,
-    # which is how we create a namespace.
+    # From 4.29 the provider creates with a POST, as older ones do with this variable. They then refuse a
+    # patch, which is how we create a namespace.
     kube.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": project.namespace}})
     settings = NEWEST | {"createNamespace": False}
     project.stack.environment["PULUMI_K8S_ENABLE_SERVER_SIDE_APPLY"] = "false"
     project.up(*services({"value": "x"}), **settings)
     del project.stack.environment["PULUMI_K8S_ENABLE_SERVER_SIDE_APPLY"]
-    preview = project.preview(*services({"valueFrom": {"secretKeyRef": {"name": "s", "key": "k"}}}), **settings)
+    preview = project.preview(
+        *services({"valueFrom": {"secretKeyRef": {"name": "s", "key": "k"}}}), **settings
+    )
     assert changes(preview).items() >= {"update Deployment": 1, "update LeaderWorkerSet": 1}.items()
     project.up()
     project.assert_settled()

@@ -246,3 +246,45 @@ def test_a_failed_preview_is_not_reported_as_harmless(impact):
     assert "The preview failed" in text
     assert "[probe-port]" in text
     assert "No changes" not in text
+
+
+@pytest.mark.parametrize(
+    ("options", "row", "status"),
+    [
+        (
+            {"rolloutStrategy": "BlueGreen"},
+            "**replaced** | `vllm.image a -> b` | 3 | 3 → 3 → 3 | 24 → 48 → 24",
+            0,
+        ),
+        (
+            {"rolloutStrategy": "OneAtATime"},
+            "**rolled** | `vllm.image a -> b` | 3 | 3 → 2 → 3 | 24 → 24 → 24",
+            0,
+        ),
+        (
+            {"rolloutStrategy": "Recreate"},
+            "**replaced** | `vllm.image a -> b` | 3 | 3 → 0 → 3 | 24 → 24 → 24",
+            1,
+        ),
+        (
+            {"rolloutStrategy": "BlueGreen", "wait": False},
+            "**replaced** | `vllm.image a -> b` | 3 | 3 → 0 → 3",
+            1,
+        ),
+    ],
+)
+def test_each_strategy_of_a_set_has_its_price(impact, options, row, status):
+    old, new = (
+        motor({"image_name": image, "p_instances_num": 2, "d_instances_num": 3}, pulumi_inference=options)
+        for image in "ab"
+    )
+    document = preview([old], [new])
+    if "wait" in options:
+        document = json.loads(
+            json.dumps(document).replace(
+                f'"{labels.ROLLOUT}"', f'"{labels.SKIP_AWAIT}": "true", "{labels.ROLLOUT}"'
+            )
+        )
+    actual, text = impact(document, "--fail-on-outage")
+    assert f"| decode | {row} |" in text
+    assert actual == status

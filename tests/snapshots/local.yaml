@@ -31,16 +31,18 @@ inputs:
   apiVersion: v1
   kind: ConfigMap
   metadata:
-    name: motor-config
+    labels:
+      pulumi-inference/service: vllm
+    name: motor-config-vllm-e235e3
     namespace: motor
 replaceOnChanges: []
 timeouts: {}
-urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::motor/motor-config
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::motor/motor-config-vllm-e235e3
 ---
 deleteBeforeReplace: false
 dependsOn:
 - urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
-- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::motor/motor-config
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::motor/motor-config-vllm-e235e3
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -68,78 +70,87 @@ inputs:
       ln -sf "$mounted/user_config.json" "$flat/"
       export CONFIGMAP_PATH=$flat
       source "$flat/boot.sh"
+    drain.sh: |
+      #!/bin/bash
+      # Runs before a pod stops: drain.sh SECONDS for an engine, and drain.sh SECONDS PORT for the coordinator.
+      # First the Services drop the pod.
+      sleep $(($1 < 5 ? $1 : 5))
+      [[ $2 ]] || exec bash "$(dirname "${BASH_SOURCE[0]}")/prestop.sh" --max-wait "$1"
+      # After SIGTERM the coordinator gives its streams only 30 seconds. 01 is the state of an open connection.
+      open=$(printf '^ *[0-9]+: [0-9A-F]+:%04X [0-9A-F:]+ 01 ' "$2")
+      while ((SECONDS < $1)) && grep -qsE "$open" /proc/net/tcp /proc/net/tcp6; do sleep 1; done
     hooks.sh: |
       MOTOR_STARTUP=/tmp/motor/examples/deployer/startup
       set_common_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="motor_20000101000000"
       }
       set_controller_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="motor_20000101000000"
       }
       set_coordinator_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="motor_20000101000000"
       }
       set_encode_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="motor_20000101000000"
       }
       set_prefill_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="motor_20000101000000"
       }
       set_decode_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="motor_20000101000000"
       }
       set_union_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
+        export HCCL_IF_IP="${POD_IP}"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="motor_20000101000000"
-        export HCCL_IF_IP="$POD_IP"
       }
       set_kv_pool_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="motor_20000101000000"
       }
       set_kv_conductor_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="motor_20000101000000"
       }
@@ -174,6 +185,17 @@ inputs:
       # Older images have no prestop script.
       [[ $name == prestop && ! -f $folder/prestop.sh ]] && exit 0
       CONFIGMAP_PATH=$folder exec bash "$folder/$name.sh" "$@"
+    ready.sh: |
+      #!/bin/bash
+      # An engine's readiness probe. Where Motor's script cannot ask the node manager, a pod that runs is ready.
+      mounted=$(dirname "${BASH_SOURCE[0]}")
+      source "$mounted/hooks.sh"
+      script=${MOTOR_STARTUP%/*}/probe/probe.py
+      [[ -f $mounted/motor.boot.sh ]] && script=$mounted/motor.probe.py
+      [[ -f $script ]] || exit 1
+      grep -q node_manager "$script" || exit 0
+      # Motor's script knows no encode role, whose node manager is like the others.
+      exec bash "$mounted/probe.sh" readiness "${ROLE/encode/prefill}"
     user_config.json: |
       {
         "motor_controller_config": {},
@@ -201,11 +223,228 @@ inputs:
       }
   kind: ConfigMap
   metadata:
-    name: motor-config
+    labels:
+      pulumi-inference/service: vllm
+    name: motor-config-vllm-e235e3
     namespace: motor
 replaceOnChanges: []
 timeouts: {}
-urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::motor/motor-config
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::motor/motor-config-vllm-e235e3
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::motor/motor-mindie-motor-service-vllm-0-controller
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::motor/motor-vllm-e235e3
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: vllm
+    name: mindie-motor-coordinator-infer-vllm-0-coordinator
+    namespace: motor
+  spec:
+    ports:
+    - port: 1025
+      protocol: TCP
+      targetPort: 1025
+    selector:
+      app: mindie-motor-coordinator-vllm-e235e3
+    sessionAffinity: None
+    type: ClusterIP
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::motor/motor-mindie-motor-coordinator-infer-vllm-0-coordinator
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::motor/motor-mindie-motor-service-vllm-0-controller
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::motor/motor-vllm-e235e3
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: vllm
+    name: mindie-motor-coordinator-obs-vllm-0-coordinator
+    namespace: motor
+  spec:
+    ports:
+    - port: 1027
+      protocol: TCP
+      targetPort: 1027
+    selector:
+      app: mindie-motor-coordinator-vllm-e235e3
+    sessionAffinity: None
+    type: ClusterIP
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::motor/motor-mindie-motor-coordinator-obs-vllm-0-coordinator
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::motor/motor-mindie-motor-service-vllm-0-controller
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::motor/motor-vllm-e235e3
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: vllm
+    name: mindie-motor-observability-vllm-0-controller
+    namespace: motor
+  spec:
+    ports:
+    - port: 1027
+      protocol: TCP
+      targetPort: 1027
+    selector:
+      app: mindie-motor-controller-vllm-e235e3
+    sessionAffinity: None
+    type: ClusterIP
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::motor/motor-mindie-motor-observability-vllm-0-controller
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::motor/motor-vllm-e235e3
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: vllm
+    name: mindie-motor-service-vllm-0-controller
+    namespace: motor
+  spec:
+    ports:
+    - port: 1026
+      protocol: TCP
+      targetPort: 1026
+    selector:
+      app: mindie-motor-controller-vllm-e235e3
+    sessionAffinity: None
+    type: ClusterIP
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::motor/motor-mindie-motor-service-vllm-0-controller
+---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::motor/motor-mindie-motor-coordinator-infer-vllm-0-coordinator
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::motor/motor-vllm-e235e3
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi-inference/node-port-of: mindie-motor-coordinator-infer-vllm-0-coordinator
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: vllm
+    name: mindie-motor-node-port-31015
+    namespace: motor
+  spec:
+    ports:
+    - nodePort: 31015
+      port: 1025
+      protocol: TCP
+      targetPort: 1025
+    selector:
+      app: mindie-motor-coordinator-vllm-e235e3
+    sessionAffinity: None
+    type: NodePort
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::node-port-31015
+---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::motor/motor-mindie-motor-coordinator-obs-vllm-0-coordinator
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::motor/motor-vllm-e235e3
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi-inference/node-port-of: mindie-motor-coordinator-obs-vllm-0-coordinator
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: vllm
+    name: mindie-motor-node-port-31017
+    namespace: motor
+  spec:
+    ports:
+    - nodePort: 31017
+      port: 1027
+      protocol: TCP
+      targetPort: 1027
+    selector:
+      app: mindie-motor-coordinator-vllm-e235e3
+    sessionAffinity: None
+    type: NodePort
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::node-port-31017
+---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::motor/motor-mindie-motor-observability-vllm-0-controller
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::motor/motor-vllm-e235e3
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi-inference/node-port-of: mindie-motor-observability-vllm-0-controller
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: vllm
+    name: mindie-motor-node-port-31027
+    namespace: motor
+  spec:
+    ports:
+    - nodePort: 31027
+      port: 1027
+      protocol: TCP
+      targetPort: 1027
+    selector:
+      app: mindie-motor-controller-vllm-e235e3
+    sessionAffinity: None
+    type: NodePort
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::node-port-31027
 ---
 deleteBeforeReplace: false
 dependsOn:
@@ -215,28 +454,32 @@ inputs:
   apiVersion: v1
   kind: ServiceAccount
   metadata:
-    name: mindie-motor-controller
+    name: mindie-motor-controller-vllm
     namespace: motor
 replaceOnChanges: []
 timeouts: {}
-urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::motor/motor-controller
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::motor/motor-controller-vllm
 ---
-deleteBeforeReplace: true
+deleteBeforeReplace: false
 dependsOn:
 - urn:pulumi:local::inference::kubernetes:core/v1:NamespacePatch::motor
-- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::motor/motor-config
-- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::motor/motor-controller
-- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::motor/motor-controller
-- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::motor/motor-controller
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::motor/motor-config-vllm-e235e3
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::motor/motor-controller-vllm
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::motor/motor-controller-vllm
+- urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::motor/motor-controller-vllm
 ignoreChanges: []
 inputs:
   apiVersion: mindcluster.huawei.com/v1
   kind: InferServiceSet
   metadata:
     annotations:
-      pulumi-inference/boot-digest: a96191c6c0e87f41
-      pulumi.com/skipAwait: 'true'
-    name: vllm
+      pulumi-inference/boot-digest: e235e3d7ea58ab9c
+      pulumi-inference/rollout-strategy: BlueGreen
+      pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
+    labels:
+      pulumi-inference/service: vllm
+    name: vllm-e235e3
     namespace: motor
   spec:
     replicas: 1
@@ -244,7 +487,7 @@ inputs:
       roles:
       - metadata:
           labels:
-            app: mindie-motor-controller
+            app: mindie-motor-controller-vllm-e235e3
         name: controller
         replicas: 1
         services:
@@ -255,30 +498,30 @@ inputs:
               protocol: TCP
               targetPort: 1026
             selector:
-              app: mindie-motor-controller
+              app: mindie-motor-controller-vllm-e235e3
             sessionAffinity: None
             type: ClusterIP
         - name: mindie-motor-observability
           spec:
             ports:
-            - nodePort: 31027
-              port: 1027
+            - port: 1027
               protocol: TCP
               targetPort: 1027
             selector:
-              app: mindie-motor-controller
+              app: mindie-motor-controller-vllm-e235e3
             sessionAffinity: None
-            type: NodePort
+            type: ClusterIP
         spec:
           replicas: 1
           selector:
             matchLabels:
-              app: mindie-motor-controller
+              app: mindie-motor-controller-vllm-e235e3
           template:
             metadata:
               labels:
-                app: mindie-motor-controller
-                deploy-name: mindie-motor-controller
+                app: mindie-motor-controller-vllm-e235e3
+                deploy-name: mindie-motor-controller-vllm-e235e3
+                pulumi-inference/service: vllm
             spec:
               containers:
               - command:
@@ -305,15 +548,17 @@ inputs:
                 - name: ROLE
                   value: controller
                 - name: JOB_NAME
-                  value: motor-controller
+                  value: motor-vllm-e235e3-controller
                 - name: CONTROLLER_SERVICE
-                  value: mindie-motor-service-vllm-0-controller.motor.svc.cluster.local
+                  value: mindie-motor-service-vllm-e235e3-0-controller.motor.svc.cluster.local
                 - name: COORDINATOR_SERVICE
-                  value: mindie-motor-coordinator-mgmt-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-mgmt-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 - name: COORDINATOR_INFER_SERVICE
-                  value: mindie-motor-coordinator-infer-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-infer-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 - name: COORDINATOR_OBS_SERVICE
-                  value: mindie-motor-coordinator-obs-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-obs-vllm-e235e3-0-coordinator.motor.svc.cluster.local
+                - name: COORDINATOR_POD_LABEL
+                  value: app=mindie-motor-coordinator-vllm-e235e3
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -364,7 +609,7 @@ inputs:
                   name: mnt
               securityContext:
                 fsGroup: 1001
-              serviceAccountName: mindie-motor-controller
+              serviceAccountName: mindie-motor-controller-vllm
               terminationGracePeriodSeconds: 0
               tolerations:
               - effect: NoExecute
@@ -378,7 +623,7 @@ inputs:
               volumes:
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-vllm-e235e3
                 name: motor-config
               - hostPath:
                   path: /var/coredump
@@ -396,14 +641,13 @@ inputs:
         - name: mindie-motor-coordinator-infer
           spec:
             ports:
-            - nodePort: 31015
-              port: 1025
+            - port: 1025
               protocol: TCP
               targetPort: 1025
             selector:
-              app: mindie-motor-coordinator
+              app: mindie-motor-coordinator-vllm-e235e3
             sessionAffinity: None
-            type: NodePort
+            type: ClusterIP
         - name: mindie-motor-coordinator-mgmt
           spec:
             ports:
@@ -411,29 +655,29 @@ inputs:
               protocol: TCP
               targetPort: 1026
             selector:
-              app: mindie-motor-coordinator
+              app: mindie-motor-coordinator-vllm-e235e3
             sessionAffinity: None
             type: ClusterIP
         - name: mindie-motor-coordinator-obs
           spec:
             ports:
-            - nodePort: 31017
-              port: 1027
+            - port: 1027
               protocol: TCP
               targetPort: 1027
             selector:
-              app: mindie-motor-coordinator
+              app: mindie-motor-coordinator-vllm-e235e3
             sessionAffinity: None
-            type: NodePort
+            type: ClusterIP
         spec:
           replicas: 1
           selector:
             matchLabels:
-              app: mindie-motor-coordinator
+              app: mindie-motor-coordinator-vllm-e235e3
           template:
             metadata:
               labels:
-                app: mindie-motor-coordinator
+                app: mindie-motor-coordinator-vllm-e235e3
+                pulumi-inference/service: vllm
             spec:
               automountServiceAccountToken: false
               containers:
@@ -461,17 +705,24 @@ inputs:
                 - name: ROLE
                   value: coordinator
                 - name: JOB_NAME
-                  value: motor-coordinator
+                  value: motor-vllm-e235e3-coordinator
                 - name: CONTROLLER_SERVICE
-                  value: mindie-motor-service-vllm-0-controller.motor.svc.cluster.local
+                  value: mindie-motor-service-vllm-e235e3-0-controller.motor.svc.cluster.local
                 - name: COORDINATOR_SERVICE
-                  value: mindie-motor-coordinator-mgmt-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-mgmt-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 - name: COORDINATOR_INFER_SERVICE
-                  value: mindie-motor-coordinator-infer-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-infer-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 - name: COORDINATOR_OBS_SERVICE
-                  value: mindie-motor-coordinator-obs-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-obs-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
+                lifecycle:
+                  preStop:
+                    exec:
+                      command:
+                      - bash
+                      - -c
+                      - $CONFIGMAP_PATH/drain.sh 120 1025
                 livenessProbe:
                   exec:
                     command:
@@ -494,7 +745,7 @@ inputs:
                 resources:
                   limits:
                     cpu: '64'
-                    memory: 8Gi
+                    memory: 128Gi
                   requests:
                     cpu: '16'
                     memory: 4Gi
@@ -520,9 +771,12 @@ inputs:
                   name: coredump
                 - mountPath: /mnt
                   name: mnt
+                - mountPath: /mnt/weight
+                  name: weight-mount
+                  readOnly: true
               securityContext:
                 fsGroup: 1001
-              terminationGracePeriodSeconds: 0
+              terminationGracePeriodSeconds: 150
               tolerations:
               - effect: NoExecute
                 key: node.kubernetes.io/not-ready
@@ -535,7 +789,7 @@ inputs:
               volumes:
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-vllm-e235e3
                 name: motor-config
               - hostPath:
                   path: /var/coredump
@@ -544,6 +798,9 @@ inputs:
               - hostPath:
                   path: /mnt
                 name: mnt
+              - hostPath:
+                  path: /mnt/weight
+                name: weight-mount
         workload:
           apiVersion: apps/v1
           kind: Deployment
@@ -557,15 +814,16 @@ inputs:
           replicas: 1
           selector:
             matchLabels:
-              app: vllm
+              app: vllm-e235e3
           template:
             metadata:
               annotations:
                 sp-block: '1'
               labels:
-                app: vllm
+                app: vllm-e235e3
                 fault-retry-times: '10000'
                 fault-scheduling: grace
+                pulumi-inference/service: vllm
                 ring-controller.atlas: ascend-910b
             spec:
               automountServiceAccountToken: false
@@ -590,15 +848,15 @@ inputs:
                 - name: ROLE
                   value: encode
                 - name: JOB_NAME
-                  value: motor-vllm
+                  value: motor-vllm-e235e3
                 - name: CONTROLLER_SERVICE
-                  value: mindie-motor-service-vllm-0-controller.motor.svc.cluster.local
+                  value: mindie-motor-service-vllm-e235e3-0-controller.motor.svc.cluster.local
                 - name: COORDINATOR_SERVICE
-                  value: mindie-motor-coordinator-mgmt-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-mgmt-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 - name: COORDINATOR_INFER_SERVICE
-                  value: mindie-motor-coordinator-infer-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-infer-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 - name: COORDINATOR_OBS_SERVICE
-                  value: mindie-motor-coordinator-obs-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-obs-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
                 lifecycle:
@@ -607,13 +865,19 @@ inputs:
                       command:
                       - bash
                       - -c
-                      - $CONFIGMAP_PATH/prestop.sh
+                      - $CONFIGMAP_PATH/drain.sh 120
                 name: vllm
+                readinessProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/ready.sh
+                  periodSeconds: 10
+                  timeoutSeconds: 30
                 resources:
                   limits:
-                    cpu: '64'
                     huawei.com/Ascend910: 1
-                    memory: 256Gi
                   requests:
                     cpu: '16'
                     huawei.com/Ascend910: 1
@@ -636,35 +900,37 @@ inputs:
                   name: coredump
                 - mountPath: /mnt
                   name: mnt
-                - mountPath: /usr/local/Ascend/driver/tools/hccn_tool
-                  name: hccn-tool
+                - mountPath: /usr/local/Ascend/driver
+                  name: ascend-driver
+                  readOnly: true
                 - mountPath: /etc/hccn.conf
                   name: hccn-conf
                 - mountPath: /mnt/weight
                   name: weight-mount
                 - mountPath: /root/ascend/log
                   name: plog-path
+                - mountPath: /root/.cache
+                  name: cache-path
               nodeSelector:
                 accelerator: huawei-Ascend910
-                accelerator-type: module-a3-16
               schedulerName: volcano
               securityContext:
                 fsGroup: 1001
-              terminationGracePeriodSeconds: 30
+              terminationGracePeriodSeconds: 150
               volumes:
               - hostPath:
                   path: /data
                 name: data
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-vllm-e235e3
                 name: motor-config
               - hostPath:
                   path: /var/queue_schedule
                 name: queue-schedule
               - emptyDir:
                   medium: Memory
-                  sizeLimit: 4Gi
+                  sizeLimit: 256Gi
                 name: dshm
               - hostPath:
                   path: /var/coredump
@@ -674,8 +940,8 @@ inputs:
                   path: /mnt
                 name: mnt
               - hostPath:
-                  path: /usr/local/Ascend/driver/tools/hccn_tool
-                name: hccn-tool
+                  path: /usr/local/Ascend/driver
+                name: ascend-driver
               - hostPath:
                   path: /etc/hccn.conf
                 name: hccn-conf
@@ -686,6 +952,10 @@ inputs:
                   path: /root/ascend/log
                   type: DirectoryOrCreate
                 name: plog-path
+              - hostPath:
+                  path: /root/.cache
+                  type: DirectoryOrCreate
+                name: cache-path
         workload:
           apiVersion: apps/v1
           kind: StatefulSet
@@ -699,15 +969,16 @@ inputs:
           replicas: 1
           selector:
             matchLabels:
-              app: vllm
+              app: vllm-e235e3
           template:
             metadata:
               annotations:
                 sp-block: '1'
               labels:
-                app: vllm
+                app: vllm-e235e3
                 fault-retry-times: '10000'
                 fault-scheduling: grace
+                pulumi-inference/service: vllm
                 ring-controller.atlas: ascend-910b
             spec:
               automountServiceAccountToken: false
@@ -732,15 +1003,15 @@ inputs:
                 - name: ROLE
                   value: prefill
                 - name: JOB_NAME
-                  value: motor-vllm
+                  value: motor-vllm-e235e3
                 - name: CONTROLLER_SERVICE
-                  value: mindie-motor-service-vllm-0-controller.motor.svc.cluster.local
+                  value: mindie-motor-service-vllm-e235e3-0-controller.motor.svc.cluster.local
                 - name: COORDINATOR_SERVICE
-                  value: mindie-motor-coordinator-mgmt-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-mgmt-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 - name: COORDINATOR_INFER_SERVICE
-                  value: mindie-motor-coordinator-infer-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-infer-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 - name: COORDINATOR_OBS_SERVICE
-                  value: mindie-motor-coordinator-obs-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-obs-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
                 lifecycle:
@@ -749,13 +1020,19 @@ inputs:
                       command:
                       - bash
                       - -c
-                      - $CONFIGMAP_PATH/prestop.sh
+                      - $CONFIGMAP_PATH/drain.sh 120
                 name: vllm
+                readinessProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/ready.sh
+                  periodSeconds: 10
+                  timeoutSeconds: 30
                 resources:
                   limits:
-                    cpu: '64'
                     huawei.com/Ascend910: 1
-                    memory: 256Gi
                   requests:
                     cpu: '16'
                     huawei.com/Ascend910: 1
@@ -778,35 +1055,37 @@ inputs:
                   name: coredump
                 - mountPath: /mnt
                   name: mnt
-                - mountPath: /usr/local/Ascend/driver/tools/hccn_tool
-                  name: hccn-tool
+                - mountPath: /usr/local/Ascend/driver
+                  name: ascend-driver
+                  readOnly: true
                 - mountPath: /etc/hccn.conf
                   name: hccn-conf
                 - mountPath: /mnt/weight
                   name: weight-mount
                 - mountPath: /root/ascend/log
                   name: plog-path
+                - mountPath: /root/.cache
+                  name: cache-path
               nodeSelector:
                 accelerator: huawei-Ascend910
-                accelerator-type: module-a3-16
               schedulerName: volcano
               securityContext:
                 fsGroup: 1001
-              terminationGracePeriodSeconds: 30
+              terminationGracePeriodSeconds: 150
               volumes:
               - hostPath:
                   path: /data
                 name: data
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-vllm-e235e3
                 name: motor-config
               - hostPath:
                   path: /var/queue_schedule
                 name: queue-schedule
               - emptyDir:
                   medium: Memory
-                  sizeLimit: 4Gi
+                  sizeLimit: 256Gi
                 name: dshm
               - hostPath:
                   path: /var/coredump
@@ -816,8 +1095,8 @@ inputs:
                   path: /mnt
                 name: mnt
               - hostPath:
-                  path: /usr/local/Ascend/driver/tools/hccn_tool
-                name: hccn-tool
+                  path: /usr/local/Ascend/driver
+                name: ascend-driver
               - hostPath:
                   path: /etc/hccn.conf
                 name: hccn-conf
@@ -828,6 +1107,10 @@ inputs:
                   path: /root/ascend/log
                   type: DirectoryOrCreate
                 name: plog-path
+              - hostPath:
+                  path: /root/.cache
+                  type: DirectoryOrCreate
+                name: cache-path
         workload:
           apiVersion: apps/v1
           kind: StatefulSet
@@ -841,15 +1124,16 @@ inputs:
           replicas: 1
           selector:
             matchLabels:
-              app: vllm
+              app: vllm-e235e3
           template:
             metadata:
               annotations:
                 sp-block: '1'
               labels:
-                app: vllm
+                app: vllm-e235e3
                 fault-retry-times: '10000'
                 fault-scheduling: grace
+                pulumi-inference/service: vllm
                 ring-controller.atlas: ascend-910b
             spec:
               automountServiceAccountToken: false
@@ -874,15 +1158,15 @@ inputs:
                 - name: ROLE
                   value: decode
                 - name: JOB_NAME
-                  value: motor-vllm
+                  value: motor-vllm-e235e3
                 - name: CONTROLLER_SERVICE
-                  value: mindie-motor-service-vllm-0-controller.motor.svc.cluster.local
+                  value: mindie-motor-service-vllm-e235e3-0-controller.motor.svc.cluster.local
                 - name: COORDINATOR_SERVICE
-                  value: mindie-motor-coordinator-mgmt-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-mgmt-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 - name: COORDINATOR_INFER_SERVICE
-                  value: mindie-motor-coordinator-infer-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-infer-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 - name: COORDINATOR_OBS_SERVICE
-                  value: mindie-motor-coordinator-obs-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-obs-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
                 lifecycle:
@@ -891,13 +1175,19 @@ inputs:
                       command:
                       - bash
                       - -c
-                      - $CONFIGMAP_PATH/prestop.sh
+                      - $CONFIGMAP_PATH/drain.sh 120
                 name: vllm
+                readinessProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/ready.sh
+                  periodSeconds: 10
+                  timeoutSeconds: 30
                 resources:
                   limits:
-                    cpu: '64'
                     huawei.com/Ascend910: 1
-                    memory: 256Gi
                   requests:
                     cpu: '16'
                     huawei.com/Ascend910: 1
@@ -920,35 +1210,37 @@ inputs:
                   name: coredump
                 - mountPath: /mnt
                   name: mnt
-                - mountPath: /usr/local/Ascend/driver/tools/hccn_tool
-                  name: hccn-tool
+                - mountPath: /usr/local/Ascend/driver
+                  name: ascend-driver
+                  readOnly: true
                 - mountPath: /etc/hccn.conf
                   name: hccn-conf
                 - mountPath: /mnt/weight
                   name: weight-mount
                 - mountPath: /root/ascend/log
                   name: plog-path
+                - mountPath: /root/.cache
+                  name: cache-path
               nodeSelector:
                 accelerator: huawei-Ascend910
-                accelerator-type: module-a3-16
               schedulerName: volcano
               securityContext:
                 fsGroup: 1001
-              terminationGracePeriodSeconds: 30
+              terminationGracePeriodSeconds: 150
               volumes:
               - hostPath:
                   path: /data
                 name: data
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-vllm-e235e3
                 name: motor-config
               - hostPath:
                   path: /var/queue_schedule
                 name: queue-schedule
               - emptyDir:
                   medium: Memory
-                  sizeLimit: 4Gi
+                  sizeLimit: 256Gi
                 name: dshm
               - hostPath:
                   path: /var/coredump
@@ -958,8 +1250,8 @@ inputs:
                   path: /mnt
                 name: mnt
               - hostPath:
-                  path: /usr/local/Ascend/driver/tools/hccn_tool
-                name: hccn-tool
+                  path: /usr/local/Ascend/driver
+                name: ascend-driver
               - hostPath:
                   path: /etc/hccn.conf
                 name: hccn-conf
@@ -970,6 +1262,10 @@ inputs:
                   path: /root/ascend/log
                   type: DirectoryOrCreate
                 name: plog-path
+              - hostPath:
+                  path: /root/.cache
+                  type: DirectoryOrCreate
+                name: cache-path
         workload:
           apiVersion: apps/v1
           kind: StatefulSet
@@ -983,15 +1279,16 @@ inputs:
           replicas: 1
           selector:
             matchLabels:
-              app: vllm
+              app: vllm-e235e3
           template:
             metadata:
               annotations:
                 sp-block: '4'
               labels:
-                app: vllm
+                app: vllm-e235e3
                 fault-retry-times: '10000'
                 fault-scheduling: grace
+                pulumi-inference/service: vllm
                 ring-controller.atlas: ascend-910b
             spec:
               automountServiceAccountToken: false
@@ -1016,15 +1313,15 @@ inputs:
                 - name: ROLE
                   value: union
                 - name: JOB_NAME
-                  value: motor-vllm
+                  value: motor-vllm-e235e3
                 - name: CONTROLLER_SERVICE
-                  value: mindie-motor-service-vllm-0-controller.motor.svc.cluster.local
+                  value: mindie-motor-service-vllm-e235e3-0-controller.motor.svc.cluster.local
                 - name: COORDINATOR_SERVICE
-                  value: mindie-motor-coordinator-mgmt-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-mgmt-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 - name: COORDINATOR_INFER_SERVICE
-                  value: mindie-motor-coordinator-infer-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-infer-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 - name: COORDINATOR_OBS_SERVICE
-                  value: mindie-motor-coordinator-obs-vllm-0-coordinator.motor.svc.cluster.local
+                  value: mindie-motor-coordinator-obs-vllm-e235e3-0-coordinator.motor.svc.cluster.local
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
                 lifecycle:
@@ -1033,13 +1330,19 @@ inputs:
                       command:
                       - bash
                       - -c
-                      - $CONFIGMAP_PATH/prestop.sh
+                      - $CONFIGMAP_PATH/drain.sh 120
                 name: vllm
+                readinessProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/ready.sh
+                  periodSeconds: 10
+                  timeoutSeconds: 30
                 resources:
                   limits:
-                    cpu: '64'
                     huawei.com/Ascend910: 4
-                    memory: 256Gi
                   requests:
                     cpu: '16'
                     huawei.com/Ascend910: 4
@@ -1062,35 +1365,37 @@ inputs:
                   name: coredump
                 - mountPath: /mnt
                   name: mnt
-                - mountPath: /usr/local/Ascend/driver/tools/hccn_tool
-                  name: hccn-tool
+                - mountPath: /usr/local/Ascend/driver
+                  name: ascend-driver
+                  readOnly: true
                 - mountPath: /etc/hccn.conf
                   name: hccn-conf
                 - mountPath: /mnt/weight
                   name: weight-mount
                 - mountPath: /root/ascend/log
                   name: plog-path
+                - mountPath: /root/.cache
+                  name: cache-path
               nodeSelector:
                 accelerator: huawei-Ascend910
-                accelerator-type: module-a3-16
               schedulerName: volcano
               securityContext:
                 fsGroup: 1001
-              terminationGracePeriodSeconds: 30
+              terminationGracePeriodSeconds: 150
               volumes:
               - hostPath:
                   path: /data
                 name: data
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-vllm-e235e3
                 name: motor-config
               - hostPath:
                   path: /var/queue_schedule
                 name: queue-schedule
               - emptyDir:
                   medium: Memory
-                  sizeLimit: 4Gi
+                  sizeLimit: 256Gi
                 name: dshm
               - hostPath:
                   path: /var/coredump
@@ -1100,8 +1405,8 @@ inputs:
                   path: /mnt
                 name: mnt
               - hostPath:
-                  path: /usr/local/Ascend/driver/tools/hccn_tool
-                name: hccn-tool
+                  path: /usr/local/Ascend/driver
+                name: ascend-driver
               - hostPath:
                   path: /etc/hccn.conf
                 name: hccn-conf
@@ -1112,6 +1417,10 @@ inputs:
                   path: /root/ascend/log
                   type: DirectoryOrCreate
                 name: plog-path
+              - hostPath:
+                  path: /root/.cache
+                  type: DirectoryOrCreate
+                name: cache-path
         workload:
           apiVersion: apps/v1
           kind: StatefulSet
@@ -1130,19 +1439,20 @@ inputs:
               protocol: TCP
               targetPort: 9003
             selector:
-              app: mindie-motor-kv-pool
+              app: mindie-motor-kv-pool-vllm-e235e3
             sessionAffinity: None
             type: ClusterIP
         spec:
           replicas: 1
           selector:
             matchLabels:
-              app: mindie-motor-kv-pool
+              app: mindie-motor-kv-pool-vllm-e235e3
           template:
             metadata:
               labels:
-                app: mindie-motor-kv-pool
-                deploy-name: mindie-motor-kv-pool
+                app: mindie-motor-kv-pool-vllm-e235e3
+                deploy-name: mindie-motor-kv-pool-vllm-e235e3
+                pulumi-inference/service: vllm
             spec:
               automountServiceAccountToken: false
               containers:
@@ -1162,7 +1472,7 @@ inputs:
                 - name: ROLE
                   value: kv_pool
                 - name: KVP_MASTER_SERVICE
-                  value: kvp-master-vllm-0-kv-pool.motor.svc.cluster.local
+                  value: kvp-master-vllm-e235e3-0-kv-pool.motor.svc.cluster.local
                 - name: KV_POOL_PORT
                   value: '50088'
                 - name: DEFAULT_KV_LEASE_TTL
@@ -1197,7 +1507,7 @@ inputs:
               volumes:
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-vllm-e235e3
                 name: motor-config
               - hostPath:
                   path: /var/coredump
@@ -1219,19 +1529,20 @@ inputs:
               protocol: TCP
               targetPort: 13333
             selector:
-              app: mindie-motor-kv-conductor
+              app: mindie-motor-kv-conductor-vllm-e235e3
             sessionAffinity: None
             type: ClusterIP
         spec:
           replicas: 1
           selector:
             matchLabels:
-              app: mindie-motor-kv-conductor
+              app: mindie-motor-kv-conductor-vllm-e235e3
           template:
             metadata:
               labels:
-                app: mindie-motor-kv-conductor
-                deploy-name: mindie-motor-kv-conductor
+                app: mindie-motor-kv-conductor-vllm-e235e3
+                deploy-name: mindie-motor-kv-conductor-vllm-e235e3
+                pulumi-inference/service: vllm
             spec:
               automountServiceAccountToken: false
               containers:
@@ -1251,7 +1562,7 @@ inputs:
                 - name: ROLE
                   value: kv_conductor
                 - name: KVP_MASTER_SERVICE
-                  value: kvp-master-vllm-0-kv-pool.motor.svc.cluster.local
+                  value: kvp-master-vllm-e235e3-0-kv-pool.motor.svc.cluster.local
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
                 name: mindie-motor-kv-conductor
@@ -1282,7 +1593,7 @@ inputs:
               volumes:
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-vllm-e235e3
                 name: motor-config
               - hostPath:
                   path: /var/coredump
@@ -1294,15 +1605,12 @@ inputs:
         workload:
           apiVersion: apps/v1
           kind: Deployment
-replaceOnChanges:
-- spec.template.roles[*].spec
-- spec.template.roles[*].services
-- spec.template.roles[*].metadata
-- metadata.annotations["pulumi-inference/boot-digest"]
+replaceOnChanges: []
 timeouts:
-  create: 3600s
-  update: 3600s
-urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::motor/motor
+  create: 300s
+  delete: 450s
+  update: 300s
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::motor/motor-vllm-e235e3
 ---
 deleteBeforeReplace: false
 dependsOn:
@@ -1312,7 +1620,7 @@ inputs:
   apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRole
   metadata:
-    name: mindie-controller-role-motor
+    name: mindie-controller-role-motor.vllm
   rules:
   - apiGroups:
     - ''
@@ -1340,7 +1648,7 @@ inputs:
     - watch
 replaceOnChanges: []
 timeouts: {}
-urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::motor/motor-controller
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::motor/motor-controller-vllm
 ---
 deleteBeforeReplace: false
 dependsOn:
@@ -1350,18 +1658,18 @@ inputs:
   apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRoleBinding
   metadata:
-    name: mindie-controller-binding-motor
+    name: mindie-controller-binding-motor.vllm
   roleRef:
     apiGroup: rbac.authorization.k8s.io
     kind: ClusterRole
-    name: mindie-controller-role-motor
+    name: mindie-controller-role-motor.vllm
   subjects:
   - kind: ServiceAccount
-    name: mindie-motor-controller
+    name: mindie-motor-controller-vllm
     namespace: motor
 replaceOnChanges: []
 timeouts: {}
-urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::motor/motor-controller
+urn: urn:pulumi:local::inference::pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::motor/motor-controller-vllm
 ---
 deleteBeforeReplace: false
 dependsOn: []

@@ -19,16 +19,18 @@ inputs:
   apiVersion: v1
   kind: ConfigMap
   metadata:
-    name: motor-config
+    labels:
+      pulumi-inference/service: chat
+    name: motor-config-chat-19718f
     namespace: inference-npu
 replaceOnChanges: []
 timeouts: {}
-urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::inference-npu/chat-config
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::inference-npu/chat-config-chat-19718f
 ---
 deleteBeforeReplace: false
 dependsOn:
 - urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
-- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::inference-npu/chat-config
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMap::inference-npu/chat-config-chat-19718f
 ignoreChanges: []
 inputs:
   apiVersion: v1
@@ -56,77 +58,86 @@ inputs:
       ln -sf "$mounted/user_config.json" "$flat/"
       export CONFIGMAP_PATH=$flat
       source "$flat/boot.sh"
+    drain.sh: |
+      #!/bin/bash
+      # Runs before a pod stops: drain.sh SECONDS for an engine, and drain.sh SECONDS PORT for the coordinator.
+      # First the Services drop the pod.
+      sleep $(($1 < 5 ? $1 : 5))
+      [[ $2 ]] || exec bash "$(dirname "${BASH_SOURCE[0]}")/prestop.sh" --max-wait "$1"
+      # After SIGTERM the coordinator gives its streams only 30 seconds. 01 is the state of an open connection.
+      open=$(printf '^ *[0-9]+: [0-9A-F]+:%04X [0-9A-F:]+ 01 ' "$2")
+      while ((SECONDS < $1)) && grep -qsE "$open" /proc/net/tcp /proc/net/tcp6; do sleep 1; done
     hooks.sh: |
       MOTOR_STARTUP=/tmp/motor/examples/deployer/startup
       set_common_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="inference-npu_20000101000000"
       }
       set_controller_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="inference-npu_20000101000000"
       }
       set_coordinator_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="inference-npu_20000101000000"
       }
       set_encode_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="inference-npu_20000101000000"
       }
       set_prefill_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="inference-npu_20000101000000"
       }
       set_decode_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="inference-npu_20000101000000"
       }
       set_union_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="inference-npu_20000101000000"
       }
       set_kv_pool_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="inference-npu_20000101000000"
       }
       set_kv_conductor_env() {
         export CANN_INSTALL_PATH="/usr/local/Ascend"
-        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export ENGINE_TYPE="vllm"
         export MODEL_NAME="Qwen/Qwen3-32B"
+        export MOTOR_LOG_ROOT_PATH="/root/ascend/log"
         export NORTH_PLATFORM="None"
         export SERVICE_ID="inference-npu_20000101000000"
       }
@@ -161,6 +172,17 @@ inputs:
       # Older images have no prestop script.
       [[ $name == prestop && ! -f $folder/prestop.sh ]] && exit 0
       CONFIGMAP_PATH=$folder exec bash "$folder/$name.sh" "$@"
+    ready.sh: |
+      #!/bin/bash
+      # An engine's readiness probe. Where Motor's script cannot ask the node manager, a pod that runs is ready.
+      mounted=$(dirname "${BASH_SOURCE[0]}")
+      source "$mounted/hooks.sh"
+      script=${MOTOR_STARTUP%/*}/probe/probe.py
+      [[ -f $mounted/motor.boot.sh ]] && script=$mounted/motor.probe.py
+      [[ -f $script ]] || exit 1
+      grep -q node_manager "$script" || exit 0
+      # Motor's script knows no encode role, whose node manager is like the others.
+      exec bash "$mounted/probe.sh" readiness "${ROLE/encode/prefill}"
     user_config.json: |
       {
         "motor_controller_config": {},
@@ -191,11 +213,228 @@ inputs:
       }
   kind: ConfigMap
   metadata:
-    name: motor-config
+    labels:
+      pulumi-inference/service: chat
+    name: motor-config-chat-19718f
     namespace: inference-npu
 replaceOnChanges: []
 timeouts: {}
-urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::inference-npu/chat-config
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::inference-npu/chat-config-chat-19718f
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::inference-npu/chat-mindie-motor-service-chat-0-controller
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::inference-npu/chat-chat-19718f
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: chat
+    name: mindie-motor-coordinator-infer-chat-0-coordinator
+    namespace: inference-npu
+  spec:
+    ports:
+    - port: 1025
+      protocol: TCP
+      targetPort: 1025
+    selector:
+      app: mindie-motor-coordinator-chat-19718f
+    sessionAffinity: None
+    type: ClusterIP
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::inference-npu/chat-mindie-motor-coordinator-infer-chat-0-coordinator
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::inference-npu/chat-mindie-motor-service-chat-0-controller
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::inference-npu/chat-chat-19718f
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: chat
+    name: mindie-motor-coordinator-obs-chat-0-coordinator
+    namespace: inference-npu
+  spec:
+    ports:
+    - port: 1027
+      protocol: TCP
+      targetPort: 1027
+    selector:
+      app: mindie-motor-coordinator-chat-19718f
+    sessionAffinity: None
+    type: ClusterIP
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::inference-npu/chat-mindie-motor-coordinator-obs-chat-0-coordinator
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::inference-npu/chat-mindie-motor-service-chat-0-controller
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::inference-npu/chat-chat-19718f
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: chat
+    name: mindie-motor-observability-chat-0-controller
+    namespace: inference-npu
+  spec:
+    ports:
+    - port: 1027
+      protocol: TCP
+      targetPort: 1027
+    selector:
+      app: mindie-motor-controller-chat-19718f
+    sessionAffinity: None
+    type: ClusterIP
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::inference-npu/chat-mindie-motor-observability-chat-0-controller
+---
+deleteBeforeReplace: false
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::inference-npu/chat-chat-19718f
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: chat
+    name: mindie-motor-service-chat-0-controller
+    namespace: inference-npu
+  spec:
+    ports:
+    - port: 1026
+      protocol: TCP
+      targetPort: 1026
+    selector:
+      app: mindie-motor-controller-chat-19718f
+    sessionAffinity: None
+    type: ClusterIP
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::inference-npu/chat-mindie-motor-service-chat-0-controller
+---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::inference-npu/chat-mindie-motor-coordinator-infer-chat-0-coordinator
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::inference-npu/chat-chat-19718f
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi-inference/node-port-of: mindie-motor-coordinator-infer-chat-0-coordinator
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: chat
+    name: mindie-motor-node-port-31015
+    namespace: inference-npu
+  spec:
+    ports:
+    - nodePort: 31015
+      port: 1025
+      protocol: TCP
+      targetPort: 1025
+    selector:
+      app: mindie-motor-coordinator-chat-19718f
+    sessionAffinity: None
+    type: NodePort
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::node-port-31015
+---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::inference-npu/chat-mindie-motor-coordinator-obs-chat-0-coordinator
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::inference-npu/chat-chat-19718f
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi-inference/node-port-of: mindie-motor-coordinator-obs-chat-0-coordinator
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: chat
+    name: mindie-motor-node-port-31017
+    namespace: inference-npu
+  spec:
+    ports:
+    - nodePort: 31017
+      port: 1027
+      protocol: TCP
+      targetPort: 1027
+    selector:
+      app: mindie-motor-coordinator-chat-19718f
+    sessionAffinity: None
+    type: NodePort
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::node-port-31017
+---
+deleteBeforeReplace: true
+dependsOn:
+- urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::inference-npu/chat-mindie-motor-observability-chat-0-controller
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::inference-npu/chat-chat-19718f
+ignoreChanges: []
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    annotations:
+      pulumi-inference/node-port-of: mindie-motor-observability-chat-0-controller
+      pulumi.com/patchForce: 'true'
+      pulumi.com/skipAwait: 'true'
+    labels:
+      pulumi-inference/service: chat
+    name: mindie-motor-node-port-31027
+    namespace: inference-npu
+  spec:
+    ports:
+    - nodePort: 31027
+      port: 1027
+      protocol: TCP
+      targetPort: 1027
+    selector:
+      app: mindie-motor-controller-chat-19718f
+    sessionAffinity: None
+    type: NodePort
+replaceOnChanges: []
+timeouts: {}
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:Service::node-port-31027
 ---
 deleteBeforeReplace: false
 dependsOn:
@@ -205,28 +444,32 @@ inputs:
   apiVersion: v1
   kind: ServiceAccount
   metadata:
-    name: mindie-motor-controller
+    name: mindie-motor-controller-chat
     namespace: inference-npu
 replaceOnChanges: []
 timeouts: {}
-urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::inference-npu/chat-controller
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::inference-npu/chat-controller-chat
 ---
-deleteBeforeReplace: true
+deleteBeforeReplace: false
 dependsOn:
 - urn:pulumi:npu::inference::kubernetes:core/v1:NamespacePatch::inference-npu
-- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::inference-npu/chat-config
-- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::inference-npu/chat-controller
-- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::inference-npu/chat-controller
-- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-npu/chat-controller
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ConfigMapPatch::inference-npu/chat-config-chat-19718f
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:core/v1:ServiceAccount::inference-npu/chat-controller-chat
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::inference-npu/chat-controller-chat
+- urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-npu/chat-controller-chat
 ignoreChanges: []
 inputs:
   apiVersion: mindcluster.huawei.com/v1
   kind: InferServiceSet
   metadata:
     annotations:
-      pulumi-inference/boot-digest: ad732d901dc73b72
-      pulumi.com/waitFor: condition=Ready
-    name: chat
+      pulumi-inference/boot-digest: '19718f32a1dce127'
+      pulumi-inference/rollout-strategy: BlueGreen
+      pulumi.com/patchForce: 'true'
+      pulumi.com/waitFor: jsonpath={.status.observedGeneration}
+    labels:
+      pulumi-inference/service: chat
+    name: chat-19718f
     namespace: inference-npu
   spec:
     replicas: 1
@@ -234,7 +477,7 @@ inputs:
       roles:
       - metadata:
           labels:
-            app: mindie-motor-controller
+            app: mindie-motor-controller-chat-19718f
         name: controller
         replicas: 1
         services:
@@ -245,30 +488,30 @@ inputs:
               protocol: TCP
               targetPort: 1026
             selector:
-              app: mindie-motor-controller
+              app: mindie-motor-controller-chat-19718f
             sessionAffinity: None
             type: ClusterIP
         - name: mindie-motor-observability
           spec:
             ports:
-            - nodePort: 31027
-              port: 1027
+            - port: 1027
               protocol: TCP
               targetPort: 1027
             selector:
-              app: mindie-motor-controller
+              app: mindie-motor-controller-chat-19718f
             sessionAffinity: None
-            type: NodePort
+            type: ClusterIP
         spec:
           replicas: 1
           selector:
             matchLabels:
-              app: mindie-motor-controller
+              app: mindie-motor-controller-chat-19718f
           template:
             metadata:
               labels:
-                app: mindie-motor-controller
-                deploy-name: mindie-motor-controller
+                app: mindie-motor-controller-chat-19718f
+                deploy-name: mindie-motor-controller-chat-19718f
+                pulumi-inference/service: chat
             spec:
               containers:
               - command:
@@ -295,15 +538,17 @@ inputs:
                 - name: ROLE
                   value: controller
                 - name: JOB_NAME
-                  value: inference-npu-controller
+                  value: inference-npu-chat-19718f-controller
                 - name: CONTROLLER_SERVICE
-                  value: mindie-motor-service-chat-0-controller.inference-npu.svc.cluster.local
+                  value: mindie-motor-service-chat-19718f-0-controller.inference-npu.svc.cluster.local
                 - name: COORDINATOR_SERVICE
-                  value: mindie-motor-coordinator-mgmt-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-mgmt-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 - name: COORDINATOR_INFER_SERVICE
-                  value: mindie-motor-coordinator-infer-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-infer-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 - name: COORDINATOR_OBS_SERVICE
-                  value: mindie-motor-coordinator-obs-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-obs-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
+                - name: COORDINATOR_POD_LABEL
+                  value: app=mindie-motor-coordinator-chat-19718f
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -354,7 +599,7 @@ inputs:
                   name: mnt
               securityContext:
                 fsGroup: 1001
-              serviceAccountName: mindie-motor-controller
+              serviceAccountName: mindie-motor-controller-chat
               terminationGracePeriodSeconds: 0
               tolerations:
               - effect: NoExecute
@@ -368,7 +613,7 @@ inputs:
               volumes:
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-chat-19718f
                 name: motor-config
               - hostPath:
                   path: /var/coredump
@@ -386,14 +631,13 @@ inputs:
         - name: mindie-motor-coordinator-infer
           spec:
             ports:
-            - nodePort: 31015
-              port: 1025
+            - port: 1025
               protocol: TCP
               targetPort: 1025
             selector:
-              app: mindie-motor-coordinator
+              app: mindie-motor-coordinator-chat-19718f
             sessionAffinity: None
-            type: NodePort
+            type: ClusterIP
         - name: mindie-motor-coordinator-mgmt
           spec:
             ports:
@@ -401,29 +645,29 @@ inputs:
               protocol: TCP
               targetPort: 1026
             selector:
-              app: mindie-motor-coordinator
+              app: mindie-motor-coordinator-chat-19718f
             sessionAffinity: None
             type: ClusterIP
         - name: mindie-motor-coordinator-obs
           spec:
             ports:
-            - nodePort: 31017
-              port: 1027
+            - port: 1027
               protocol: TCP
               targetPort: 1027
             selector:
-              app: mindie-motor-coordinator
+              app: mindie-motor-coordinator-chat-19718f
             sessionAffinity: None
-            type: NodePort
+            type: ClusterIP
         spec:
           replicas: 1
           selector:
             matchLabels:
-              app: mindie-motor-coordinator
+              app: mindie-motor-coordinator-chat-19718f
           template:
             metadata:
               labels:
-                app: mindie-motor-coordinator
+                app: mindie-motor-coordinator-chat-19718f
+                pulumi-inference/service: chat
             spec:
               automountServiceAccountToken: false
               containers:
@@ -451,17 +695,24 @@ inputs:
                 - name: ROLE
                   value: coordinator
                 - name: JOB_NAME
-                  value: inference-npu-coordinator
+                  value: inference-npu-chat-19718f-coordinator
                 - name: CONTROLLER_SERVICE
-                  value: mindie-motor-service-chat-0-controller.inference-npu.svc.cluster.local
+                  value: mindie-motor-service-chat-19718f-0-controller.inference-npu.svc.cluster.local
                 - name: COORDINATOR_SERVICE
-                  value: mindie-motor-coordinator-mgmt-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-mgmt-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 - name: COORDINATOR_INFER_SERVICE
-                  value: mindie-motor-coordinator-infer-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-infer-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 - name: COORDINATOR_OBS_SERVICE
-                  value: mindie-motor-coordinator-obs-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-obs-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
+                lifecycle:
+                  preStop:
+                    exec:
+                      command:
+                      - bash
+                      - -c
+                      - $CONFIGMAP_PATH/drain.sh 120 1025
                 livenessProbe:
                   exec:
                     command:
@@ -484,7 +735,7 @@ inputs:
                 resources:
                   limits:
                     cpu: '64'
-                    memory: 8Gi
+                    memory: 128Gi
                   requests:
                     cpu: '16'
                     memory: 4Gi
@@ -512,7 +763,7 @@ inputs:
                   name: mnt
               securityContext:
                 fsGroup: 1001
-              terminationGracePeriodSeconds: 0
+              terminationGracePeriodSeconds: 150
               tolerations:
               - effect: NoExecute
                 key: node.kubernetes.io/not-ready
@@ -525,7 +776,7 @@ inputs:
               volumes:
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-chat-19718f
                 name: motor-config
               - hostPath:
                   path: /var/coredump
@@ -547,15 +798,16 @@ inputs:
           replicas: 1
           selector:
             matchLabels:
-              app: chat
+              app: chat-19718f
           template:
             metadata:
               annotations:
                 sp-block: '1'
               labels:
-                app: chat
+                app: chat-19718f
                 fault-retry-times: '10000'
                 fault-scheduling: grace
+                pulumi-inference/service: chat
                 ring-controller.atlas: ascend-910b
             spec:
               automountServiceAccountToken: false
@@ -580,15 +832,15 @@ inputs:
                 - name: ROLE
                   value: encode
                 - name: JOB_NAME
-                  value: inference-npu-chat
+                  value: inference-npu-chat-19718f
                 - name: CONTROLLER_SERVICE
-                  value: mindie-motor-service-chat-0-controller.inference-npu.svc.cluster.local
+                  value: mindie-motor-service-chat-19718f-0-controller.inference-npu.svc.cluster.local
                 - name: COORDINATOR_SERVICE
-                  value: mindie-motor-coordinator-mgmt-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-mgmt-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 - name: COORDINATOR_INFER_SERVICE
-                  value: mindie-motor-coordinator-infer-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-infer-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 - name: COORDINATOR_OBS_SERVICE
-                  value: mindie-motor-coordinator-obs-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-obs-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
                 lifecycle:
@@ -597,13 +849,19 @@ inputs:
                       command:
                       - bash
                       - -c
-                      - $CONFIGMAP_PATH/prestop.sh
+                      - $CONFIGMAP_PATH/drain.sh 120
                 name: chat
+                readinessProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/ready.sh
+                  periodSeconds: 10
+                  timeoutSeconds: 30
                 resources:
                   limits:
-                    cpu: '64'
                     huawei.com/Ascend910: 1
-                    memory: 256Gi
                   requests:
                     cpu: '16'
                     huawei.com/Ascend910: 1
@@ -626,12 +884,15 @@ inputs:
                   name: coredump
                 - mountPath: /mnt
                   name: mnt
-                - mountPath: /usr/local/Ascend/driver/tools/hccn_tool
-                  name: hccn-tool
+                - mountPath: /usr/local/Ascend/driver
+                  name: ascend-driver
+                  readOnly: true
                 - mountPath: /etc/hccn.conf
                   name: hccn-conf
                 - mountPath: /root/ascend/log
                   name: plog-path
+                - mountPath: /root/.cache
+                  name: cache-path
                 - mountPath: /mnt/models
                   name: kserve-provision-location
                   readOnly: true
@@ -661,25 +922,24 @@ inputs:
                   name: kserve-provision-location
               nodeSelector:
                 accelerator: huawei-Ascend910
-                accelerator-type: module-a3-16
               schedulerName: volcano
               securityContext:
                 fsGroup: 1001
-              terminationGracePeriodSeconds: 30
+              terminationGracePeriodSeconds: 150
               volumes:
               - hostPath:
                   path: /data
                 name: data
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-chat-19718f
                 name: motor-config
               - hostPath:
                   path: /var/queue_schedule
                 name: queue-schedule
               - emptyDir:
                   medium: Memory
-                  sizeLimit: 4Gi
+                  sizeLimit: 256Gi
                 name: dshm
               - hostPath:
                   path: /var/coredump
@@ -689,8 +949,8 @@ inputs:
                   path: /mnt
                 name: mnt
               - hostPath:
-                  path: /usr/local/Ascend/driver/tools/hccn_tool
-                name: hccn-tool
+                  path: /usr/local/Ascend/driver
+                name: ascend-driver
               - hostPath:
                   path: /etc/hccn.conf
                 name: hccn-conf
@@ -698,6 +958,10 @@ inputs:
                   path: /root/ascend/log
                   type: DirectoryOrCreate
                 name: plog-path
+              - hostPath:
+                  path: /root/.cache
+                  type: DirectoryOrCreate
+                name: cache-path
               - emptyDir: {}
                 name: kserve-provision-location
         workload:
@@ -713,15 +977,16 @@ inputs:
           replicas: 1
           selector:
             matchLabels:
-              app: chat
+              app: chat-19718f
           template:
             metadata:
               annotations:
                 sp-block: '1'
               labels:
-                app: chat
+                app: chat-19718f
                 fault-retry-times: '10000'
                 fault-scheduling: grace
+                pulumi-inference/service: chat
                 ring-controller.atlas: ascend-910b
             spec:
               automountServiceAccountToken: false
@@ -746,15 +1011,15 @@ inputs:
                 - name: ROLE
                   value: prefill
                 - name: JOB_NAME
-                  value: inference-npu-chat
+                  value: inference-npu-chat-19718f
                 - name: CONTROLLER_SERVICE
-                  value: mindie-motor-service-chat-0-controller.inference-npu.svc.cluster.local
+                  value: mindie-motor-service-chat-19718f-0-controller.inference-npu.svc.cluster.local
                 - name: COORDINATOR_SERVICE
-                  value: mindie-motor-coordinator-mgmt-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-mgmt-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 - name: COORDINATOR_INFER_SERVICE
-                  value: mindie-motor-coordinator-infer-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-infer-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 - name: COORDINATOR_OBS_SERVICE
-                  value: mindie-motor-coordinator-obs-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-obs-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
                 lifecycle:
@@ -763,13 +1028,19 @@ inputs:
                       command:
                       - bash
                       - -c
-                      - $CONFIGMAP_PATH/prestop.sh
+                      - $CONFIGMAP_PATH/drain.sh 120
                 name: chat
+                readinessProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/ready.sh
+                  periodSeconds: 10
+                  timeoutSeconds: 30
                 resources:
                   limits:
-                    cpu: '64'
                     huawei.com/Ascend910: 1
-                    memory: 256Gi
                   requests:
                     cpu: '16'
                     huawei.com/Ascend910: 1
@@ -792,12 +1063,15 @@ inputs:
                   name: coredump
                 - mountPath: /mnt
                   name: mnt
-                - mountPath: /usr/local/Ascend/driver/tools/hccn_tool
-                  name: hccn-tool
+                - mountPath: /usr/local/Ascend/driver
+                  name: ascend-driver
+                  readOnly: true
                 - mountPath: /etc/hccn.conf
                   name: hccn-conf
                 - mountPath: /root/ascend/log
                   name: plog-path
+                - mountPath: /root/.cache
+                  name: cache-path
                 - mountPath: /mnt/models
                   name: kserve-provision-location
                   readOnly: true
@@ -827,25 +1101,24 @@ inputs:
                   name: kserve-provision-location
               nodeSelector:
                 accelerator: huawei-Ascend910
-                accelerator-type: module-a3-16
               schedulerName: volcano
               securityContext:
                 fsGroup: 1001
-              terminationGracePeriodSeconds: 30
+              terminationGracePeriodSeconds: 150
               volumes:
               - hostPath:
                   path: /data
                 name: data
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-chat-19718f
                 name: motor-config
               - hostPath:
                   path: /var/queue_schedule
                 name: queue-schedule
               - emptyDir:
                   medium: Memory
-                  sizeLimit: 4Gi
+                  sizeLimit: 256Gi
                 name: dshm
               - hostPath:
                   path: /var/coredump
@@ -855,8 +1128,8 @@ inputs:
                   path: /mnt
                 name: mnt
               - hostPath:
-                  path: /usr/local/Ascend/driver/tools/hccn_tool
-                name: hccn-tool
+                  path: /usr/local/Ascend/driver
+                name: ascend-driver
               - hostPath:
                   path: /etc/hccn.conf
                 name: hccn-conf
@@ -864,6 +1137,10 @@ inputs:
                   path: /root/ascend/log
                   type: DirectoryOrCreate
                 name: plog-path
+              - hostPath:
+                  path: /root/.cache
+                  type: DirectoryOrCreate
+                name: cache-path
               - emptyDir: {}
                 name: kserve-provision-location
         workload:
@@ -879,15 +1156,16 @@ inputs:
           replicas: 1
           selector:
             matchLabels:
-              app: chat
+              app: chat-19718f
           template:
             metadata:
               annotations:
                 sp-block: '1'
               labels:
-                app: chat
+                app: chat-19718f
                 fault-retry-times: '10000'
                 fault-scheduling: grace
+                pulumi-inference/service: chat
                 ring-controller.atlas: ascend-910b
             spec:
               automountServiceAccountToken: false
@@ -912,15 +1190,15 @@ inputs:
                 - name: ROLE
                   value: decode
                 - name: JOB_NAME
-                  value: inference-npu-chat
+                  value: inference-npu-chat-19718f
                 - name: CONTROLLER_SERVICE
-                  value: mindie-motor-service-chat-0-controller.inference-npu.svc.cluster.local
+                  value: mindie-motor-service-chat-19718f-0-controller.inference-npu.svc.cluster.local
                 - name: COORDINATOR_SERVICE
-                  value: mindie-motor-coordinator-mgmt-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-mgmt-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 - name: COORDINATOR_INFER_SERVICE
-                  value: mindie-motor-coordinator-infer-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-infer-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 - name: COORDINATOR_OBS_SERVICE
-                  value: mindie-motor-coordinator-obs-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-obs-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
                 lifecycle:
@@ -929,13 +1207,19 @@ inputs:
                       command:
                       - bash
                       - -c
-                      - $CONFIGMAP_PATH/prestop.sh
+                      - $CONFIGMAP_PATH/drain.sh 120
                 name: chat
+                readinessProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/ready.sh
+                  periodSeconds: 10
+                  timeoutSeconds: 30
                 resources:
                   limits:
-                    cpu: '64'
                     huawei.com/Ascend910: 1
-                    memory: 256Gi
                   requests:
                     cpu: '16'
                     huawei.com/Ascend910: 1
@@ -958,12 +1242,15 @@ inputs:
                   name: coredump
                 - mountPath: /mnt
                   name: mnt
-                - mountPath: /usr/local/Ascend/driver/tools/hccn_tool
-                  name: hccn-tool
+                - mountPath: /usr/local/Ascend/driver
+                  name: ascend-driver
+                  readOnly: true
                 - mountPath: /etc/hccn.conf
                   name: hccn-conf
                 - mountPath: /root/ascend/log
                   name: plog-path
+                - mountPath: /root/.cache
+                  name: cache-path
                 - mountPath: /mnt/models
                   name: kserve-provision-location
                   readOnly: true
@@ -993,25 +1280,24 @@ inputs:
                   name: kserve-provision-location
               nodeSelector:
                 accelerator: huawei-Ascend910
-                accelerator-type: module-a3-16
               schedulerName: volcano
               securityContext:
                 fsGroup: 1001
-              terminationGracePeriodSeconds: 30
+              terminationGracePeriodSeconds: 150
               volumes:
               - hostPath:
                   path: /data
                 name: data
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-chat-19718f
                 name: motor-config
               - hostPath:
                   path: /var/queue_schedule
                 name: queue-schedule
               - emptyDir:
                   medium: Memory
-                  sizeLimit: 4Gi
+                  sizeLimit: 256Gi
                 name: dshm
               - hostPath:
                   path: /var/coredump
@@ -1021,8 +1307,8 @@ inputs:
                   path: /mnt
                 name: mnt
               - hostPath:
-                  path: /usr/local/Ascend/driver/tools/hccn_tool
-                name: hccn-tool
+                  path: /usr/local/Ascend/driver
+                name: ascend-driver
               - hostPath:
                   path: /etc/hccn.conf
                 name: hccn-conf
@@ -1030,6 +1316,10 @@ inputs:
                   path: /root/ascend/log
                   type: DirectoryOrCreate
                 name: plog-path
+              - hostPath:
+                  path: /root/.cache
+                  type: DirectoryOrCreate
+                name: cache-path
               - emptyDir: {}
                 name: kserve-provision-location
         workload:
@@ -1045,15 +1335,16 @@ inputs:
           replicas: 1
           selector:
             matchLabels:
-              app: chat
+              app: chat-19718f
           template:
             metadata:
               annotations:
                 sp-block: '2'
               labels:
-                app: chat
+                app: chat-19718f
                 fault-retry-times: '10000'
                 fault-scheduling: grace
+                pulumi-inference/service: chat
                 ring-controller.atlas: ascend-910b
             spec:
               automountServiceAccountToken: false
@@ -1078,15 +1369,15 @@ inputs:
                 - name: ROLE
                   value: union
                 - name: JOB_NAME
-                  value: inference-npu-chat
+                  value: inference-npu-chat-19718f
                 - name: CONTROLLER_SERVICE
-                  value: mindie-motor-service-chat-0-controller.inference-npu.svc.cluster.local
+                  value: mindie-motor-service-chat-19718f-0-controller.inference-npu.svc.cluster.local
                 - name: COORDINATOR_SERVICE
-                  value: mindie-motor-coordinator-mgmt-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-mgmt-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 - name: COORDINATOR_INFER_SERVICE
-                  value: mindie-motor-coordinator-infer-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-infer-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 - name: COORDINATOR_OBS_SERVICE
-                  value: mindie-motor-coordinator-obs-chat-0-coordinator.inference-npu.svc.cluster.local
+                  value: mindie-motor-coordinator-obs-chat-19718f-0-coordinator.inference-npu.svc.cluster.local
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
                 lifecycle:
@@ -1095,13 +1386,19 @@ inputs:
                       command:
                       - bash
                       - -c
-                      - $CONFIGMAP_PATH/prestop.sh
+                      - $CONFIGMAP_PATH/drain.sh 120
                 name: chat
+                readinessProbe:
+                  exec:
+                    command:
+                    - bash
+                    - -c
+                    - $CONFIGMAP_PATH/ready.sh
+                  periodSeconds: 10
+                  timeoutSeconds: 30
                 resources:
                   limits:
-                    cpu: '64'
                     huawei.com/Ascend910: 2
-                    memory: 256Gi
                   requests:
                     cpu: '16'
                     huawei.com/Ascend910: 2
@@ -1124,12 +1421,15 @@ inputs:
                   name: coredump
                 - mountPath: /mnt
                   name: mnt
-                - mountPath: /usr/local/Ascend/driver/tools/hccn_tool
-                  name: hccn-tool
+                - mountPath: /usr/local/Ascend/driver
+                  name: ascend-driver
+                  readOnly: true
                 - mountPath: /etc/hccn.conf
                   name: hccn-conf
                 - mountPath: /root/ascend/log
                   name: plog-path
+                - mountPath: /root/.cache
+                  name: cache-path
                 - mountPath: /mnt/models
                   name: kserve-provision-location
                   readOnly: true
@@ -1159,25 +1459,24 @@ inputs:
                   name: kserve-provision-location
               nodeSelector:
                 accelerator: huawei-Ascend910
-                accelerator-type: module-a3-16
               schedulerName: volcano
               securityContext:
                 fsGroup: 1001
-              terminationGracePeriodSeconds: 30
+              terminationGracePeriodSeconds: 150
               volumes:
               - hostPath:
                   path: /data
                 name: data
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-chat-19718f
                 name: motor-config
               - hostPath:
                   path: /var/queue_schedule
                 name: queue-schedule
               - emptyDir:
                   medium: Memory
-                  sizeLimit: 4Gi
+                  sizeLimit: 256Gi
                 name: dshm
               - hostPath:
                   path: /var/coredump
@@ -1187,8 +1486,8 @@ inputs:
                   path: /mnt
                 name: mnt
               - hostPath:
-                  path: /usr/local/Ascend/driver/tools/hccn_tool
-                name: hccn-tool
+                  path: /usr/local/Ascend/driver
+                name: ascend-driver
               - hostPath:
                   path: /etc/hccn.conf
                 name: hccn-conf
@@ -1196,6 +1495,10 @@ inputs:
                   path: /root/ascend/log
                   type: DirectoryOrCreate
                 name: plog-path
+              - hostPath:
+                  path: /root/.cache
+                  type: DirectoryOrCreate
+                name: cache-path
               - emptyDir: {}
                 name: kserve-provision-location
         workload:
@@ -1216,19 +1519,20 @@ inputs:
               protocol: TCP
               targetPort: 9003
             selector:
-              app: mindie-motor-kv-pool
+              app: mindie-motor-kv-pool-chat-19718f
             sessionAffinity: None
             type: ClusterIP
         spec:
           replicas: 1
           selector:
             matchLabels:
-              app: mindie-motor-kv-pool
+              app: mindie-motor-kv-pool-chat-19718f
           template:
             metadata:
               labels:
-                app: mindie-motor-kv-pool
-                deploy-name: mindie-motor-kv-pool
+                app: mindie-motor-kv-pool-chat-19718f
+                deploy-name: mindie-motor-kv-pool-chat-19718f
+                pulumi-inference/service: chat
             spec:
               automountServiceAccountToken: false
               containers:
@@ -1248,7 +1552,7 @@ inputs:
                 - name: ROLE
                   value: kv_pool
                 - name: KVP_MASTER_SERVICE
-                  value: kvp-master-chat-0-kv-pool.inference-npu.svc.cluster.local
+                  value: kvp-master-chat-19718f-0-kv-pool.inference-npu.svc.cluster.local
                 - name: KV_POOL_PORT
                   value: '50088'
                 - name: DEFAULT_KV_LEASE_TTL
@@ -1283,7 +1587,7 @@ inputs:
               volumes:
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-chat-19718f
                 name: motor-config
               - hostPath:
                   path: /var/coredump
@@ -1305,19 +1609,20 @@ inputs:
               protocol: TCP
               targetPort: 13333
             selector:
-              app: mindie-motor-kv-conductor
+              app: mindie-motor-kv-conductor-chat-19718f
             sessionAffinity: None
             type: ClusterIP
         spec:
           replicas: 1
           selector:
             matchLabels:
-              app: mindie-motor-kv-conductor
+              app: mindie-motor-kv-conductor-chat-19718f
           template:
             metadata:
               labels:
-                app: mindie-motor-kv-conductor
-                deploy-name: mindie-motor-kv-conductor
+                app: mindie-motor-kv-conductor-chat-19718f
+                deploy-name: mindie-motor-kv-conductor-chat-19718f
+                pulumi-inference/service: chat
             spec:
               automountServiceAccountToken: false
               containers:
@@ -1337,7 +1642,7 @@ inputs:
                 - name: ROLE
                   value: kv_conductor
                 - name: KVP_MASTER_SERVICE
-                  value: kvp-master-chat-0-kv-pool.inference-npu.svc.cluster.local
+                  value: kvp-master-chat-19718f-0-kv-pool.inference-npu.svc.cluster.local
                 image: registry.example.com/mindie-motor:3.1.0-a3
                 imagePullPolicy: IfNotPresent
                 name: mindie-motor-kv-conductor
@@ -1368,7 +1673,7 @@ inputs:
               volumes:
               - configMap:
                   defaultMode: 360
-                  name: motor-config
+                  name: motor-config-chat-19718f
                 name: motor-config
               - hostPath:
                   path: /var/coredump
@@ -1380,15 +1685,12 @@ inputs:
         workload:
           apiVersion: apps/v1
           kind: Deployment
-replaceOnChanges:
-- spec.template.roles[*].spec
-- spec.template.roles[*].services
-- spec.template.roles[*].metadata
-- metadata.annotations["pulumi-inference/boot-digest"]
+replaceOnChanges: []
 timeouts:
-  create: 3600s
-  update: 3600s
-urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::inference-npu/chat
+  create: 300s
+  delete: 450s
+  update: 300s
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:mindcluster.huawei.com/v1:InferServiceSet::inference-npu/chat-chat-19718f
 ---
 deleteBeforeReplace: false
 dependsOn:
@@ -1398,7 +1700,7 @@ inputs:
   apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRole
   metadata:
-    name: mindie-controller-role-inference-npu
+    name: mindie-controller-role-inference-npu.chat
   rules:
   - apiGroups:
     - ''
@@ -1426,7 +1728,7 @@ inputs:
     - watch
 replaceOnChanges: []
 timeouts: {}
-urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::inference-npu/chat-controller
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRole::inference-npu/chat-controller-chat
 ---
 deleteBeforeReplace: false
 dependsOn:
@@ -1436,18 +1738,18 @@ inputs:
   apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRoleBinding
   metadata:
-    name: mindie-controller-binding-inference-npu
+    name: mindie-controller-binding-inference-npu.chat
   roleRef:
     apiGroup: rbac.authorization.k8s.io
     kind: ClusterRole
-    name: mindie-controller-role-inference-npu
+    name: mindie-controller-role-inference-npu.chat
   subjects:
   - kind: ServiceAccount
-    name: mindie-motor-controller
+    name: mindie-motor-controller-chat
     namespace: inference-npu
 replaceOnChanges: []
 timeouts: {}
-urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-npu/chat-controller
+urn: urn:pulumi:npu::inference::pulumi-inference:index:LLMInferenceService$pulumi-inference:index:InferServiceSet$kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding::inference-npu/chat-controller-chat
 ---
 deleteBeforeReplace: false
 dependsOn: []

@@ -84,14 +84,19 @@ def _of_kserve(cluster: Cluster, parent: Manifest, earlier: Found | None) -> Fou
 
 
 def _of_motor(cluster: Cluster, one_set: Manifest) -> Found:
-    namespace = one_set["metadata"]["namespace"]
+    namespace, suffix = one_set["metadata"]["namespace"], motor.identity_suffix(one_set["metadata"]["name"])
+    pods = (role["spec"]["template"]["spec"] for role in one_set["spec"]["template"]["roles"])
+    claims = {
+        dig(one, "persistentVolumeClaim", "claimName") or "" for pod in pods for one in pod.get("volumes", ())
+    }
     others = [
         cluster.kube.get(kind, namespace, name)
         for kind, name in (
-            (kinds.SERVICE_ACCOUNT, motor.ACCOUNT),
-            (kinds.CLUSTER_ROLE, motor.cluster_role_name(namespace)),
-            (kinds.CLUSTER_ROLE_BINDING, motor.binding_name(namespace)),
-            (kinds.CONFIG_MAP, motor.CONFIG_MAP),
+            (kinds.SERVICE_ACCOUNT, motor.ACCOUNT + suffix),
+            (kinds.CLUSTER_ROLE, motor.cluster_role_name(namespace, suffix)),
+            (kinds.CLUSTER_ROLE_BINDING, motor.binding_name(namespace, suffix)),
+            (kinds.CONFIG_MAP, motor.CONFIG_MAP + suffix),
+            *((kinds.CLAIM, name) for name in sorted(claims) if name.startswith(motor.CLAIM_PREFIX)),
         )
     ]
     return Found(None, [], [*filter(None, others), one_set])
@@ -111,10 +116,12 @@ def find(cluster: Cluster, namespace: str, name: str, earlier: Found | None) -> 
         raise AdoptionError(f"the {SERVICE} {namespace}/{name} is being deleted")
     if one_set := cluster.kube.get(kinds.INFER_SERVICE_SET, namespace, name):
         return _of_motor(cluster, one_set)
-    if cluster.kube.get_if_allowed(kinds.CONFIG_MAP, namespace, motor.CONFIG_MAP):
-        sets = [one["metadata"]["name"] for one in cluster.kube.items(kinds.INFER_SERVICE_SET, namespace)]
+    sets = [
+        one["metadata"]["name"] for one in cluster.kube.items_if_allowed(kinds.INFER_SERVICE_SET, namespace)
+    ]
+    if sets or cluster.kube.get_if_allowed(kinds.CONFIG_MAP, namespace, motor.CONFIG_MAP):
         raise AdoptionError(
-            f"the set of Motor's in {namespace} is called {', '.join(sets)}"
+            f"{namespace} has no {SERVICE} {name}, and its sets are called {', '.join(sets)}"
             if sets
             else f"Motor runs in {namespace} without an InferServiceSet. Its pods cannot be kept, since only "
             "the operator's own pods can belong to a set. Deploy beside it, and move the clients"

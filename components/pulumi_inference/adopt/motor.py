@@ -57,6 +57,8 @@ def _env_in(data: dict[str, str]) -> dict[str, dict[str, str]]:
         section: {name: value for name, value in variables.items() if common.get(name) != value}
         for section, variables in sections.items()
     }
+    if motor.section_of(motor.KV_STORE) in _config_in(data) and motor.POOL_ENV in own:
+        own[motor.STORE_ENV] = own.pop(motor.POOL_ENV)
     return own | {motor.COMMON_ENV: common}
 
 
@@ -72,7 +74,8 @@ def _differing_keys(running: Any, ours: Any, path: tuple[str, ...] = ()) -> Iter
     if isinstance(running, dict) and isinstance(ours, dict):
         for key in running | ours:
             # We write down counts that the deployer leaves out, so the roles are compared for those.
-            if not (path == (DEPLOY,) and any(key in keys[:3] for keys in motor.ENGINES.values())):
+            is_count = path == (DEPLOY,) and any(key in keys[:3] for keys in motor.ENGINES.values())
+            if not (is_count or (key == "default_kv_lease_ttl" and key not in running)):
                 yield from _differing_keys(running.get(key), ours.get(key), (*path, key))
     elif running != ours:
         yield ".".join(path)

@@ -9,7 +9,9 @@ from pulumi_inference.adopt.found import KSERVE_GROUP
 from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Manifest, title
 from pulumi_inference.facts.untyped import dig
+from pulumi_inference.impact.causes import template_changes
 from pulumi_inference.live.client import OWN_MANAGER
+from pulumi_inference.reading.errors import some_of
 
 KSERVES_MANAGER = "manager"
 _LEAVING = f"{OWN_MANAGER}-adopt"
@@ -93,8 +95,8 @@ def _hand_to_leaving_manager(cluster: Cluster, manifest: Manifest, current: Coll
     )
 
 
-def _pods_of(manifest: Manifest) -> list[Any]:
-    return [dig(manifest, "spec", key) for key in ("template", "leaderWorkerTemplate", "networkConfig")]
+def _pods_of(manifest: Manifest) -> Manifest:
+    return {key: dig(manifest, "spec", key) for key in ("template", "leaderWorkerTemplate", "networkConfig")}
 
 
 def remove_old_fields(cluster: Cluster, manifest: Manifest, current: Collection[str]) -> None:
@@ -108,6 +110,9 @@ def remove_old_fields(cluster: Cluster, manifest: Manifest, current: Collection[
     live = cluster.live(manifest)
     identity = {key: value for key, value in live["metadata"].items() if key in ("name", "namespace", "uid")}
     nothing = {"apiVersion": live["apiVersion"], "kind": live["kind"], "metadata": identity}
-    if _pods_of(cluster.kube.apply(nothing, _LEAVING, dry_run=True)) != _pods_of(live):
-        raise AdoptionError(f"the pod template of {title(manifest)} has changed since it was saved")
+    without = cluster.kube.apply(nothing, _LEAVING, dry_run=True)
+    if changes := list(template_changes(_pods_of(live), _pods_of(without))):
+        raise AdoptionError(
+            f"the pods of {title(manifest)} have changed since they were saved: {some_of(changes)}"
+        )
     cluster.kube.apply(nothing, _LEAVING)

@@ -62,11 +62,9 @@ class ServiceUpdate:
                 child.parent == SET and not isinstance(rendered.service, KServeService)
             )
             part = () if is_direct else (tokens.PREFIX + child.parent.component,)
-            token = tokens.token_of(kinds.kind_of(child.manifest))
             yield self._own_urn(rendered, child.parent.suffix if part else "", *part)
-            yield self._own_urn(rendered, child.suffix, *part, token)
-            if child.manifest["kind"] == kinds.CONFIG_MAP.kind:
-                yield self._own_urn(rendered, child.suffix, *part, token + tokens.PATCH)
+            for token in tokens.tokens_of(kinds.kind_of(child.manifest)):
+                yield self._own_urn(rendered, child.suffix, *part, token)
 
     def _shared_urns(self) -> Iterator[str]:
         """A look-up is read in every run, and needs its namespace and the first service that asks for it."""
@@ -74,6 +72,10 @@ class ServiceUpdate:
             yield self._urn(namespace["metadata"]["name"], tokens.token_of(kinds.NAMESPACE) + tokens.PATCH)
         askers = {lookup: one for one in reversed(self._plan.services) for lookup in one.facts_asked_for}
         yield from map(self._own_urn, askers.values())
+        # Another service may have been the first until now. Pulumi then has to forget what that one read.
+        yield from (
+            urn for urn, one in self._stored().items() if one.get("external") and tokens.PREFIX in urn
+        )
 
     def _run(self, *arguments: str, shows_output: bool = False) -> subprocess.CompletedProcess[str]:
         command = self._cli.command(*arguments)
@@ -124,7 +126,9 @@ class ServiceUpdate:
         preview = json.loads(done.stdout) if done.stdout.startswith("{") else {}
         if done.returncode:
             errors = [
-                one["message"] for one in mappings(preview.get("diagnostics")) if one["severity"] == "error"
+                one["message"]
+                for one in mappings(preview.get("diagnostics"))
+                if one["severity"] in ("error", "info#err")
             ]
             raise AdoptionError(f"pulumi preview has failed. {''.join([*errors, done.stderr]).strip()}")
         config = {key.removeprefix("kubernetes:"): value for key, value in mapping(preview, "config").items()}

@@ -87,7 +87,7 @@ def _warnings(takeover: Takeover) -> Iterator[str]:
         if running and running["spec"]["replicas"] == 1 and server.leader.accelerators != 0:
             yield f"{title(running)} has one replica, so its later rollout needs a spare one, or is an outage"
     if not found.parent:
-        yield "the operator never rolls pods, so the later move to our template replaces the set"
+        yield "the operator never rolls pods, so the later move to our template makes a new set"
     yield f"{takeover.record.folder} will hold the pods' variables in the clear. Read it before you commit it"
 
 

@@ -27,6 +27,7 @@ _NOT_KSERVES = (
     kinds.DISRUPTION_BUDGET,
     kinds.CONFIG_MAP,
     kinds.CERTIFICATE,
+    kinds.CLAIM,
 )
 
 
@@ -63,7 +64,11 @@ class Takeover:
 
     @cached_property
     def _ordinary_plan(self) -> Plan:
-        return self._plan_with(None)
+        # A set keeps Motor's own shape for as long as its pods are kept.
+        nothing = KeptPods.model_construct(keep_pods=True, workloads=[], children=[])
+        return self._plan_with(
+            None if self.found.parent else Adoption(nothing, self.record.folder, is_running=True)
+        )
 
     @property
     def described(self) -> Rendered:

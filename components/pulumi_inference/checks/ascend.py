@@ -11,7 +11,7 @@ from pulumi_inference.engines.base import Sizes
 from pulumi_inference.engines.vllm.kv_transfer import connectors
 from pulumi_inference.facts import motor
 from pulumi_inference.facts.generations import Change
-from pulumi_inference.facts.motor import DEPLOY, whole_number
+from pulumi_inference.facts.motor import DEPLOY, OPTIONS, whole_number
 from pulumi_inference.loading.services import MotorService, MotorSet
 from pulumi_inference.render.rendered import Rendered
 
@@ -59,7 +59,7 @@ def ascend_npus(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
                 f"and all {whole} for each of several. Use such a count"
             )
             yield Violation(path, message, uncertain=True)
-        elif hardware.family == "A5" and engine.npus < whole:
+        elif hardware.uses_host_network and engine.npus < whole:
             message = (
                 f"pods on the host's network may share a node and clash on its ports. Take all {whole} NPUs"
             )
@@ -71,6 +71,8 @@ class _Misfit(NamedTuple):
 
     outcome: str
     uncertain: bool = False
+    fix: str = "Make pods x NPUs equal its ranks"
+    errors_need: Change | None = None
 
 
 def _has_endpoint_for_each_rank(section: "EngineSection") -> bool:
@@ -88,11 +90,14 @@ def _misfit(engine: "EngineRole", sizes: Sizes) -> _Misfit | None:
         if has_endpoints and engine.pods < (pods := sizes.data * sizes.nodes):
             return _Misfit(f"needs {pods} pods, so the instance never assembles")
         return None
-    if has_endpoints and engine.npus < sizes.per_rank:
-        return _Misfit(
-            f"needs {sizes.per_rank} NPUs in one pod unless enable_multi_endpoints is false, "
-            "so the pod fails at start"
-        )
+    if engine.npus < sizes.per_rank:
+        nodes = math.ceil(sizes.per_rank / engine.npus)
+        fix = f"Set enable_multi_endpoints: false, and in engine_config nnodes: {nodes} and a master_port"
+        if has_endpoints:
+            return _Misfit(f"needs {sizes.per_rank} NPUs in one pod, so the pod fails at start", fix=fix)
+        if sizes.nodes != nodes or engine.section.option("master_port") is None:
+            outcome = f"spans {nodes} pods, which get no rank and wait for each other for ever"
+            return _Misfit(outcome, fix=fix, errors_need=Change.NEW_ERRORS)
     endpoints = engine.pods * min(sizes.data, engine.npus // sizes.per_rank)
     if has_endpoints and endpoints != sizes.data:
         outcome = f"gives {endpoints} endpoints for {sizes.data} ranks, so the instance may never assemble"
@@ -114,10 +119,10 @@ def ascend_parallel(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
             yield Violation(path, message, errors_need=Change.NEW_ERRORS)
         if (sizes := server.view.sizes) and (misfit := _misfit(engine, sizes)):
             message = (
-                f"on {engine.pods} x {engine.npus} NPUs, the engine ({sizes}) {misfit.outcome}. "
-                "Make pods x NPUs equal its ranks"
+                f"on {engine.pods} x {engine.npus} NPUs, the engine ({sizes}) {misfit.outcome}. {misfit.fix}"
             )
-            yield Violation(motor_set.origin((DEPLOY, engine.keys.npus)), message, uncertain=misfit.uncertain)
+            path = motor_set.origin((DEPLOY, engine.keys.npus))
+            yield Violation(path, message, uncertain=misfit.uncertain, errors_need=misfit.errors_need)
 
 
 @check("ascend-kv-port", "warning")
@@ -135,3 +140,53 @@ def ascend_kv_port(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
                     f"so starts fail on port {port} now and then. Use {end} or above"
                 )
                 yield Violation(path, message, uncertain=True)
+
+
+@check("ascend-kv-pool", "warning")
+def ascend_kv_pool(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+    """The KV store is written in a form that the image's release of Motor does not know."""
+    if not isinstance(rendered.service, MotorService):
+        return
+    motor_set, config = rendered.service.motor, rendered.service.motor.config
+    is_older = motor.is_older_than_3_1(config.image_of(motor.KV_STORE if config.kv_store else motor.KV_POOL))
+    old_key, new_key = map(motor.section_of, (motor.KV_POOL, motor.KV_STORE))
+    if motor_set.raw_config.get(old_key) and not (is_older or motor_set.scripts):
+        message = (
+            f"in an image from July 2026 or later, its pod exits with `Unknown ROLE=kv_pool`. For those, "
+            f"call it {new_key}, with backend: mooncake"
+        )
+        yield Violation(motor_set.origin((old_key,)), message, uncertain=True)
+    elif config.kv_store and motor_set.raw_config.get(new_key) and is_older:
+        message = f"is newer than the image, whose scripts do not know ROLE=kv_store. Call it {old_key}"
+        yield Violation(motor_set.origin((new_key,)), message, uncertain=True)
+
+
+@check("ascend-rollout", "error")
+def ascend_rollout(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+    """`OneAtATime` cannot carry this set. An image without a readiness probe is a warning."""
+    for (motor_set, engine), server in zip(_engines(rendered), rendered.servers, strict=False):
+        path, is_stepwise = (
+            motor_set.origin((OPTIONS, "rolloutStrategy")),
+            rendered.rollout is motor.Rollout.ONE_AT_A_TIME,
+        )
+        if is_stepwise and "scalingPolicy" in server.manifest:
+            message = f"the autoscaler of {engine.role} would put back each instance that is stopped"
+            yield Violation(path, f"{message}. Remove its scaling, or take BlueGreen")
+        elif is_stepwise and engine.instances < 2:
+            message = f"{engine.role} has one instance, so stopping it is an outage"
+            yield Violation(path, f"{message}. Add one, or take BlueGreen or Recreate")
+        if is_stepwise and server is rendered.main and not rendered.service.waits:
+            yield Violation(
+                path, "an update that does not wait would stop all instances at once. Let it wait"
+            )
+        is_gapless = rendered.rollout in (motor.Rollout.BLUE_GREEN, motor.Rollout.ONE_AT_A_TIME)
+        if (
+            is_gapless
+            and server is rendered.main
+            and motor.is_older_than_3_1(motor_set.config.image_of(engine.role))
+        ):
+            message = (
+                "has no readiness probe for engines, so a change stops the old instances before the model "
+                "has loaded. Take Motor 3.1 or later"
+            )
+            yield Violation(motor_set.origin((DEPLOY, "image_name")), message, uncertain=True)

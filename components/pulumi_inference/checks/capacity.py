@@ -10,6 +10,7 @@ from pulumi_inference.checks.api import Unchecked, Violation, check
 from pulumi_inference.checks.facts import NO_BUDGET, NO_NODE_POOLS
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import labels, quantities, workloads
+from pulumi_inference.facts.motor import Rollout
 from pulumi_inference.render.model_server import ModelServer
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.settings import Cluster
@@ -126,6 +127,25 @@ def _stuck_rollout(server: ModelServer, resource: str, per_replica: int, totals:
     return None
 
 
+def _stuck_sets(rendered: Rendered, totals: _Totals) -> Iterator[Violation]:
+    """Yields a violation where the stack leaves no room for a second set."""
+    needed: Counter[str] = Counter()
+    for server in rendered.servers:
+        held = workloads.accelerators_of(server.manifest)
+        needed.update({name: count * server.manifest["replicas"] for name, count in held.items()})
+    for resource in sorted(needed.keys() & totals.available.keys()):
+        for scale, used in (("minimum", totals.lowest), ("maximum", totals.highest)):
+            if 0 <= (spare := totals.available[resource] - used[resource]) < needed[resource]:
+                message = (
+                    f"a new set beside the old one needs {needed[resource]} spare {resource}, and at "
+                    f"its {scale} scale the stack leaves {spare}, so the next change hangs. Set "
+                    "rolloutStrategy: OneAtATime, which costs one instance of each role meanwhile, "
+                    "or Recreate, which is an outage"
+                )
+                yield Violation(rendered.main.paths.replicas, message, uncertain=scale == "maximum")
+                break
+
+
 @check("rollout-stuck", "error")
 def rollout_stuck(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
     """A rollout starts new pods before it stops old ones, and no accelerators are spare for them."""
@@ -133,6 +153,8 @@ def rollout_stuck(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unch
     if not totals.available:
         yield NO_BUDGET
         return
+    if rendered.rollout is Rollout.BLUE_GREEN:
+        yield from _stuck_sets(rendered, totals)
     for server in rendered.servers:
         held = workloads.accelerators_of(server.manifest, stack.settings.cluster.accelerator_resources)
         for resource, count in held.items():

@@ -105,6 +105,12 @@ class Change(Enum):
         2,
         "The first change to a new workload can be previewed even where it removes a field.",
     )
+    SETS_HAVE_REVISIONS = (
+        2,
+        "On Ascend, a change makes [a new set beside the old one](ascend.md#changes), behind Services of "
+        "ours. Its pods are probed and drained, have current Motor's limits and mounts, and select no "
+        "`accelerator-type` on A2 and A3.",
+    )
     NEW_ERRORS = (
         2,
         "The [checks](checks.md#all-checks) that generation 1 holds to warnings can give errors.",

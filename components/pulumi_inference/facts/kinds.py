@@ -52,6 +52,7 @@ OLD_POOL_GROUP = "inference.networking.x-k8s.io"
 _RBAC = "rbac.authorization.k8s.io/v1"
 _EXTENSION = "the Gateway API Inference Extension"
 
+CLAIM = Kind("v1", "PersistentVolumeClaim", "persistentvolumeclaims", traits=Trait.NEEDED_BY_PODS)
 CLAIM_TEMPLATE = Kind(
     "resource.k8s.io/v1", "ResourceClaimTemplate", "resourceclaimtemplates", traits=Trait.NEEDED_BY_PODS
 )

@@ -1,16 +1,18 @@
 """What a preview does to each role of each service."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pulumi_inference.facts import kinds, labels, workloads
 from pulumi_inference.facts.kinds import Trait
+from pulumi_inference.facts.motor import Rollout
 from pulumi_inference.facts.untyped import mapping
-from pulumi_inference.impact import causes, hazards
+from pulumi_inference.impact import causes, hazards, sets
 from pulumi_inference.impact.preview import SECRET, Preview, Step
-from pulumi_inference.impact.units import State, Unit, units_of
+from pulumi_inference.impact.units import State, Unit, workload_units
 
+_SET_IS_DOWN = "the whole set is deleted, then made anew"
 _ROLLING_PATHS = re.compile(r"spec\.(template|leaderWorkerTemplate|networkConfig)\b")
 
 
@@ -76,7 +78,11 @@ class ServiceImpact:
         is_set = any(step.kind == kinds.INFER_SERVICE_SET.kind for step in self.steps)
         if self._leaves_group_quietly:
             own.append("It is removed. Its weight was 0, so only requests to its own path fail.")
-        return [*dict.fromkeys(refusals), *([] if is_set else hazards.mixed_releases(units)), *own]
+        return [
+            *dict.fromkeys(refusals),
+            *(sets.succession_warnings(units) if is_set else hazards.mixed_releases(units)),
+            *own,
+        ]
 
     @property
     def outages(self) -> list[str]:
@@ -86,9 +92,12 @@ class ServiceImpact:
             return (
                 ["the service is stopped or removed"] if had_pods and not self._leaves_group_quietly else []
             )
-        if self._is_replaced(kinds.INFER_SERVICE_SET):
-            return ["the whole set is deleted, then made anew"]
+        if self._is_replaced(kinds.INFER_SERVICE_SET) or any(
+            role.outage == _SET_IS_DOWN for role in self.roles
+        ):
+            return [_SET_IS_DOWN]
         outages = [f"{role.unit.role} {role.outage}" for role in self.roles if role.outage]
+        outages += sets.lost_addresses(self.steps)
         for step in self.steps:
             if step.operation == "replace" and kinds.has_trait(step.kind, Trait.CARRIES_REQUESTS):
                 outages.append(f"the {step.kind} is replaced")
@@ -189,6 +198,39 @@ def _replaced(unit: Unit, before: State, after: State, step: Step, steps: list[S
     return RoleImpact(unit, "replaced", why, before.pods, least, peak, outage if before.pods else "")
 
 
+def _succeeded(unit: Unit, before: State, after: State, step: Step, steps: list[Step]) -> RoleImpact:
+    """Assesses a role whose set gives way to another."""
+    predecessor, strategy = unit.predecessor, sets.strategy_of(step)
+    assert predecessor
+    comparable = replace(before, manifest=sets.as_successor(before.manifest, predecessor, step))
+    old, new = sets.config_data(steps, predecessor, is_old=True), sets.config_data(steps, step, is_old=False)
+    why = [*_template_causes(comparable, after, step), *causes.motor_changes(old, new, unit.role)] or [
+        "with the set"
+    ]
+    if sets.is_renamed(unit):
+        strategy = Rollout.BLUE_GREEN if _ready_when_awaited(State(step.manifest, 1)) else Rollout.RECREATE
+    if strategy is Rollout.RECREATE:
+        return RoleImpact(unit, "replaced", why, before.pods, 0, _accelerators(unit), _SET_IS_DOWN)
+    if strategy is Rollout.ONE_AT_A_TIME and unit.serves:
+        return RoleImpact(
+            unit,
+            "rolled",
+            why,
+            before.pods,
+            min(before.replicas, max(after.replicas - 1, 1)),
+            _accelerators(unit),
+        )
+    peak = _accelerators(unit, (before.replicas, after.replicas))
+    warning = (
+        ""
+        if unit.is_live or not after.manifest
+        else f"starts again with {after.replicas} instances, whatever its autoscaler has now."
+    )
+    return RoleImpact(
+        unit, "replaced", why, before.pods, min(before.replicas, after.replicas), peak, "", warning
+    )
+
+
 def _scaled(unit: Unit, before: State, after: State) -> RoleImpact:
     if before.replicas == after.replicas:
         return RoleImpact(unit, "untouched", [], 0, before.replicas, _accelerators(unit))
@@ -208,6 +250,8 @@ def _assess(unit: Unit, steps: list[Step]) -> RoleImpact:
         return RoleImpact(unit, "created", [], 0, 0, _accelerators(unit))
     if not after:
         return RoleImpact(unit, "removed", [], before.pods, 0, _accelerators(unit))
+    if unit.predecessor:
+        return _succeeded(unit, before, after, step, steps)
     if step.operation in ("replace", "create"):
         return _replaced(unit, before, after, step, steps)
     scaled = _scaled(unit, before, after)
@@ -225,8 +269,10 @@ def _assess(unit: Unit, steps: list[Step]) -> RoleImpact:
 
 def assess(preview: Preview) -> Impact:
     services = [
-        ServiceImpact(name, steps, [_assess(unit, steps) for unit in units_of(steps)])
-        for name, steps in sorted(preview.services.items())
+        ServiceImpact(
+            name, steps, [_assess(unit, steps) for unit in (*workload_units(steps), *sets.set_units(steps))]
+        )
+        for name, steps in sorted(sets.with_predecessors(preview.services).items())
     ]
     return Impact(
         preview,

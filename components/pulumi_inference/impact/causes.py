@@ -13,6 +13,7 @@ from pulumi_inference.facts.untyped import mapping
 from pulumi_inference.impact import harmless, model_source
 from pulumi_inference.impact.preview import SECRET, UNKNOWN
 from pulumi_inference.reading.merge import MERGE_KEYS
+from pulumi_inference.render.ascend.boot_state import meaning_of
 from pulumi_inference.render.ascend.config_map import CONFIG_KEY, HOOKS_KEY, without_live_keys
 
 _LONGEST_VALUE = 48
@@ -138,7 +139,7 @@ def template_changes(old: Any, new: Any) -> Iterator[str]:
 def _motor_config(data: Any, role: str) -> dict[str, Any]:
     """What a role reads at its start, with its engine's options named as flags."""
     try:
-        config = without_live_keys(mapping(json.loads(mapping(data).get(CONFIG_KEY, ""))))
+        config = meaning_of(without_live_keys(mapping(json.loads(mapping(data).get(CONFIG_KEY, "")))))
     except (TypeError, ValueError):
         return {}
     sections = {name: mapping(config.pop(keys.section, None)) for name, keys in motor.ENGINES.items()}

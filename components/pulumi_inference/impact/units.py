@@ -1,6 +1,5 @@
-"""Finds in a service's steps each thing that runs pods: a workload, a picker, or a role of a set."""
+"""Finds in a service's steps each thing that runs pods: a workload or a picker."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,9 +62,11 @@ class Unit:
     """False for what stands beside the model servers, such as the picker."""
     is_live: bool = True
     """False where the count is only the declared one."""
+    predecessor: Step | None = None
+    """Of the set that serves now, where the address moves to another."""
 
 
-def _count(*candidates: Any) -> int:
+def count_of(*candidates: Any) -> int:
     return next((int(value) for value in candidates if isinstance(value, int | float)), 1)
 
 
@@ -84,8 +85,8 @@ def _scalers(steps: list[Step], workload: str) -> list[Step]:
 def _within_bounds(count: int, scalers: list[Step]) -> int:
     for spec in (mapping(step.new.get("spec")) for step in scalers if step.new and step.operation != "same"):
         if not (count == 0 and spec.get("idleReplicaCount") == 0):
-            count = max(count, _count(spec.get("minReplicas"), spec.get("minReplicaCount")))
-        count = min(count, _count(spec.get("maxReplicas"), spec.get("maxReplicaCount"), count))
+            count = max(count, count_of(spec.get("minReplicas"), spec.get("minReplicaCount")))
+        count = min(count, count_of(spec.get("maxReplicas"), spec.get("maxReplicaCount"), count))
     return count
 
 
@@ -96,7 +97,7 @@ def _role_of(step: Step, has_prefill: bool) -> str:
 
 def _claim_size(claim_template: Manifest | None) -> int:
     requests = mappings(dig(claim_template, "spec", "spec", "devices", "requests"))
-    return sum(_count(dig(request, "exactly", "count")) for request in requests)
+    return sum(count_of(dig(request, "exactly", "count")) for request in requests)
 
 
 def _claim_sizes(steps: list[Step]) -> tuple[int, int]:
@@ -105,7 +106,7 @@ def _claim_sizes(steps: list[Step]) -> tuple[int, int]:
     return sum(_claim_size(step.old) for step in claims), sum(_claim_size(step.new) for step in claims)
 
 
-def _workload_units(steps: list[Step]) -> list[Unit]:
+def workload_units(steps: list[Step]) -> list[Unit]:
     owners = [step for step in steps if step.kind in (kind.kind for kind in kinds.WORKLOADS)]
     has_prefill = any(_role_of(step, False) == "prefill" for step in owners)
     old_claim_size, new_claim_size = _claim_sizes(steps)
@@ -113,7 +114,7 @@ def _workload_units(steps: list[Step]) -> list[Unit]:
     for step in sorted(owners, key=lambda step: step.old is None):
         role = _role_of(step, has_prefill)
         unit = units.setdefault(role, Unit(role, serves=role not in ("picker", "tokenizer")))
-        live = _count(
+        live = count_of(
             dig(step.live, "spec", "replicas"),
             dig(step.live, "status", "replicas"),
             dig(step.old, "spec", "replicas"),
@@ -123,7 +124,7 @@ def _workload_units(steps: list[Step]) -> list[Unit]:
             unit.step = unit.step or step
         if step.new is not None:
             scalers = _scalers(steps, step.name)
-            declared = _count(dig(step.new, "spec", "replicas"), live)
+            declared = count_of(dig(step.new, "spec", "replicas"), live)
             keeps = step.operation == "same" or (step.keeps_count and step.operation == "update")
             if step.keeps_count and step.operation == "create" and unit.before:
                 # The update carries the count over from the workload of the other kind.
@@ -132,34 +133,3 @@ def _workload_units(steps: list[Step]) -> list[Unit]:
             unit.after = State(step.new, replicas, new_claim_size)
             unit.step = step
     return sorted(units.values(), key=lambda unit: (not unit.serves, unit.role != "prefill", unit.role))
-
-
-def _set_units(step: Step) -> Iterator[Unit]:
-    before, after = (
-        {str(role.get("name")): role for role in mappings(dig(manifest, "spec", "template", "roles"))}
-        for manifest in (step.old, step.new)
-    )
-    if not (before or after):
-        # A secret hides the roles.
-        old, new = (None if manifest is None else State({}, 1) for manifest in (step.old, step.new))
-        yield Unit("all roles", old, new, step, is_live=False)
-    for name in dict.fromkeys((*after, *before)):
-        old, new = (
-            State(role, _count(role.get("replicas"))) if role and role.get("replicas") else None
-            for role in (before.get(name), after.get(name))
-        )
-        if old or new:
-            role = after.get(name) or before[name]
-            yield Unit(
-                name,
-                old,
-                new,
-                step,
-                dig(role, "workload", "kind") == "StatefulSet",
-                "scalingPolicy" not in before.get(name, ()),
-            )
-
-
-def units_of(steps: list[Step]) -> list[Unit]:
-    sets = (step for step in steps if step.kind == kinds.INFER_SERVICE_SET.kind)
-    return [*_workload_units(steps), *(unit for step in sets for unit in _set_units(step))]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from pulumi_inference.facts import defaults, labels
 from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.facts.motor import OPERATOR_PREFIX
 from pulumi_inference.facts.untyped import dig, mapping, mappings
 from pulumi_inference.live.address import ClusterError
 from pulumi_inference.live.client import Kube, path_of
@@ -90,6 +91,10 @@ def _unscheduled(kube: Kube, pod: Manifest) -> Cause:
     message = re.split(r" (no new claims to deallocate, )?preemption:", scheduling.get("message", ""))[0]
     if "were unschedulable" in message:
         step = "uncordon a node, or add one."
+    elif "Insufficient" in message and any(
+        key.startswith(OPERATOR_PREFIX) for key in mapping(pod, "metadata", "labels")
+    ):
+        step = "free or add nodes. A change can do without spare ones: set rolloutStrategy: OneAtATime."
     elif "Insufficient" in message:
         step = "free or add nodes. A rollout can do without spare ones: set rolloutStrategy.maxUnavailable."
     else:

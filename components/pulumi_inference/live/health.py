@@ -1,22 +1,21 @@
 """Whether a service is healthy: its roles, its autoscalers, its route and its pool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from pulumi_inference.facts import kinds, labels, workloads
+from pulumi_inference.facts import kinds, labels, motor, workloads
 from pulumi_inference.facts.kinds import Manifest, Trait
 from pulumi_inference.facts.untyped import dig, mapping, mappings
-from pulumi_inference.live import gateway
+from pulumi_inference.live import gateway, sets
 from pulumi_inference.live.causes import Cause, causes_of, joined
 from pulumi_inference.live.client import Kube
 from pulumi_inference.live.conditions import condition, is_false, is_true
-from pulumi_inference.live.kinds import GATEWAY, POD
+from pulumi_inference.live.kinds import GATEWAY
 from pulumi_inference.live.rollout import Progress, diagnose
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.settings import Settings
 
-_OPERATOR = "infer.huawei.com/"
 _NOT_FOUND = Cause("NotFound", "the cluster has no such object", "run pulumi up.")
 
 
@@ -156,23 +155,18 @@ def _of_route_or_pool(live: Manifest, missing_gateways: list[gateway.Entrance]) 
 
 
 def roles_of_set(kube: Kube, live: Manifest) -> Iterator[Part]:
-    """Counts the instances of each role from the pods, by the labels that the operator gives them."""
-    namespace, name = live["metadata"]["namespace"], live["metadata"]["name"]
-    pods = kube.items_if_allowed(POD, namespace, labelSelector=f"{_OPERATOR}inferservice-name={name}-0")
-    for role in (role for role in live["spec"]["template"]["roles"] if role["replicas"]):
-        instances: dict[str, list[Manifest]] = {}
-        for pod in pods:
-            own = pod["metadata"]["labels"]
-            if own.get(f"{_OPERATOR}instanceset-name") == role["name"]:
-                instances.setdefault(own.get(f"{_OPERATOR}instanceset-index", ""), []).append(pod)
-        # An engine needs all its pods. Of a controller and its standby, one is ready.
-        needed = role["spec"]["replicas"] if role["workload"]["kind"] == "StatefulSet" else 1
-        waiting = [
-            one for one in instances.values() if sum(is_true(pod["status"], "Ready") for pod in one) < needed
-        ]
-        wanted = max(len(instances), 1) if "scalingPolicy" in role else role["replicas"]
-        progress = Progress(wanted, len(instances), len(instances), len(instances) - len(waiting), True)
-        causes = joined(cause for one in waiting for pod in one for cause in causes_of(kube, pod))
+    """Counts the instances of each role, and says what holds up those that are not ready."""
+    instances, name = sets.instances_of(kube, live), live["metadata"]["name"]
+    for role in (role for role in sets.roles_of(live).values() if role["replicas"]):
+        existing = instances[role["name"]]
+        waiting = [one for one in existing if not one.is_ready]
+        wanted = max(len(existing), 1) if "scalingPolicy" in role else role["replicas"]
+        progress = Progress(wanted, len(existing), len(existing), len(existing) - len(waiting), True)
+        starting = [one for one in waiting if one.is_scheduled]
+        if starting and sets.rollout_of(live) == motor.Rollout.ONE_AT_A_TIME:
+            # The others wait for their turn.
+            waiting = starting
+        causes = joined(cause for one in waiting for pod in one.pods for cause in causes_of(kube, pod))
         state = State.HEALTHY if progress.is_complete(wanted) else _state(progress, causes)
         yield Part(role["name"], live["kind"], name, state, str(progress), causes, progress)
 
@@ -187,6 +181,23 @@ def _of_set(kube: Kube, rendered: Rendered, live: Manifest) -> list[Part]:
     return [_part("set", live, State.UNHEALTHY, "not ready", cause)]
 
 
+def _of_revisions(kube: Kube, rendered: Rendered, manifest: Manifest) -> list[Part]:
+    """The files may describe a revision that has not been deployed, so the cluster is asked for all."""
+    revisions = sets.sets_of(kube, rendered.namespace, rendered.name)
+    if not revisions:
+        return [_part("set", manifest, State.UNHEALTHY, "missing", _NOT_FOUND)]
+    serving = [one for one in revisions if sets.is_behind(kube, one, rendered.name, motor.INFER_SERVICE)]
+    parts = []
+    for live in revisions:
+        for part in _of_set(kube, rendered, live):
+            if serving and live not in serving:
+                state = State.STUCK if any(cause.is_fault for cause in part.causes) else State.PROGRESSING
+                parts.append(replace(part, role=f"other {part.role}", state=state))
+            else:
+                parts.append(part)
+    return parts
+
+
 def health_of(kube: Kube, rendered: Rendered, settings: Settings) -> Health:
     """Holds a service's children against the cluster. It changes nothing."""
     entrances = gateway.entrances_of(rendered)
@@ -196,7 +207,9 @@ def health_of(kube: Kube, rendered: Rendered, settings: Settings) -> Health:
     watched = (Trait.RUNS_PODS, Trait.SCALES_WORKLOAD, Trait.CARRIES_REQUESTS)
     for manifest in (one for trait in watched for one in rendered.of_kind(*kinds.with_trait(trait))):
         kind = kinds.kind_of(manifest)
-        if not (live := _live(kube, manifest)):
+        if kind is kinds.INFER_SERVICE_SET and rendered.rollout:
+            parts += _of_revisions(kube, rendered, manifest)
+        elif not (live := _live(kube, manifest)):
             role = role_of(rendered, manifest) if kind in kinds.WORKLOADS else kind.kind.lower()
             parts.append(_part(role, manifest, State.UNHEALTHY, "missing", _NOT_FOUND))
         elif kind in kinds.WORKLOADS:

@@ -2,7 +2,6 @@
 
 from pulumi_inference.facts.kinds import HTTP_ROUTE, Kind
 
-CLAIM = Kind("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
 CRD = Kind(
     "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", namespaced=False
 )

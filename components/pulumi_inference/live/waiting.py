@@ -1,7 +1,7 @@
 """Follows one workload through an update: what to say, when it is done, and when to give up."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from pulumi_inference.facts import kinds, labels, names, workloads
@@ -10,7 +10,7 @@ from pulumi_inference.facts.untyped import dig
 from pulumi_inference.live import hand_over
 from pulumi_inference.live.causes import CRASHES_BEFORE_GIVING_UP, Cause, joined
 from pulumi_inference.live.client import Kube
-from pulumi_inference.live.health import roles_of_set
+from pulumi_inference.live.health import State, roles_of_set
 from pulumi_inference.live.rollout import Progress, diagnose
 from pulumi_inference.render.model_server import ModelServer
 
@@ -25,6 +25,35 @@ class Report(NamedTuple):
     """A fault that has lasted for longer than its patience."""
 
 
+class Patience:
+    """Remembers since when each fault has lasted."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._faulty_since: dict[str, float] = {}
+
+    def overdue(self, causes: Iterable[Cause]) -> Cause | None:
+        """Returns one of the present causes that has lasted for longer than its patience."""
+        now = self._clock()
+        # The kubelet's words for one failing pull change with each attempt, so time counts by the next step.
+        by_step = {cause.next_step: cause for cause in causes if cause.patience is not None}
+        self._faulty_since = {step: self._faulty_since.get(step, now) for step in by_step}
+        return next(
+            (one for step, one in by_step.items() if now - self._faulty_since[step] >= (one.patience or 0)),
+            None,
+        )
+
+
+def report_on_set(kube: Kube, live: Manifest) -> Report:
+    """Says how far each role is. It is done when the pods show all instances ready."""
+    roles = list(roles_of_set(kube, live))
+    return Report(
+        all(role.state is State.HEALTHY for role in roles),
+        "; ".join(f"{role.role} {role.summary}" for role in roles),
+        tuple(joined(cause for role in roles for cause in role.causes)),
+    )
+
+
 class Follower:
     """Looks at one workload again and again, and remembers what only shows over time."""
 
@@ -36,13 +65,13 @@ class Follower:
         waits: bool,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._manifest, self._server, self._waits, self._clock = manifest, server, waits, clock
+        self._manifest, self._server, self._waits = manifest, server, waits
         self._slot = (
             names.PREFILL_SLOT if server and server.name == names.PREFILL_SLOT.name else names.MAIN_SLOT
         )
         self._carried_over: int | None = None
         self._had_autoscaler = False
-        self._faulty_since: dict[str, float] = {}
+        self._patience = Patience(clock)
         self._lives: dict[str, set[str]] = {}
         """By name: the UIDs that a pod has had. A group's pods are made anew where others would restart."""
         self._last_crash: Cause | None = None
@@ -50,9 +79,7 @@ class Follower:
     def look(self, kube: Kube, live: Manifest) -> Report:
         """Says how far a workload is that Pulumi is still busy with. It changes nothing."""
         if live["kind"] == kinds.INFER_SERVICE_SET.kind:
-            roles = list(roles_of_set(kube, live))
-            progress = "; ".join(f"{role.role} {role.summary}" for role in roles)
-            return Report(False, progress, tuple(joined(cause for role in roles for cause in role.causes)))
+            return report_on_set(kube, live)
         return Report(False, str(Progress.of(live)), tuple(diagnose(kube, live).causes))
 
     def advance(self, kube: Kube, live: Manifest) -> Report:
@@ -110,16 +137,7 @@ class Follower:
         if not progress.is_observed:
             return Report(False, "its controller has not seen the change yet")
         causes, new_pods = diagnose(kube, live)
-        now = self._clock()
-        # The kubelet's words for one failing pull change with each attempt, so time counts by the next step.
-        patience = {cause.next_step: cause for cause in causes if cause.patience is not None}
-        self._faulty_since = {step: self._faulty_since.get(step, now) for step in patience}
-        overdue = (
-            cause
-            for step, cause in patience.items()
-            if now - self._faulty_since[step] >= (cause.patience or 0)
-        )
-        hopeless = next(overdue, None) or self._recreated_too_often(causes, new_pods)
+        hopeless = self._patience.overdue(causes) or self._recreated_too_often(causes, new_pods)
         return Report(False, str(progress), tuple(causes), hopeless)
 
     def _recreated_too_often(self, causes: list[Cause], new_pods: dict[str, str]) -> Cause | None:

@@ -7,16 +7,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pulumi_inference.engines.vllm.motor import engine_config
+from pulumi_inference.engines.vllm.motor import across_pods, engine_config
 from pulumi_inference.facts import defaults, motor
 from pulumi_inference.facts.motor import DEPLOY, OPTIONS
 from pulumi_inference.facts.names import MAIN_SLOT, WorkloadSlot
-from pulumi_inference.loading.motor import load_set, set_notes
+from pulumi_inference.loading.motor import load_set
+from pulumi_inference.loading.motor_notes import set_notes
 from pulumi_inference.loading.services import AscendService, KServeService
 from pulumi_inference.reading.errors import FieldError, FieldPath
 from pulumi_inference.reading.merge import merge
 from pulumi_inference.spec.ascend.options import Ascend, SetOptions
-from pulumi_inference.spec.ascend.user_config import option_rules, set_name_problem, variable_rules
+from pulumi_inference.spec.ascend.rules import option_rules, set_name_problem, variable_rules
 from pulumi_inference.spec.layout import Layout
 from pulumi_inference.spec.scaling import Scaling
 from pulumi_inference.spec.service import Document, Workload
@@ -48,9 +49,11 @@ def _engine_section(
     sizes = Layout.of(document, workload).parallelism
     model_path = ascend.model_path or defaults.MODEL_PATH
     config = engine_config(document.model_name, model_path, motor.ENGINE_ROLES[role], sizes)
+    pods_of_a_rank = math.ceil((sizes.tensor or 1) * (sizes.pipeline or 1) / npus)
+    if pods_of_a_rank > 1:
+        config |= across_pods(pods_of_a_rank, ascend.engine_config)
     section = {"engine_type": "vllm", "engine_config": merge(config, ascend.engine_config)}
-    rank_spans_pods = (sizes.tensor or 1) * (sizes.pipeline or 1) > npus
-    return section | {"enable_multi_endpoints": False} if rank_spans_pods else section
+    return section | {"enable_multi_endpoints": False} if pods_of_a_rank > 1 else section
 
 
 def _scaling_policy(scaling: Scaling) -> dict[str, Any]:

@@ -82,7 +82,12 @@ def load(inputs: Inputs) -> Loaded:
                 service = load_kserve(document, patch, folder, finder.configs, namespace, settings)
             is_protected = settings.protect if service.is_protected is None else service.is_protected
             waits, adoption = service.waits and settings.wait, inputs.adoptions.get(service.key)
-            services.append(replace(service, waits=waits, is_protected=is_protected, adoption=adoption))
+            service = replace(service, waits=waits, is_protected=is_protected, adoption=adoption)
+            if isinstance(service, MotorService):
+                from pulumi_inference.loading.motor import with_rollout
+
+                service = with_rollout(service, settings)
+            services.append(service)
         except InvalidInputError as error:
             problems += error.problems
     if any(isinstance(service, MotorService) for service in services):

@@ -1,40 +1,41 @@
 """Loads a Motor deployment: `user_config.json`, `env.json` and perhaps a folder of scripts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pulumi_inference.facts import motor
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.motor import DEPLOY, OPTIONS
+from pulumi_inference.loading.motor_notes import env_notes, set_notes
 from pulumi_inference.loading.services import MotorService, MotorSet, Service
 from pulumi_inference.reading.errors import (
     FieldError,
     FieldPath,
     InvalidInputError,
     LocatedError,
-    did_you_mean,
-    nearest,
 )
 from pulumi_inference.reading.files import Layered, Sourced, read_text
 from pulumi_inference.reading.merge import merge
-from pulumi_inference.spec.ascend.user_config import (
-    DeployConfig,
-    UserConfig,
-    env_rules,
-    motor_rules,
-    node_ports,
-)
+from pulumi_inference.spec.ascend.rules import env_rules, motor_rules
+from pulumi_inference.spec.ascend.user_config import UserConfig, node_ports
 from pulumi_inference.spec.base import validate
+from pulumi_inference.spec.settings import Settings
 
 # A ConfigMap holds 1 MiB, and ours also holds the config and the hooks.
 _MAX_SCRIPT_BYTES = 700_000
 
 
-def _scripts(folder: Path) -> dict[str, str]:
+def _scripts(folder: Path, *, with_store: bool) -> dict[str, str]:
     if not (folder / "startup" / "boot.sh").is_file():
         raise ValueError("holds no startup/boot.sh; name Motor's examples/deployer folder")
     files = [file for part in motor.SCRIPT_FOLDERS for file in sorted((folder / part).glob("*.[sp][hy]"))]
     scripts = {file.name: read_text(file) for file in files}
+    roles = folder / "startup" / "roles"
+    for file in sorted(roles.glob("kv_store_backends/*/*.*")) if with_store else ():
+        # Motor's scripts look for most of these under a dotted name, and for some under their own.
+        scripts |= dict.fromkeys((".".join(file.relative_to(roles).parts), file.name), read_text(file))
     if sum(map(len, scripts.values())) > _MAX_SCRIPT_BYTES:
         raise ValueError("holds more scripts than fit a ConfigMap")
     return scripts
@@ -52,44 +53,12 @@ def load_set(
     scripts: dict[str, str] = {}
     if config and (own := config.pulumi_inference.scripts_folder):
         try:
-            scripts = _scripts(folder / own)
+            scripts = _scripts(folder / own, with_store=config.kv_store is not None)
         except (ValueError, OSError, InvalidInputError) as error:
             field_errors.append(FieldError((OPTIONS, "scriptsFolder"), str(error)))
     if field_errors or not config:
         raise InvalidInputError(locate(error._replace(path=origin(error.path))) for error in field_errors)
     return MotorSet(config, raw_config, env, scripts, origin)
-
-
-def set_notes(motor_set: MotorSet) -> Iterator[FieldError]:
-    """Yields the keys of `user_config.json` that have no effect."""
-    config, raw_deploy = motor_set.config, motor_set.raw_config[DEPLOY]
-    deploy, options = config.motor_deploy_config, config.pulumi_inference
-    for key in raw_deploy.keys() - DeployConfig.model_fields.keys():
-        if meant := nearest(key, DeployConfig.model_fields, cutoff=0.85):
-            yield FieldError(
-                (DEPLOY, key), f"only reaches the pods' copy of the file; did you mean {meant!r}?"
-            )
-    for engine in config.engines:
-        if not engine.instances and engine.keys.instances not in raw_deploy:
-            for key in (key for key in (engine.keys.pods, engine.keys.npus) if key in raw_deploy):
-                yield FieldError((DEPLOY, key), f"has no effect without {engine.keys.instances}")
-        if not engine.instances and engine.role in options.roles:
-            yield FieldError((OPTIONS, "roles", engine.role), "has no effect: this role does not run")
-    if deploy.enable_pd_heterogeneous and deploy.hybrid_instances_num:
-        yield FieldError((DEPLOY, "enable_pd_heterogeneous"), "has no effect without prefill and decode")
-    if options.scripts_folder and options.scripts_in_image != motor.SCRIPTS_IN_IMAGE:
-        yield FieldError((OPTIONS, "scriptsInImage"), "has no effect beside scriptsFolder")
-
-
-def _env_notes(env: dict[str, Any]) -> Iterator[FieldError]:
-    for section, variables in env.items():
-        if section not in (*motor.HOOKS, "version") and variables:
-            yield FieldError(
-                (section,), f"has no effect: no role reads this section{did_you_mean(section, motor.HOOKS)}"
-            )
-    for name in motor.FORCED_VARIABLES:
-        if name in env.get(motor.COMMON_ENV, {}):
-            yield FieldError((motor.COMMON_ENV, name), "has no effect: it is derived from user_config.json")
 
 
 def load_motor(source: Sourced, patch: Sourced | None, env: Sourced | None, folder: Path) -> MotorService:
@@ -109,10 +78,15 @@ def load_motor(source: Sourced, patch: Sourced | None, env: Sourced | None, fold
         raise InvalidInputError(problems)
     notes = sorted(map(layered.problem, set_notes(motor_set)))
     notes += (
-        [env.problem(field_error.message, field_error.path) for field_error in _env_notes(env.value)]
+        [env.problem(field_error.message, field_error.path) for field_error in env_notes(motor_set)]
         if env
         else []
     )
+    # An empty mapping in a stack is written on purpose, and an empty file seldom is.
+    if env and not env.value and not env.prefix:
+        notes.append(
+            env.problem("is empty, so the pods get no variable; Motor needs CANN_INSTALL_PATH from here")
+        )
     options = motor_set.config.pulumi_inference
     waivers = {
         check: FieldError((OPTIONS, "waive", check), reason) for check, reason in options.waive.items()
@@ -130,18 +104,55 @@ def load_motor(source: Sourced, patch: Sourced | None, env: Sourced | None, fold
     )
 
 
+def with_rollout(service: MotorService, settings: Settings) -> MotorService:
+    """Decides how the set is changed. Pods that `adopt` has kept need the set in Motor's own shape."""
+    options = service.motor.config.pulumi_inference
+    if service.adoption and service.adoption.record.keep_pods:
+        return replace(service, motor=service.motor._replace(is_kept=True))
+    if options.rollout_strategy or settings.includes(Change.SETS_HAVE_REVISIONS):
+        rollout = motor.Rollout(options.rollout_strategy or motor.Rollout.BLUE_GREEN)
+        return replace(service, motor=service.motor._replace(rollout=rollout))
+    if options.drain_seconds is None:
+        return service
+    path = service.motor.origin((OPTIONS, "drainSeconds"))
+    note = service.locate(FieldError(path, "has no effect without `defaults: 2` or a rolloutStrategy"))
+    return replace(service, notes=[*service.notes, note])
+
+
+def _claims_of(service: MotorService) -> Iterator[tuple[Hashable, FieldPath, str]]:
+    """Yields all that no second set can have, with the field to blame and the message."""
+    motor_set, namespace = service.motor, service.namespace
+    if motor_set.suffix:
+        message = f"the namespace already holds a set called {motor_set.name!r}. Give this one another name"
+        yield (namespace, motor_set.name), (OPTIONS, "name"), message
+    if not motor_set.suffix or motor_set.name == motor.DEFAULT_SET_NAME:
+        message = (
+            f"the namespace already holds the set of {service.name!r}; Motor's names allow only one. "
+            "With `defaults: 2`, sets of different names can share it"
+        )
+        yield namespace, (DEPLOY, "job_id"), message
+    for name, path, port in node_ports(motor_set.config):
+        yield (
+            port,
+            path,
+            f"the NodePort {port} is taken by {name} of {service.key}; set another, or the type ClusterIP",
+        )
+    for index, volume in enumerate(motor_set.config.volumes):
+        if volume.storage_class_name:
+            message = (
+                f"{service.key} makes the claim {motor.CLAIM_PREFIX}-{index} too. Give this set a claim_name"
+            )
+            yield (namespace, index), (DEPLOY, "storage"), message
+
+
 def set_clashes(services: list[Service]) -> Iterator[LocatedError]:
-    """Yields an error for each set that needs the namespace or a NodePort of another."""
-    namespaces: dict[str, Service] = {}
-    ports: dict[int, str] = {}
-    for service in services:
-        if not isinstance(service, MotorService):
-            continue
-        if (other := namespaces.setdefault(service.namespace, service)) is not service:
-            message = f"the namespace already holds the set of {other.name!r}; Motor's names allow only one"
-            yield service.locate(FieldError(service.motor.origin((DEPLOY, "job_id")), message))
-        for path, port in node_ports(service.motor.config):
-            owner = f"{path[2]} of {service.key}"
-            if ports.setdefault(port, owner) != owner:
-                message = f"the NodePort {port} is taken by {ports[port]}; set another, or the type ClusterIP"
-                yield service.locate(FieldError(service.motor.origin(path), message))
+    """Yields an error for each set that needs a name, a NodePort or a claim of another."""
+    taken: dict[Hashable, str] = {}
+    for service in (service for service in services if isinstance(service, MotorService)):
+        has_clashed = False
+        for thing, path, message in _claims_of(service):
+            # A set whose name is taken needs no second message about its namespace.
+            if thing in taken and not (thing == service.namespace and has_clashed):
+                has_clashed = True
+                yield service.locate(FieldError(service.motor.origin(path), taken[thing]))
+            taken.setdefault(thing, message)

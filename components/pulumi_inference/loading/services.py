@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from pulumi_inference.facts import motor
 from pulumi_inference.loading.adoptions import Adoption
 from pulumi_inference.reading.errors import FieldError, FieldPath, LocatedError
 from pulumi_inference.reading.placeholders import is_pending
@@ -35,10 +36,33 @@ class MotorSet(NamedTuple):
     """The files of the user's own deployer folder, by name; empty to boot from the image."""
     origin: Callable[[FieldPath], FieldPath]
     """Turns a path in `user_config.json` into the path in what the user wrote."""
+    rollout: motor.Rollout | None = None
+    """None for a set as Motor's deployer makes it: under fixed names, and without Services of ours."""
+    revision: str = ""
+    """With `rollout`: a digest of its pods, which rendering finds."""
+    is_kept: bool = False
+    """Whether its pods are those that `adopt` found."""
 
     @property
     def name(self) -> str:
-        return self.config.pulumi_inference.name or "vllm"
+        return self.config.pulumi_inference.name or motor.DEFAULT_SET_NAME
+
+    @property
+    def set_name(self) -> str:
+        """The name of the InferServiceSet object."""
+        room = motor.LONGEST_SET_NAME - len(self.revision) - 1
+        return f"{self.name[:room].rstrip('-')}-{self.revision}" if self.rollout else self.name
+
+    @property
+    def suffix(self) -> str:
+        """Ends the names of its account and its rights, where it can share a namespace."""
+        if self.rollout:
+            return f"-{self.name}"
+        return motor.identity_suffix(self.name) if self.is_kept else ""
+
+    @property
+    def config_map_name(self) -> str:
+        return motor.CONFIG_MAP + (f"-{self.set_name}" if self.rollout else self.suffix)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,8 +95,10 @@ class Service:
     @property
     def logical_name(self) -> str:
         """The name of its component among those of one stack. It is stored in users' state."""
-        # Motor's objects have fixed names, so a renamed set has to stay the same resources.
-        name = self.name if isinstance(self, KServeService) else "motor"
+        name = self.name
+        if isinstance(self, MotorService) and not isinstance(self, KServeService):
+            # Where its objects have fixed names, a renamed set has to stay the same resources.
+            name = name if self.motor.suffix and name != motor.DEFAULT_SET_NAME else "motor"
         return name if is_pending(self.namespace) else f"{self.namespace}/{name}"
 
     @property

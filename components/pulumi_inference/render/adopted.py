@@ -77,7 +77,7 @@ def prepare(rendered: Rendered, adoption: Adoption, loaded: Loaded) -> None:
 
 def _keep_roles(one_set: Manifest, kept: Manifest, rendered: Rendered) -> None:
     """The operator acts on a role's count and its scaling policy without a restart, so those stay ours."""
-    from pulumi_inference.render.ascend.infer_service_set import boot_digest
+    from pulumi_inference.render.ascend.boot_state import boot_digest
 
     ours = {role["name"]: role for role in one_set["spec"]["template"]["roles"]}
     for role in kept["template"]["roles"]:

@@ -51,8 +51,9 @@ class Context:
         *,
         name: str = "",
         annotations: dict[str, str] | None = None,
+        **flags: bool,
     ) -> Manifest:
-        """Adds a child, and returns its manifest."""
+        """Adds a child, and returns its manifest. `flags` are those of `Child`."""
         metadata = {
             "name": name or self.child(suffix),
             "namespace": self.namespace if kind.namespaced else None,
@@ -65,7 +66,7 @@ class Context:
             "metadata": drop_empty(metadata),
             **body,
         }
-        self.rendered.children.append(Child(parent, suffix, manifest))
+        self.rendered.children.append(Child(parent, suffix, manifest, **flags))
         return manifest
 
     def note(self, path: FieldPath, message: str) -> None:

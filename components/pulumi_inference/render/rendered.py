@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from pulumi_inference.facts.generations import Generation
 from pulumi_inference.facts.images import Version
-from pulumi_inference.facts.kinds import Kind, Manifest
+from pulumi_inference.facts.kinds import CLAIM, Kind, Manifest
+from pulumi_inference.facts.motor import Rollout
 from pulumi_inference.facts.roles import Role
 from pulumi_inference.loading.services import Service
 from pulumi_inference.picker.config import Config, UnreadableError
@@ -45,6 +46,10 @@ class Child(NamedTuple):
     manifest: Manifest
     is_kept: bool = False
     """Whether it is there only for the pods that `adopt` has kept."""
+    is_of_revision: bool = False
+    """Whether its name holds a set's revision, so that an ordinary change deletes it."""
+    is_shared: bool = False
+    """Whether its logical name is its suffix alone, so that it can pass from one service to another."""
 
 
 class Lookup(NamedTuple):
@@ -88,6 +93,8 @@ class Rendered:
     model_names: list[str] = field(default_factory=list)
     boot_state: str = ""
     """Of an InferServiceSet: all that its pods read only at their start."""
+    rollout: Rollout | None = None
+    """Of an InferServiceSet that has revisions."""
     can_become_ready: bool = True
     """False where a healthy service has a pod that is never ready, so that a wait would not end."""
     notes: list[FieldError] = field(default_factory=list)
@@ -131,7 +138,8 @@ class Rendered:
     def claim_names(self) -> set[str]:
         """The existing PersistentVolumeClaims that its pods mount."""
         volumes = (volume for pod in self.pods for volume in pod.spec.get("volumes", ()))
-        return {claim["claimName"] for volume in volumes if (claim := volume.get("persistentVolumeClaim"))}
+        mounted = {claim["claimName"] for volume in volumes if (claim := volume.get("persistentVolumeClaim"))}
+        return mounted - {own["metadata"]["name"] for own in self.of_kind(CLAIM)}
 
     @property
     def main(self) -> ModelServer:

@@ -10,8 +10,8 @@ import pulumi
 
 from pulumi_inference.facts import kinds, labels, tokens
 from pulumi_inference.facts.kinds import Kind, Manifest, Trait
+from pulumi_inference.render.ascend.boot_state import boot_digest
 from pulumi_inference.render.ascend.config_map import escaped
-from pulumi_inference.render.ascend.infer_service_set import boot_digest
 from pulumi_inference.render.certificate import dns_names
 from pulumi_inference.render.rendered import OWN, SET, Child, ParentComponent, Rendered
 from pulumi_inference.resources.lifecycle import lifecycle_of, protection_of_part
@@ -78,6 +78,11 @@ class ChildRegistrar:
     def of_kind(self, *wanted: Kind) -> list[KubernetesObject]:
         return [resource for child, resource in self.registered if kinds.kind_of(child.manifest) in wanted]
 
+    @property
+    def awaited(self) -> list[KubernetesObject]:
+        """What must be ready before anything uses the service's address."""
+        return self.of_kind(*POD_OWNERS)
+
     def register(self, children: Iterable[Child], after: Iterable[pulumi.Resource] = ()) -> None:
         """Registers those that run pods last, since they depend on the others."""
         for child in sorted(children, key=lambda child: kinds.kind_of(child.manifest) in POD_OWNERS):
@@ -114,7 +119,7 @@ class ChildRegistrar:
             properties = _without_what_cluster_owns(properties)
         return dict(placeholders.resolve(properties))
 
-    def _inputs(self, child: Child, annotations: dict[str, str]) -> Manifest:
+    def _inputs(self, child: Child, annotations: dict[str, Any]) -> Manifest:
         """Returns the properties, or promises of them while look-ups are open.
 
         The child is registered at once either way, so that whoever depends on the service waits for it.
@@ -147,20 +152,26 @@ class ChildRegistrar:
             and Trait.NEEDED_BY_PODS in kinds.kind_of(child.manifest).traits
         ]
 
-    def _register(self, child: Child, after: list[pulumi.Resource]) -> None:
+    def _logical_name(self, child: Child) -> str:
+        return self.name + child.suffix
+
+    def _register(
+        self, child: Child, after: list[Any], annotations: dict[str, Any] | None = None
+    ) -> KubernetesObject:
         kind, lifecycle = kinds.kind_of(child.manifest), lifecycle_of(child.manifest, self.rendered)
-        if child.is_kept and self.rendered.service.is_protected:
+        if (child.is_kept or child.is_of_revision) and self.rendered.service.is_protected:
             lifecycle.options["protect"] = False
-        token, name, parent = tokens.token_of(kind), self.name + child.suffix, self.parents[child.parent]
-        inputs = self._inputs(child, lifecycle.annotations)
+        name, parent = self._logical_name(child), self.parents[child.parent]
+        inputs = self._inputs(child, lifecycle.annotations | (annotations or {}))
         options = partial(pulumi.ResourceOptions, parent=parent, **lifecycle.options)
         if kind in POD_OWNERS:
             after += self._needed_by_pods(child)
-        if kind is kinds.CONFIG_MAP:
-            # The provider replaces a ConfigMap whose data changes, but updates a patch in place.
+        *without_data, token = tokens.tokens_of(kind)
+        for other in without_data:
             empty = {key: value for key, value in inputs.items() if key != "data"}
-            after.append(KubernetesObject(token, name, empty, options(depends_on=[*self._depends_on])))
-            token += tokens.PATCH
+            after.append(
+                KubernetesObject(other, name, empty, options(depends_on=[*self._depends_on, *after]))
+            )
         # A component's own depends_on does not reach its children.
         resource = KubernetesObject(token, name, inputs, options(depends_on=[*self._depends_on, *after]))
         if kind in POD_OWNERS and not pulumi.runtime.is_dry_run():
@@ -168,3 +179,4 @@ class ChildRegistrar:
             hold_dependents(resource, wait.run(self.placeholders.text(self.rendered.namespace)))
         self.registered.append((child, resource))
         add_child(parent, Registered(kind, child.suffix, resource))
+        return resource

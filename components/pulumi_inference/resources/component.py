@@ -12,7 +12,7 @@ from pulumi_inference.picker.discovery import RoleDiscovery, discover_roles
 from pulumi_inference.reading.files import Sourced
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.resources import lookups
-from pulumi_inference.resources.children import POD_OWNERS, ChildRegistrar
+from pulumi_inference.resources.children import ChildRegistrar
 from pulumi_inference.resources.parts import Parent
 from pulumi_inference.resources.registrar import ServiceRegistrar, token_of
 
@@ -46,7 +46,7 @@ class ServiceComponent(Parent):
         rendered, resolve = children.rendered, children.placeholders.resolve
         self._parts = children.parents
         # A URN is known in a preview and carries the dependency.
-        ready = [resource.urn for resource in children.of_kind(*POD_OWNERS)]
+        ready = [resource.urn for resource in children.awaited]
         self.endpoint = pulumi.Output.all(resolve(rendered.endpoint), *ready).apply(lambda values: values[0])
         url: Any = lookups.client_url(rendered, registrar.plan.loaded.settings, self, children.placeholders)
         self.url = pulumi.Output.all(url, *ready).apply(lambda values: values[0])
@@ -54,8 +54,9 @@ class ServiceComponent(Parent):
         self.model_names = _output(rendered.model_names, children)
         self.child_names = _output(_child_names(rendered), children)
         self.roles = _output(_detected_roles(rendered), children)
-        if children.after_lookups and any(lookup.kind is kinds.CONFIG_MAP for lookup in rendered.lookups):
-            # The picker's config decides the roles, and whether there is a tokenizer.
+        reads_config = any(lookup.kind is kinds.CONFIG_MAP for lookup in rendered.lookups)
+        if children.after_lookups and (reads_config or rendered.rollout):
+            # The picker's config decides the roles and the tokenizer. Any answer decides a set's name.
             self.roles = _after(children.after_lookups, _detected_roles, children)
             self.child_names = _after(children.after_lookups, _child_names, children)
         self.register_outputs(outputs_of(self))

@@ -9,12 +9,14 @@ import pulumi
 from pulumi_inference.facts import defaults, kinds, labels, workloads
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.facts.motor import Rollout
 from pulumi_inference.render.model_server import ModelServer
 from pulumi_inference.render.rendered import ParentComponent, Rendered
 
 _SKIP = {labels.SKIP_AWAIT: "true"}
+_FORCE = {labels.PATCH_FORCE: "true"}
 _ONE_IS_READY = {labels.WAIT_FOR: labels.ONE_IS_READY}
-_SET_SECONDS = 3600
+_SET_SECONDS, _SECONDS_FOR_THE_OPERATOR = 3600, 300
 _ASSUMED_LIVE_COUNT = 4
 _NOT_NEEDED_BY_REQUESTS = (kinds.DISRUPTION_BUDGET, kinds.POD_MONITOR, kinds.PROMETHEUS_RULE)
 
@@ -26,6 +28,12 @@ class Lifecycle:
     annotations: dict[str, str] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
     """Arguments of ResourceOptions."""
+
+
+def set_seconds(rendered: Rendered) -> int:
+    """Returns how long a set may take to become ready."""
+    is_stepwise = rendered.rollout is Rollout.ONE_AT_A_TIME
+    return _SET_SECONDS * (max(server.highest for server in rendered.servers) if is_stepwise else 1)
 
 
 def update_seconds(server: ModelServer | None) -> int:
@@ -66,7 +74,7 @@ def _wait(manifest: Manifest, rendered: Rendered) -> dict[str, str]:
 def _of_pod_owner(manifest: Manifest, rendered: Rendered) -> Lifecycle:
     server, wait = rendered.server_of(manifest), _wait(manifest, rendered)
     # Force takes a stated count back from whoever scaled last. It leaves an ignored count alone.
-    lifecycle = Lifecycle({"pulumi.com/patchForce": "true"} | wait)
+    lifecycle = Lifecycle(_FORCE | wait)
     if manifest["metadata"].get("annotations", {}).get(labels.REPLICAS) == "live":
         # Leaving the field out would not do: Kubernetes resets it to 1 when its last owner lets go.
         lifecycle.options["ignore_changes"] = ["spec.replicas"]
@@ -97,6 +105,25 @@ def _of_set(rendered: Rendered) -> Lifecycle:
     return Lifecycle({labels.WAIT_FOR: "condition=Ready"} if waits else dict(_SKIP), options)
 
 
+def _of_revision(rendered: Rendered) -> Lifecycle:
+    """Other pods give a set another name, and `SetFollower` does the waiting."""
+    drain = max(pod.grace_seconds for pod in rendered.pods) + _SECONDS_FOR_THE_OPERATOR
+    create, delete = f"{_SECONDS_FOR_THE_OPERATOR}s", f"{drain}s"
+    wait = {labels.WAIT_FOR: labels.CONTROLLER_HAS_SEEN_IT} if rendered.service.waits else _SKIP
+    return Lifecycle(
+        _FORCE | wait, {"custom_timeouts": pulumi.CustomTimeouts(create=create, update=create, delete=delete)}
+    )
+
+
+def _of_service(manifest: Manifest, rendered: Rendered) -> Lifecycle:
+    """Skips the wait, which would last until every model has loaded."""
+    if not rendered.rollout:
+        return Lifecycle(dict(_SKIP))
+    # Force takes the selector from the operator. Two Services cannot have one NodePort.
+    holds_port = labels.NODE_PORT_OF in manifest["metadata"].get("annotations", {})
+    return Lifecycle(_SKIP | _FORCE, {"delete_before_replace": True} if holds_port else {})
+
+
 def protection_of_part(part: ParentComponent, rendered: Rendered) -> bool | None:
     """Returns None to inherit. An autoscaler comes and goes in ordinary changes, and requests need none."""
     return False if rendered.service.is_protected and part.component == "Autoscaler" else None
@@ -109,9 +136,11 @@ def lifecycle_of(manifest: Manifest, rendered: Rendered) -> Lifecycle:
     if kind in kinds.WORKLOADS:
         return _of_pod_owner(manifest, rendered)
     if kind is kinds.INFER_SERVICE_SET:
-        return _of_set(rendered)
+        return _of_revision(rendered) if rendered.rollout else _of_set(rendered)
+    if kind is kinds.CLAIM:
+        # It holds users' data, and may be bound only by its first pod.
+        return Lifecycle(dict(_SKIP), {"retain_on_delete": True})
     if kind is kinds.SECRET:
         # Each run makes a new key, and only the first is ever used.
         return Lifecycle(options={"ignore_changes": ["data"]})
-    # A Service's wait would last until every model has loaded.
-    return Lifecycle(dict(_SKIP)) if kind is kinds.SERVICE else Lifecycle()
+    return _of_service(manifest, rendered) if kind is kinds.SERVICE else Lifecycle()

@@ -136,6 +136,7 @@ class SetChildren(Parent):
 
     @property
     def set(self) -> KubernetesObject | None:
+        """With `defaults: 2`, None until an Output or a look-up has decided its name. So is `config_map`."""
         return self._child(kinds.INFER_SERVICE_SET)
 
     @property

@@ -21,6 +21,7 @@ from pulumi_inference.resources.objects import KubernetesObject
 from pulumi_inference.resources.parts import Parent
 from pulumi_inference.resources.placeholders import OutputPlaceholders
 from pulumi_inference.resources.preview_warnings import warn_from_answers
+from pulumi_inference.resources.revisions import RevisionRegistrar
 
 
 def token_of(service: Service) -> str:
@@ -83,8 +84,12 @@ class ServiceRegistrar:
         if (final_plan := self._final_plan) and rendered.children:
             after_lookups = asyncio.ensure_future(_service_of(final_plan, index))
         depends_on = self._needed_in[service.namespace]
-        children = ChildRegistrar(
-            owner, self.name_of(service), rendered, depends_on, self._placeholders, after_lookups
+        name, prefix = self.name_of(service), self._namespace_prefix
+        arguments = (owner, name, rendered, depends_on, self._placeholders, after_lookups)
+        children = (
+            RevisionRegistrar(*arguments, shared_prefix=f"{name}-" if prefix is None else prefix)
+            if rendered.rollout
+            else ChildRegistrar(*arguments)
         )
         children.register(child for child in rendered.children if not _is_group_route(child, service))
         self._added.append(children)

@@ -13,11 +13,12 @@ from pulumi_inference.facts.untyped import dig
 from pulumi_inference.live.address import ClusterAddress, ClusterError
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.resources import connection
-from pulumi_inference.resources.lifecycle import update_seconds
+from pulumi_inference.resources.lifecycle import set_seconds, update_seconds
 from pulumi_inference.resources.objects import KubernetesObject
 
 if TYPE_CHECKING:
     from pulumi_inference.live.client import Kube
+    from pulumi_inference.live.succession import SetFollower
     from pulumi_inference.live.waiting import Follower, Report
 
 _QUIET_SECONDS = 10
@@ -35,7 +36,7 @@ class RolloutWait:
     ) -> None:
         self._resource, self._manifest, self._rendered, self._owner = resource, manifest, rendered, owner
         self._server = rendered.server_of(manifest)
-        self._follower: Follower | None = None
+        self._follower: Follower | SetFollower | None = None
         self._subject = f"{manifest['kind']} {manifest['metadata']['name']}"
         self._started = self._reported_at = time.monotonic()
         self._reported, self._warned = "", set[tuple[str, str]]()
@@ -50,14 +51,21 @@ class RolloutWait:
             await self._explain_providers_wait(address, place)
         metadata = applied.result()
         # An update with --target skips what it does not name.
-        if metadata and "uid" in metadata and self._manifest["kind"] != kinds.INFER_SERVICE_SET.kind:
+        if (
+            metadata
+            and "uid" in metadata
+            and (self._rendered.rollout or kinds.kind_of(self._manifest) in kinds.WORKLOADS)
+        ):
             await self._follow(address, metadata)
 
-    def _live(self, kube: "Kube", metadata: Manifest) -> tuple["Follower", Manifest | None]:
+    def _live(self, kube: "Kube", metadata: Manifest) -> tuple["Follower | SetFollower", Manifest | None]:
+        from pulumi_inference.live.succession import SetFollower
         from pulumi_inference.live.waiting import Follower
 
-        self._follower = self._follower or Follower(
-            self._manifest, self._server, waits=self._rendered.service.waits
+        self._follower = self._follower or (
+            SetFollower(self._manifest, self._rendered)
+            if self._rendered.rollout
+            else Follower(self._manifest, self._server, waits=self._rendered.service.waits)
         )
         return self._follower, kube.get(
             kinds.kind_of(self._manifest), metadata["namespace"], metadata["name"]
@@ -83,7 +91,8 @@ class RolloutWait:
 
         is_only_wait = dig(metadata, "annotations", labels.WAIT_FOR) == labels.CONTROLLER_HAS_SEEN_IT
         answered = time.monotonic()
-        deadline, pause = answered + update_seconds(self._server), _SHORTEST_PAUSE
+        seconds = set_seconds(self._rendered) if self._rendered.rollout else update_seconds(self._server)
+        deadline, pause = answered + seconds, _SHORTEST_PAUSE
         while True:
             try:
                 report = await connection.ask(address, advance)

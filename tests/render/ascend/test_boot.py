@@ -1,12 +1,13 @@
 """Runs our boot scripts, as a pod would, against a stand-in for Motor's deployer folder."""
 
 import os
+import socket
 import subprocess
 
 import pytest
 
-from pulumi_inference.facts.motor import HOOKS, ROLES
-from tests.support import motor, render, variables
+from pulumi_inference.facts.motor import HOOKS
+from tests.support import merge, motor, render, variables
 
 # Like Motor's own: they find each other in their own folder, and call hooks that they do not define.
 STAND_INS = {
@@ -25,13 +26,13 @@ HOSTILE = {
 }
 
 
-def mount(tmp_path, env, own_folder=False, files=STAND_INS):
+def mount(tmp_path, env, own_folder=False, files=STAND_INS, config=None):
     deployer, mounted = tmp_path / "Motor's deployer", tmp_path / "configmap"
     for name, text in files.items():
         (deployer / name).parent.mkdir(parents=True, exist_ok=True)
         (deployer / name).write_text(text)
     options = {"scriptsFolder" if own_folder else "scriptsInImage": str(deployer)}
-    objects = render({"document": motor(pulumi_inference=options), "env": env})
+    objects = render({"document": merge(motor(pulumi_inference=options), config or {}), "env": env})
     mounted.mkdir()
     for name, text in objects.one("ConfigMap")["data"].items():
         (mounted / name).write_text(text)
@@ -62,7 +63,7 @@ def test_every_role_boots_with_its_own_section(tmp_path, own_folder):
     env = {section: {"SECTION": hook, "ADDRESS": "$POD_IP:${ROLE}"} for section, hook in HOOKS.items()}
     env["motor_common_env"] |= {"COMMON": False}
     objects, mounted = mount(tmp_path, env, own_folder)
-    for role in ROLES:
+    for role in objects.roles():
         shell, word = seen(run(objects, mounted, role)), role.replace("-", "_")
         assert shell["SECTION"] == f"set_{word}_env"
         assert shell["ADDRESS"] == f"10.0.0.9:{word}"
@@ -98,3 +99,56 @@ def test_an_image_without_the_scripts_says_so(tmp_path):
     done = run(*mount(tmp_path, {}, files={}), "decode")
     assert done.returncode == 1
     assert "Set scriptsInImage or scriptsFolder" in done.stderr
+
+
+def with_revisions(**options):
+    return {"pulumi_inference": {"rolloutStrategy": "BlueGreen", **options}}
+
+
+def pre_stop(container):
+    return container["lifecycle"]["preStop"]["exec"]["command"]
+
+
+@pytest.mark.parametrize("own_folder", [False, True])
+@pytest.mark.parametrize(
+    ("script", "role", "outcome"),
+    [
+        ("node_manager", "decode", (7, "readiness decode")),
+        ("node_manager", "encode", (7, "readiness prefill")),
+        ("older", "decode", (0, "")),
+    ],
+)
+def test_an_engine_is_probed_where_the_image_can(tmp_path, own_folder, script, role, outcome):
+    files = STAND_INS | {"probe/probe.py": script, "probe/probe.sh": 'echo -n "$@"; exit 7'}
+    objects, mounted = mount(tmp_path, {}, own_folder, files, with_revisions())
+    done = run(objects, mounted, role, lambda container: container["readinessProbe"]["exec"]["command"])
+    assert (done.returncode, done.stdout) == outcome
+
+
+def test_an_engine_hands_its_time_to_motors_own_drain(tmp_path):
+    files = STAND_INS | {"prestop/prestop.sh": 'echo -n "$@"'}
+    objects, mounted = mount(tmp_path, {}, files=files, config=with_revisions(drainSeconds=0))
+    assert run(objects, mounted, "decode", pre_stop).stdout == "--max-wait 0"
+
+
+def test_the_coordinator_waits_for_as_long_as_a_connection_is_open(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = {"api_config": {"coordinator_api_infer_port": server.getsockname()[1]}}
+        objects, mounted = mount(tmp_path, {}, config=with_revisions() | {"motor_coordinator_config": port})
+
+        def pauses():
+            """A stand-in for sleep moves the shell's clock on, and writes each pause down."""
+            script = 'sleep() { echo "$1"; SECONDS=$((SECONDS + 50)); }; export -f sleep; '
+            return run(
+                objects, mounted, "coordinator", lambda one: ["bash", "-c", script + pre_stop(one)[2]]
+            ).stdout.split()
+
+        assert pauses() == ["5"]
+        with socket.create_connection(server.getsockname()):
+            assert pauses() == ["5", "1", "1"]
+
+
+def test_the_stores_scripts_of_an_own_folder_get_their_dotted_names(tmp_path):
+    files = STAND_INS | {"startup/roles/kv_store_backends/memcache/mmc-local.conf": "ip"}
+    _, mounted = mount(tmp_path, {}, True, files, {"kv_cache_store_config": {"backend": "memcache"}})
+    assert (mounted / "motor.kv_store_backends.memcache.mmc-local.conf").read_text() == "ip"

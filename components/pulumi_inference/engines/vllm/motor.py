@@ -18,7 +18,13 @@ _LEGACY_SIZES = {
     "pp_size": "pipeline_parallel_size",
 }
 # Above the transport's own range on every hardware type.
-_KV_PORT = 36100
+_KV_PORT, _MASTER_PORT = 36100, 37000
+SHARED_WITH_OTHER_ROLES = (
+    *("model", "dtype", "quantization", "block_size", "kv_cache_dtype", "kv_transfer_config"),
+    *_LEGACY_SIZES.values(),
+    "prefill_context_parallel_size",
+)
+"""The keys of an `engine_config` on which prefill and decode rely when they hand KV cache over."""
 
 
 def engine_config(model_name: str, model_path: str, role: Role, sizes: Parallelism) -> dict[str, Any]:
@@ -44,6 +50,14 @@ def engine_config(model_name: str, model_path: str, role: Role, sizes: Paralleli
             "kv_connector_extra_config": {},
         }
     return config
+
+
+def across_pods(pods: int, stated: dict[str, Any]) -> dict[str, Any]:
+    """Returns the keys without which Motor gives the pods of one rank the same command, and no rank.
+
+    https://github.com/njuyuan/PyMotor/blob/8919e55/motor/engine_server/core/vllm/vllm_config.py
+    """
+    return {"nnodes": pods} | ({} if "master-port" in stated else {"master_port": _MASTER_PORT})
 
 
 def read_section(section: EngineSection) -> VllmView:

@@ -8,6 +8,7 @@ from typing import Any
 from pulumi_inference.checks.nodes import accelerator_in, requests_of
 from pulumi_inference.facts import accelerators, labels, quantities, workloads
 from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.facts.motor import Rollout
 from pulumi_inference.facts.untyped import mapping, mappings
 from pulumi_inference.live.client import Kube
 from pulumi_inference.live.conditions import is_true
@@ -15,6 +16,7 @@ from pulumi_inference.live.doctor.verdict import Verdict, error, fine, warning
 from pulumi_inference.live.kinds import NODE, POD
 from pulumi_inference.plan import Plan
 from pulumi_inference.render.model_server import ModelServer
+from pulumi_inference.render.rendered import Rendered
 
 _POOL_LABELS = (
     "cloud.google.com/gke-nodepool",
@@ -118,6 +120,16 @@ def _of_resource(resource: str, servers: dict[ModelServer, str], rooms: list[_Ro
             )
 
 
+def _of_second_set(rendered: Rendered, resource: str, rooms: list[_Room]) -> Iterator[Verdict]:
+    left = [_Room(one.node, one.free.copy()) for one in rooms]
+    instances = (server for server in rendered.servers for _ in range(server.manifest["replicas"]))
+    if not all(_place_replica(server, resource, left) for server in instances):
+        yield warning(
+            f"a change to {rendered.service.key} needs room for a second set, and there is none. "
+            "Set rolloutStrategy: OneAtATime"
+        )
+
+
 def examine_accelerators(kube: Kube, plan: Plan) -> Iterator[Verdict]:
     by_resource: dict[str, dict[ModelServer, str]] = {}
     for rendered in plan.services:
@@ -129,6 +141,9 @@ def examine_accelerators(kube: Kube, plan: Plan) -> Iterator[Verdict]:
     for resource, servers in by_resource.items():
         if any(_allocatable(node).get(resource) for node in nodes):
             yield from _of_resource(resource, servers, rooms)
+            for rendered in plan.services:
+                if rendered.rollout is Rollout.BLUE_GREEN and rendered.main in servers:
+                    yield from _of_second_set(rendered, resource, rooms)
         else:
             yield error(f"no node offers {resource}. Install its device plugin, or add such nodes")
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from graphlib import TopologicalSorter
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -12,10 +13,12 @@ from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.spec.ascend.user_config import has_kv_pool
 
 CONFIG_KEY, HOOKS_KEY = "user_config.json", "hooks.sh"
-_BOOT, _RELAY = (Path(__file__).with_name(name).read_text() for name in ("boot.sh", "relay.sh"))
+_BOOT, _RELAY, _READY, _DRAIN = (
+    Path(__file__).with_name(f"{name}.sh").read_text() for name in ("boot", "relay", "ready", "drain")
+)
 _PLAIN_VARIABLE = re.compile(r"(\$[A-Za-z_]\w*|\$\{[A-Za-z_]\w*\})", re.A)
 # Later releases call the pool's hook by this name.
-_ALIASES = {"set_kv_store_env": motor.HOOKS["motor_kv_cache_pool_env"]}
+_ALIASES = {"set_kv_store_env": motor.HOOKS[motor.POOL_ENV]}
 _ALL_HOOKS = "|".join((*motor.HOOKS.values(), *_ALIASES))
 _OLD_HOOK = re.compile(rf"^(function +)?({_ALL_HOOKS}) *\(\) *\{{\n((?:.*\n)*?)\}}\n?", re.M)
 # Motor reads a creation time from the end of SERVICE_ID. A real one would change on every run.
@@ -35,6 +38,27 @@ def _export(name: str, value: object, *, expands: bool) -> str:
     return f'  export {name}="{text}"\n'
 
 
+def _in_one_order(values: dict[str, Any]) -> dict[str, str]:
+    """Sorts variables by name, unless one refers to the other, and spells `$NAME` in one way."""
+    texts = {
+        name: _PLAIN_VARIABLE.sub(lambda found: f"${{{found[0].strip('${}')}}}", str(value))
+        for name, value in values.items()
+    }
+    names = list(texts)
+    sorter = TopologicalSorter[str]()
+    for index, name in enumerate(names):
+        related = (
+            one for one in names[:index] if f"${{{one}}}" in texts[name] or f"${{{name}}}" in texts[one]
+        )
+        sorter.add(name, *related)
+    sorter.prepare()
+    ordered: list[str] = []
+    while ready := sorted(sorter.get_ready()):
+        ordered += ready
+        sorter.done(*ready)
+    return {name: texts[name] for name in ordered}
+
+
 def hook_bodies(script: str) -> list[tuple[str, str]]:
     """Returns the name and the body of each hook that a script defines."""
     return [(_ALIASES.get(hook, hook), body) for _, hook, body in _OLD_HOOK.findall(script)]
@@ -46,7 +70,8 @@ def model_name(motor_set: MotorSet) -> str:
     return str(name[0] if isinstance(name, list) else name)
 
 
-def _hooks(motor_set: MotorSet) -> str:
+def hooks(motor_set: MotorSet) -> str:
+    """Returns `env.json` as the shell functions that Motor's scripts call."""
     config, env = motor_set.config, motor_set.env
     derived = (
         config.leading_engine.engine_type or "Unknown",
@@ -59,8 +84,11 @@ def _hooks(motor_set: MotorSet) -> str:
     text = f"MOTOR_STARTUP={shlex.quote(str(startup))}\n"
     for section, hook in motor.HOOKS.items():
         fallback = env.get("motor_engine_prefill_env", {}) if section == "motor_engine_union_env" else {}
-        own = {} if section == motor.COMMON_ENV else env.get(section, fallback)
+        stated = motor.STORE_ENV if section == motor.POOL_ENV and config.kv_store else section
+        own = {} if section == motor.COMMON_ENV else env.get(stated, fallback)
         values = env.get(motor.COMMON_ENV, {}) | forced | own
+        if motor_set.rollout:
+            values = _in_one_order(values) | {name: values[name] for name in forced}
         exports = (
             _export(name, value, expands=name in own or name not in forced) for name, value in values.items()
         )
@@ -76,10 +104,9 @@ def config_for_pods(motor_set: MotorSet) -> dict[str, Any]:
     for engine in config.engines:
         if engine.keys.instances in deploy:
             deploy |= dict(zip(engine.keys[:3], (engine.instances, engine.pods, engine.npus), strict=True))
-    if (pool := config.kv_cache_pool_config) and has_kv_pool(config, for_pods):
-        for_pods["kv_cache_pool_config"] = for_pods["kv_cache_pool_config"] | pool.dump_fields(
-            "port", "default_kv_lease_ttl"
-        )
+    if (pool := config.kv_store or config.kv_cache_pool_config) and has_kv_pool(config, for_pods):
+        key = motor.section_of(motor.KV_STORE if config.kv_store else motor.KV_POOL)
+        for_pods[key] = for_pods[key] | pool.dump_fields("port", "backend", "default_kv_lease_ttl")
     return for_pods
 
 
@@ -100,9 +127,10 @@ def config_map_data(motor_set: MotorSet) -> dict[str, str]:
     return {
         CONFIG_KEY: json.dumps(config_for_pods(motor_set), indent=2, sort_keys=True, ensure_ascii=False)
         + "\n",
-        HOOKS_KEY: _hooks(motor_set),
+        HOOKS_KEY: hooks(motor_set),
         "boot.sh": _BOOT,
         "probe.sh": _RELAY,
         "prestop.sh": _RELAY,
+        **({"ready.sh": _READY, "drain.sh": _DRAIN} if motor_set.rollout else {}),
         **own,
     }

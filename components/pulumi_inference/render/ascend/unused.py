@@ -22,9 +22,9 @@ _INSTEAD = {
     "template": "use ascend.roles and ascend.engineConfig",
     "labels": "the operator labels the pods",
     "annotations": "the operator annotates the pods",
-    "kv_cache_offloading": "use kv_cache_pool_config in ascend.userConfig",
+    "kv_cache_offloading": "use kv_cache_store_config in ascend.userConfig",
     "availability": "the operator places the pods",
-    "rollout_strategy": "the operator never rolls pods",
+    "rollout_strategy": "use ascend.rolloutStrategy",
 }
 
 

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from pulumi_inference.facts import kubelet, motor
 from pulumi_inference.reading.errors import not_one_of
-from pulumi_inference.spec.base import Model, ObjectName, Port, Reference, Resources, Shape, matching
+from pulumi_inference.spec.base import Labels, Model, ObjectName, Port, Reference, Resources, Shape, matching
 
 
 def _short_enough(variables: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -58,6 +58,10 @@ class RoleOptions(Model):
     """More volumes, such as a Secret with the certificates that `tls_config` names."""
     volume_mounts: Annotated[list[dict[str, Any]], Shape("[VolumeMount]")] = []
     """Where those volumes appear."""
+    node_selector: Labels | None = None
+    """Replaces the default's `accelerator-type`, and is merged over the rest. "" removes a label."""
+    tolerations: Annotated[list[dict[str, Any]], Shape("[Toleration]")] = []
+    """More tolerations. One with the key of a default takes its place."""
     scaling_policy: ScalingPolicy | None = None
     """Autoscales an engine role. Its instance count is then only the first one."""
 
@@ -66,13 +70,17 @@ class SetOptions(Model):
     """What both forms of input can say about an InferServiceSet."""
 
     name: str | None = None
-    """The InferServiceSet's name, up to 18 characters. Default: vllm, or the service's name."""
+    """Names the set and its Services, in up to 18 characters. Default: vllm, or the service's name."""
+    rollout_strategy: Literal["BlueGreen", "OneAtATime", "Recreate"] | None = None
+    """How a [change](ascend.md#changes) replaces the pods. Default: BlueGreen, with `defaults: 2`."""
+    drain_seconds: Annotated[int, Field(ge=0, le=86400)] | None = None
+    """How long a pod that stops may finish its streams. Default: 120, with `defaults: 2`."""
     image_pull_secrets: list[Reference] = []
     """Pull secrets for every role."""
     services: dict[str, ServiceOptions] = {}
     """Types and ports, by the name of Motor's Service."""
     roles: dict[str, RoleOptions] = {}
-    """Resources, Secrets and autoscaling, by role."""
+    """Resources, Secrets, placement and autoscaling, by role."""
     scripts_in_image: AbsolutePath = motor.SCRIPTS_IN_IMAGE
     """Where the image keeps Motor's deployer folder."""
     scripts_folder: str | None = None

@@ -1,38 +1,38 @@
 """Motor's `user_config.json` and `env.json`: the keys that we read. All others pass through."""
 
-import re
 from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, Field
 
-from pulumi_inference.facts import motor, names
+from pulumi_inference.facts import motor
 from pulumi_inference.facts.motor import DEPLOY, OPTIONS, whole_number
-from pulumi_inference.reading.errors import FieldError, FieldPath, nearest, not_one_of, shown
+from pulumi_inference.reading.errors import FieldPath
 from pulumi_inference.spec.ascend.options import (
     AbsolutePath,
     HardwareType,
     MotorOptions,
     ServiceOptions,
-    SetOptions,
 )
-from pulumi_inference.spec.base import DnsLabel, Model, Text
+from pulumi_inference.spec.ascend.sections import (
+    Amount,
+    Instances,
+    KvConductor,
+    KvPool,
+    KvStore,
+    Open,
+    RoleScaling,
+    Size,
+    Storage,
+)
+from pulumi_inference.spec.base import DnsLabel, Labels, Text
 
 
-def _fraction(value: Any) -> Any:
-    return float(value) if isinstance(value, str) and re.fullmatch(r"[01]?\.?[0-9]{1,9}", value) else value
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, dict) else value
 
 
-Instances = Annotated[int, Field(ge=1, le=motor.MAX_INSTANCES), BeforeValidator(whole_number)]
-Amount = Annotated[int, Field(ge=1, le=1024), BeforeValidator(whole_number)]
-AnyPort = Annotated[int, Field(ge=0, le=65535), BeforeValidator(whole_number)]
-Ratio = Annotated[float, Field(ge=0, le=1), BeforeValidator(_fraction)]
-
-
-class Open(Model):
-    """The base of Motor's own sections: keys as Motor spells them, and unknown ones pass through."""
-
-    model_config = ConfigDict(alias_generator=None, extra="ignore")
+NodePort = Annotated[int, Field(ge=30000, le=32767), BeforeValidator(whole_number)]
 
 
 class DeployConfig(Open):
@@ -62,6 +62,25 @@ class DeployConfig(Open):
     pd_heterogeneous_prefill_label_value: Text = "Ascend950PR"
     pd_heterogeneous_decode_label_value: Text = "Ascend950DT"
     engine_topology: Any = None
+    tls_config: Any = None
+    storage: Annotated[list[Storage], BeforeValidator(_as_list)] = []
+    dshm_size: Size | None = None
+    coordinator_infer_node_port: NodePort | None = None
+    coordinator_obs_node_port: NodePort | None = None
+    controller_observability_node_port: NodePort | None = None
+    controller_node_selector: Labels = {}
+    coordinator_node_selector: Labels = {}
+    encode_node_selector: Labels = {}
+    prefill_node_selector: Labels = {}
+    decode_node_selector: Labels = {}
+    kv_pool_node_selector: Labels = {}
+    kv_conductor_node_selector: Labels = {}
+
+    def node_selector(self, role: str) -> dict[str, str]:
+        """Motor has no key for the union role."""
+        word = "kv_pool" if role == motor.KV_STORE else role.replace("-", "_")
+        selector: dict[str, str] = getattr(self, f"{word}_node_selector", {})
+        return selector
 
 
 class Standby(Open):
@@ -73,6 +92,7 @@ class Standby(Open):
 class ControlConfig(Open):
     """The section of the controller or the coordinator."""
 
+    image_name: str | None = None
     standby_config: Standby = Standby.model_construct()
 
 
@@ -80,6 +100,7 @@ class EngineSection(Open):
     """The section of one engine role."""
 
     engine_type: str | None = None
+    image_name: str | None = None
     engine_config: dict[str, Any] = {}
     enable_multi_endpoints: bool | None = None
     legacy_model: dict[str, Any] = Field(default={}, alias="model_config")
@@ -92,21 +113,6 @@ class EngineSection(Open):
     def transfer(self) -> dict[str, Any]:
         config = self.option("kv_transfer_config")
         return config if isinstance(config, dict) else {}
-
-
-class KvPool(Open):
-    """`kv_cache_pool_config`: the store in which engines share KV cache."""
-
-    port: AnyPort = motor.SERVICES["kvp-master"].port
-    default_kv_lease_ttl: Annotated[int, Field(ge=0), BeforeValidator(whole_number)] = motor.KV_LEASE_TTL
-    eviction_high_watermark_ratio: Ratio | None = None
-    eviction_ratio: Ratio | None = None
-
-
-class KvConductor(Open):
-    """`kv_conductor_config`: the index that tells the coordinator where a prefix is cached."""
-
-    http_server_port: AnyPort = 0
 
 
 class North(Open):
@@ -137,6 +143,8 @@ class UserConfig(Open):
     motor_engine_decode_config: EngineSection | None = None
     motor_engine_union_config: EngineSection | None = None
     kv_cache_pool_config: KvPool | None = None
+    kv_cache_store_config: KvStore | None = None
+    scaling_policy: dict[str, RoleScaling] = {}
     kv_conductor_config: KvConductor = KvConductor.model_construct()
     north_config: North = North.model_construct()
     pulumi_inference: MotorOptions = MotorOptions.model_construct()
@@ -165,140 +173,49 @@ class UserConfig(Open):
         """The section whose model and engine type stand for the whole set."""
         return self.motor_engine_prefill_config or self.motor_engine_union_config or EngineSection()
 
+    @property
+    def kv_store(self) -> KvStore | None:
+        """The newer form, unless the file has the older one too."""
+        return None if self.kv_cache_pool_config else self.kv_cache_store_config
+
+    @property
+    def roles(self) -> list[str]:
+        absent = motor.KV_POOL if self.kv_store else motor.KV_STORE
+        return [role for role in motor.ROLES if role != absent]
+
+    @property
+    def volumes(self) -> list[Storage]:
+        return [one for one in self.motor_deploy_config.storage if one.enable]
+
+    def image_of(self, role: str) -> str:
+        key = motor.section_of(role)
+        return getattr(getattr(self, key), "image_name", None) or self.motor_deploy_config.image_name or ""
+
     def has_standby(self, role: str) -> bool:
         control: ControlConfig = getattr(self, f"motor_{role}_config")
         return control.standby_config.enable_master_standby
 
 
 def has_kv_pool(config: UserConfig, raw_config: dict[str, Any]) -> bool:
+    """Tells whether the engines share KV cache, through the pool or through the store."""
     connector = config.leading_engine.transfer().get("kv_connector")
-    return bool(raw_config.get("kv_cache_pool_config")) or connector == "MultiConnector"
+    key = motor.section_of(motor.KV_STORE if config.kv_store else motor.KV_POOL)
+    return bool(raw_config.get(key)) or connector == "MultiConnector"
 
 
 def exposure(config: UserConfig, service: str) -> tuple[str, int | None]:
     """Returns the type of one of Motor's Services, and its node port."""
-    default = motor.SERVICES[service].node_port
+    known = motor.SERVICES[service]
+    default = getattr(config.motor_deploy_config, known.node_port_key, None) or known.node_port
     options = config.pulumi_inference.services.get(service, ServiceOptions.model_construct())
     kind = options.type or ("NodePort" if default else "ClusterIP")
     return kind, options.node_port or (default if kind == "NodePort" else None)
 
 
-def node_ports(config: UserConfig) -> Iterator[tuple[FieldPath, int]]:
-    for service in motor.SERVICES:
+def node_ports(config: UserConfig) -> Iterator[tuple[str, FieldPath, int]]:
+    """Yields each Service that has a node port, where that is set, and the port."""
+    for service, known in motor.SERVICES.items():
         if port := exposure(config, service)[1]:
-            yield (OPTIONS, "services", service, "nodePort"), port
-
-
-def motor_rules(config: UserConfig, raw_config: dict[str, Any]) -> Iterator[FieldError]:
-    deploy = config.motor_deploy_config
-    for key in ("job_id", "image_name", "hardware_type"):
-        if getattr(deploy, key) is None:
-            yield FieldError((DEPLOY, key), "is required")
-    if deploy.deploy_mode != "infer_service_set":
-        message = (
-            f"{shown(deploy.deploy_mode)} is not supported. Install MindCluster's infer-operator and set "
-            "infer_service_set, in the file or in a stack's patch; the other keys stay as they are"
-        )
-        yield FieldError((DEPLOY, "deploy_mode"), message)
-    yield from _layout_rules(config, raw_config[DEPLOY])
-    for engine in config.engines:
-        if engine.instances and (engine.section.engine_type or "").lower() == "sglang":
-            message = (
-                "sglang needs Motor's mf-store, which an InferServiceSet does not run, so its pods would "
-                "never start. Use vllm, or Motor's own deployer in multi_deployment mode"
-            )
-            yield FieldError((engine.keys.section, "engine_type"), message)
-        elif engine.instances and engine.section.engine_type not in (None, "vllm"):
-            yield FieldError(
-                (engine.keys.section, "engine_type"), not_one_of(engine.section.engine_type, ["vllm"])
-            )
-    for key in ("eviction_high_watermark_ratio", "eviction_ratio"):
-        if has_kv_pool(config, raw_config) and getattr(config.kv_cache_pool_config, key, None) is None:
-            yield FieldError(("kv_cache_pool_config", key), "is required for the KV pool")
-    yield from option_rules(config.pulumi_inference, (OPTIONS,))
-
-
-def _layout_rules(config: UserConfig, raw_deploy: dict[str, Any]) -> Iterator[FieldError]:
-    deploy = config.motor_deploy_config
-    hybrid = "hybrid_instances_num" in raw_deploy
-    for role in ("prefill", "decode", "union"):
-        keys = motor.ENGINES[role]
-        if (role == "union") == hybrid:
-            for key in keys[:3] if hybrid else keys[:1]:
-                if getattr(deploy, key) is None:
-                    yield FieldError((DEPLOY, key), f"is required{_misspelling(key, raw_deploy)}")
-            if getattr(config, keys.section) is None:
-                yield FieldError((keys.section,), "is required")
-        elif hybrid:
-            mixed: list[FieldPath] = [(DEPLOY, key) for key in keys[:3] if key in raw_deploy]
-            if getattr(config, keys.section) is not None:
-                mixed.append((keys.section,))
-            yield from (FieldError(path, "cannot be combined with hybrid_instances_num") for path in mixed)
-    if hybrid and deploy.engine_topology is not None:
-        yield FieldError((DEPLOY, "engine_topology"), "cannot be combined with hybrid_instances_num")
-    if deploy.e_instances_num and config.motor_engine_encode_config is None:
-        yield FieldError((motor.ENGINES["encode"].section,), "is required with e_instances_num")
-
-
-def _misspelling(key: str, raw_deploy: dict[str, Any]) -> str:
-    guess = nearest(key, raw_deploy.keys() - DeployConfig.model_fields.keys())
-    return f"; is it misspelt as {guess!r}?" if guess else ""
-
-
-def option_rules(options: SetOptions, path: FieldPath) -> Iterator[FieldError]:
-    if options.name is not None and (problem := set_name_problem(options.name)):
-        yield FieldError((*path, "name"), problem)
-    for name, service in options.services.items():
-        at = (*path, "services", name)
-        if name not in motor.SERVICES:
-            yield FieldError(at, not_one_of(name, motor.SERVICES))
-            continue
-        exposed = motor.SERVICES[name].node_port is not None
-        kind = service.type or ("NodePort" if exposed else "ClusterIP")
-        if service.port and not exposed:
-            yield FieldError(
-                (*at, "port"), "cannot be set: Motor's pods dial this Service on the port in its config"
-            )
-        if service.node_port and kind == "ClusterIP":
-            yield FieldError((*at, "nodePort"), "needs the type NodePort or LoadBalancer")
-        if kind == "NodePort" and not (exposed or service.node_port):
-            yield FieldError(
-                (*at, "nodePort"), "is required: the operator does not let Kubernetes choose one"
-            )
-    for name, role in options.roles.items():
-        at = (*path, "roles", name)
-        if name not in motor.ROLES:
-            yield FieldError(at, not_one_of(name, motor.ROLES))
-        elif role.scaling_policy and name not in motor.ENGINES:
-            yield FieldError((*at, "scalingPolicy"), "only engine roles can be autoscaled")
-        elif role.scaling_policy:
-            bounds = role.scaling_policy.spec
-            if not 1 <= bounds.get("minReplicas", 1) <= bounds["maxReplicas"] <= motor.MAX_INSTANCES:
-                message = f"needs 1 <= minReplicas <= maxReplicas <= {motor.MAX_INSTANCES}"
-                yield FieldError((*at, "scalingPolicy", "spec"), message)
-
-
-def set_name_problem(name: str) -> str | None:
-    if not names.DNS_LABEL.fullmatch(name):
-        return f"{shown(name)} is not a DNS label"
-    if len(name) > motor.LONGEST_SET_NAME:
-        return f"has {len(name)} characters, but an InferServiceSet's Services allow {motor.LONGEST_SET_NAME}"
-    return None
-
-
-def env_rules(env: dict[str, Any]) -> Iterator[FieldError]:
-    for section, variables in env.items():
-        if section not in motor.HOOKS:
-            continue
-        if not isinstance(variables, dict):
-            yield FieldError((section,), "must be a mapping of variables")
-            continue
-        yield from variable_rules(variables, (section,))
-
-
-def variable_rules(variables: dict[str, Any], path: FieldPath) -> Iterator[FieldError]:
-    for name, value in variables.items():
-        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
-            yield FieldError((*path, name), "is not a variable name")
-        if not isinstance(value, str | int | float) or "\0" in str(value):
-            yield FieldError((*path, name), "must be text, a number or a boolean")
+            is_motors_key = getattr(config.motor_deploy_config, known.node_port_key, None) == port
+            own = (OPTIONS, "services", service, "nodePort")
+            yield service, (DEPLOY, known.node_port_key) if is_motors_key else own, port
