@@ -223,7 +223,7 @@ def test_draining_each_node(project, table, sandbox):
     with under_traffic(project, *rows) as traffic:
         for node in ("node-0", "node-1"):
             with cordoned(project.kube, node):
-                drain = kubectl(sandbox, "drain", node, "--timeout=400s")
+                drain = kubectl(sandbox, "drain", node, "--delete-emptydir-data", "--timeout=400s")
                 assert drain.returncode == 0, drain.stderr
     assert before.isdisjoint(project.pods())
     surprises = {}

@@ -3618,8 +3618,13 @@ inputs:
                 [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
                 [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
                 trap 'exit 143' TERM
+                if [[ -e /tmp/joined-$POD_UID ]]; then
+                  echo "This pod's group has ended, and it must not join the next one"
+                  while :; do sleep 1; done
+                fi
                 echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
                 until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+                [[ $POD_UID ]] && : >"/tmp/joined-$POD_UID"
               fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
@@ -3913,8 +3918,13 @@ inputs:
                 [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
                 [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
                 trap 'exit 143' TERM
+                if [[ -e /tmp/joined-$POD_UID ]]; then
+                  echo "This pod's group has ended, and it must not join the next one"
+                  while :; do sleep 1; done
+                fi
                 echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
                 until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+                [[ $POD_UID ]] && : >"/tmp/joined-$POD_UID"
               fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
@@ -3951,6 +3961,10 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
+            - name: POD_UID
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.uid
             - name: VLLM_ENGINE_READY_TIMEOUT_S
               value: '3860'
             - name: USER
@@ -4174,8 +4188,13 @@ inputs:
                 [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
                 [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
                 trap 'exit 143' TERM
+                if [[ -e /tmp/joined-$POD_UID ]]; then
+                  echo "This pod's group has ended, and it must not join the next one"
+                  while :; do sleep 1; done
+                fi
                 echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
                 until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+                [[ $POD_UID ]] && : >"/tmp/joined-$POD_UID"
               fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
@@ -4418,8 +4437,13 @@ inputs:
                 [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
                 [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
                 trap 'exit 143' TERM
+                if [[ -e /tmp/joined-$POD_UID ]]; then
+                  echo "This pod's group has ended, and it must not join the next one"
+                  while :; do sleep 1; done
+                fi
                 echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
                 until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+                [[ $POD_UID ]] && : >"/tmp/joined-$POD_UID"
               fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
@@ -4454,6 +4478,10 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
+            - name: POD_UID
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.uid
             - name: VLLM_ENGINE_READY_TIMEOUT_S
               value: '3860'
             - name: USER

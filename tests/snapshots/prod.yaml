@@ -2167,8 +2167,13 @@ inputs:
                 [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
                 [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
                 trap 'exit 143' TERM
+                if [[ -e /tmp/joined-$POD_UID ]]; then
+                  echo "This pod's group has ended, and it must not join the next one"
+                  while :; do sleep 1; done
+                fi
                 echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
                 until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+                [[ $POD_UID ]] && : >"/tmp/joined-$POD_UID"
               fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
@@ -2463,8 +2468,13 @@ inputs:
                 [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
                 [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
                 trap 'exit 143' TERM
+                if [[ -e /tmp/joined-$POD_UID ]]; then
+                  echo "This pod's group has ended, and it must not join the next one"
+                  while :; do sleep 1; done
+                fi
                 echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
                 until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+                [[ $POD_UID ]] && : >"/tmp/joined-$POD_UID"
               fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
@@ -2501,6 +2511,10 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
+            - name: POD_UID
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.uid
             - name: VLLM_ENGINE_READY_TIMEOUT_S
               value: '3860'
             - name: USER
@@ -2727,8 +2741,13 @@ inputs:
                 [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
                 [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
                 trap 'exit 143' TERM
+                if [[ -e /tmp/joined-$POD_UID ]]; then
+                  echo "This pod's group has ended, and it must not join the next one"
+                  while :; do sleep 1; done
+                fi
                 echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
                 until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+                [[ $POD_UID ]] && : >"/tmp/joined-$POD_UID"
               fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
@@ -2972,8 +2991,13 @@ inputs:
                 [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
                 [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
                 trap 'exit 143' TERM
+                if [[ -e /tmp/joined-$POD_UID ]]; then
+                  echo "This pod's group has ended, and it must not join the next one"
+                  while :; do sleep 1; done
+                fi
                 echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
                 until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+                [[ $POD_UID ]] && : >"/tmp/joined-$POD_UID"
               fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
@@ -3008,6 +3032,10 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
+            - name: POD_UID
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.uid
             - name: VLLM_ENGINE_READY_TIMEOUT_S
               value: '3860'
             - name: USER

@@ -2139,8 +2139,13 @@ inputs:
                 [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
                 [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
                 trap 'exit 143' TERM
+                if [[ -e /tmp/joined-$POD_UID ]]; then
+                  echo "This pod's group has ended, and it must not join the next one"
+                  while :; do sleep 1; done
+                fi
                 echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
                 until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+                [[ $POD_UID ]] && : >"/tmp/joined-$POD_UID"
               fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
@@ -2435,8 +2440,13 @@ inputs:
                 [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
                 [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
                 trap 'exit 143' TERM
+                if [[ -e /tmp/joined-$POD_UID ]]; then
+                  echo "This pod's group has ended, and it must not join the next one"
+                  while :; do sleep 1; done
+                fi
                 echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
                 until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+                [[ $POD_UID ]] && : >"/tmp/joined-$POD_UID"
               fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
@@ -2473,6 +2483,10 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
+            - name: POD_UID
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.uid
             - name: VLLM_ENGINE_READY_TIMEOUT_S
               value: '3860'
             - name: USER
@@ -2698,8 +2712,13 @@ inputs:
                 [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
                 [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
                 trap 'exit 143' TERM
+                if [[ -e /tmp/joined-$POD_UID ]]; then
+                  echo "This pod's group has ended, and it must not join the next one"
+                  while :; do sleep 1; done
+                fi
                 echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
                 until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+                [[ $POD_UID ]] && : >"/tmp/joined-$POD_UID"
               fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
@@ -2943,8 +2962,13 @@ inputs:
                 [[ $all == *--data-parallel-address* ]] && meeting=data-parallel-rpc
                 [[ ${all//_/-} =~ .*--$meeting-port[=\ ]([0-9]+) ]] && port=${BASH_REMATCH[1]}
                 trap 'exit 143' TERM
+                if [[ -e /tmp/joined-$POD_UID ]]; then
+                  echo "This pod's group has ended, and it must not join the next one"
+                  while :; do sleep 1; done
+                fi
                 echo "Waiting for the leader at $LWS_LEADER_ADDRESS:$port"
                 until timeout 5 bash -c ': <"/dev/tcp/$0/$1"' "$LWS_LEADER_ADDRESS" "$port" 2>/dev/null; do sleep 1; done
+                [[ $POD_UID ]] && : >"/tmp/joined-$POD_UID"
               fi
               exec vllm serve "${flags[@]}" "${extra[@]}" "${last[@]}"
             - pulumi-inference-launcher
@@ -2979,6 +3003,10 @@ inputs:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
+            - name: POD_UID
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.uid
             - name: VLLM_ENGINE_READY_TIMEOUT_S
               value: '3860'
             - name: USER

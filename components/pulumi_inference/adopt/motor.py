@@ -16,6 +16,7 @@ from pulumi_inference.reading.errors import some_of
 from pulumi_inference.render.ascend.config_map import CONFIG_KEY, hook_bodies
 from pulumi_inference.render.rendered import Rendered
 
+_FILLED_IN = ("deploy_mode", "default_kv_lease_ttl")
 _EXPORT = re.compile(r"^\s*export (\w+)=(.*)$", re.M)
 
 
@@ -73,9 +74,9 @@ def files_of(found: Found) -> dict[str, str]:
 def _differing_keys(running: Any, ours: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
     if isinstance(running, dict) and isinstance(ours, dict):
         for key in running | ours:
-            # We write down counts that the deployer leaves out, so the roles are compared for those.
+            # We write down defaults that the deployer leaves out. For counts, the roles are compared.
             is_count = path == (DEPLOY,) and any(key in keys[:3] for keys in motor.ENGINES.values())
-            if not (is_count or (key == "default_kv_lease_ttl" and key not in running)):
+            if not (is_count or (key in _FILLED_IN and key not in running)):
                 yield from _differing_keys(running.get(key), ours.get(key), (*path, key))
     elif running != ours:
         yield ".".join(path)

@@ -6,9 +6,10 @@ from typing import Any
 
 from pulumi_inference.adopt.cluster import AdoptionError, Cluster, retry_on_conflict, wait_for
 from pulumi_inference.adopt.found import KSERVE_GROUP
+from pulumi_inference.adopt.server_defaults import without_defaults
 from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Manifest, title
-from pulumi_inference.facts.untyped import dig
+from pulumi_inference.facts.untyped import dig, mapping
 from pulumi_inference.impact.causes import template_changes
 from pulumi_inference.live.client import OWN_MANAGER
 from pulumi_inference.reading.errors import some_of
@@ -96,7 +97,9 @@ def _hand_to_leaving_manager(cluster: Cluster, manifest: Manifest, current: Coll
 
 
 def _pods_of(manifest: Manifest) -> Manifest:
-    return {key: dig(manifest, "spec", key) for key in ("template", "leaderWorkerTemplate", "networkConfig")}
+    """LeaderWorkerSet's webhook adds empty fields, which change no pod."""
+    pods = {key: dig(manifest, "spec", key) for key in ("template", "leaderWorkerTemplate", "networkConfig")}
+    return mapping(without_defaults(pods))
 
 
 def remove_old_fields(cluster: Cluster, manifest: Manifest, current: Collection[str]) -> None:

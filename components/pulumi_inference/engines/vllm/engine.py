@@ -74,6 +74,8 @@ class Vllm:
         else:
             joins_group = follows_probe and launch.layout.size > 1
             pod.main["command"] = _launcher_command(launch, pod, startup_seconds, joins_group=joins_group)
+            if joins_group and launch.is_worker:
+                pod.main["env"] = [*pod.main["env"], variables.from_field("POD_UID", "metadata.uid")]
         if follows_probe:
             variables.set_default(pod.main, releases.READY_TIMEOUT_VARIABLE, str(startup_seconds))
         if settings.includes(Change.ENGINE_DRAINS) and not pod.has_own_pre_stop:
