@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: up serve down preview status doctor adopt unlock check test test-serving test-keda changes lint unit e2e bench agreement vllm-flags generate
+.PHONY: up serve down preview status doctor adopt unlock check test test-serving test-keda changes lint unit e2e bench agreement vllm-flags sglang-flags estimates generate
 
 up serve down preview status doctor adopt unlock: $(INSTALLED)
 	@exec $(BIN)/python -m tools.stack $@ $(ARGS)
@@ -48,6 +48,12 @@ agreement: $(INSTALLED)
 
 vllm-flags: $(INSTALLED)
 	$(BIN)/python -m tools.agreement.vllm_tables
+
+sglang-flags: $(INSTALLED)
+	$(BIN)/python -m tools.agreement.sglang_tables
+
+estimates: $(INSTALLED)
+	$(BIN)/python -m tools.agreement.estimates
 
 generate: $(INSTALLED)
 	$(BIN)/python -m tools.generate

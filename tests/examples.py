@@ -152,6 +152,7 @@ DOCUMENTS = [
         baseRefs=[{"name": "base"}],
     ),
     service(ascend=_ASCEND),
+    service(runtime="kserve-llm-sglang"),
 ]
 MOTOR = motor(
     {"e_instances_num": 1, "enable_pd_heterogeneous": True},

@@ -71,13 +71,18 @@ def test_imports_point_one_way_and_pulumi_stays_in_its_layers():
     assert wrong == []
 
 
-def test_vllms_flags_variables_and_metrics_are_named_only_in_its_folder():
-    names = re.compile(
-        r"vllm:|VLLM_|tensor.parallel.size|max-model-len|ssl-certfile|kv-transfer-config|eplb|-lb\b"
-    )
-    naming = [name for name, tree in SOURCES.items() if any(map(names.search, texts_in_code(tree)))]
-    assert "engines/vllm/view.py" in naming
-    assert [name for name in naming if not name.startswith("engines/vllm/")] == []
+@pytest.mark.parametrize(
+    ("folders", "pattern"),
+    [
+        (["vllm"], r"vllm:|tensor.parallel.size|max-model-len|kv-transfer-config|-lb\b"),
+        (["sglang"], r"sglang:[a-z]+_|SGLANG_|tp-size|context-length(?!-)|disaggregation-mode"),
+        # Both have these flags, and SGLang tells whoever sets vLLM's variable what to call it.
+        (["sglang", "vllm"], r"ssl-certfile|eplb|VLLM_"),
+    ],
+)
+def test_an_engines_flags_variables_and_metrics_are_named_only_in_its_folder(folders, pattern):
+    naming = [name for name, tree in SOURCES.items() if re.search(pattern, "\n".join(texts_in_code(tree)))]
+    assert sorted({name.split("/")[1] if name.startswith("engines/") else name for name in naming}) == folders
 
 
 def test_each_programs_versions_are_compared_in_one_file():
@@ -88,6 +93,7 @@ def test_each_programs_versions_are_compared_in_one_file():
         return is_ordering and "version" in ast.unparse(node)
 
     assert files_with(compares_version) == [
+        "engines/sglang/releases.py",
         "engines/vllm/releases.py",
         "facts/motor.py",
         "facts/sidecar.py",

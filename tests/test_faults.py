@@ -46,6 +46,7 @@ VERDICTS = {
     "engine/hf-subfolder": ("model-uri", ""),
     "engine/lora-rank": ("engine-flags", ""),
     "engine/pp-dp": ("", ""),
+    "engine/runtime-sglang": ("", ""),
     "engine/trust-remote-code": ("", ""),
     "router/config-saturation-detector": ("picker-config picker-config", ""),
     "router/config-twopickers": ("picker-config", ""),

@@ -52,6 +52,8 @@ class SpecArgs(TypedDict, total=False):
     """Route, endpoint picker and pool. Default: none."""
     tracing: TracingArgs | None
     """Present, even as `{}`, it turns OpenTelemetry tracing on."""
+    runtime: str
+    """The engine: kserve-llm-vllm or [kserve-llm-sglang](sglang.md). Default: vLLM."""
     trustRemoteCode: bool
     """Lets the engine run the Python code in the model's repository."""
     baseRefs: Sequence[ReferenceArgs]
@@ -231,11 +233,11 @@ class LoraArgs(TypedDict, total=False):
     adapters: Sequence[AdapterArgs]
     """The adapters to serve beside the base model."""
     maxRank: int | None
-    """vLLM's --max-lora-rank."""
+    """The highest rank of an adapter."""
     maxAdapters: int | None
-    """vLLM's --max-loras."""
+    """How many adapters one batch can use."""
     maxCpuAdapters: int | None
-    """vLLM's --max-cpu-loras."""
+    """How many adapters are held in the host's memory."""
 
 
 class AdapterArgs(TypedDict, total=False):
@@ -501,6 +503,8 @@ class ImagesArgs(TypedDict, total=False):
     """Takes the place of the registry in the default images, such as registry.example.com/mirror."""
     vllm: Input[str] | None
     """The engine."""
+    sglang: Input[str] | None
+    """The engine, where `spec.runtime` chooses SGLang."""
     sidecar: Input[str] | None
     """The routing sidecar of decode pods."""
     picker: Input[str] | None

@@ -339,8 +339,8 @@ def test_a_weight_that_the_api_server_would_drop_is_dropped_with_a_warning():
     assert len(problems(requiring(labelSelecter={}))) == 1
 
 
-def test_another_runtime_is_refused_with_a_word_on_sglang():
-    assert "SGLang" in problems(service(runtime="kserve-llm-sglang"))["spec.runtime"]
+def test_an_unknown_runtime_is_refused_with_the_known_ones():
+    assert "kserve-llm-sglang" in problems(service(runtime="kserve-llm-tgi"))["spec.runtime"]
 
 
 def picker_words(document, settings):

@@ -4,14 +4,15 @@ from pulumi_inference.live.kinds import NODE
 from tests import kserve_children
 from tests.e2e.adoption import model_pods, move_to_our_pods, run_under_kserve
 from tests.serving.project import SETTINGS, stand_in, stand_in_pod
-from tests.serving.traffic import Traffic
+from tests.serving.traffic import TOKEN_SECONDS, Traffic
 
 
 def test_no_request_fails(project, table):
     nodes = project.kube.items(NODE)
     # Each replica takes a whole node.
     gpus = int(nodes[0]["status"]["allocatable"]["nvidia.com/gpu"])
-    document = stand_in("llm", replicas=len(nodes), template=stand_in_pod(gpus))
+    template = stand_in_pod(gpus, env={"STAND_IN_TOKEN_SECONDS": str(TOKEN_SECONDS)})
+    document = stand_in("llm", replicas=len(nodes), template=template)
     run_under_kserve(project, document, kserve_children.imitated(document, project.namespace, **SETTINGS))
     project.wait_until_serving("llm")
     project.set(document)

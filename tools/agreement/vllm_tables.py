@@ -5,15 +5,13 @@ import sys
 
 from pulumi_inference.engines.vllm import releases, tables
 from pulumi_inference.facts.images import Version, format_version
+from tools.agreement.runner import table_lines
 from tools.agreement.vllm_releases import run_program
 from tools.installs import ToolError, say
 
 
 def table_text(version: Version) -> str:
-    """Returns a table with one line for each flag, so that a new release gives a diff that can be read."""
-    flags = json.loads(run_program("describe_flags", format_version(version)))
-    lines = (f"{json.dumps(name)}: {json.dumps(flags[name], sort_keys=True)}" for name in sorted(flags))
-    return "{\n" + ",\n".join(lines) + "\n}\n"
+    return table_lines(json.loads(run_program("describe_flags", format_version(version))))
 
 
 def main() -> None:

@@ -78,7 +78,7 @@ def _is_old(entry: Manifest, current: Collection[str]) -> bool:
 
 def _hand_to_leaving_manager(cluster: Cluster, manifest: Manifest, current: Collection[str]) -> None:
     metadata = cluster.live(manifest)["metadata"]
-    old = [entry for entry in metadata["managedFields"] if _is_old(entry, current)]
+    old = [entry for entry in metadata.get("managedFields", ()) if _is_old(entry, current)]
     if not old:
         return
     fields: Manifest = reduce(_union, (entry["fieldsV1"] for entry in old), {})

@@ -30,7 +30,8 @@ from pulumi_inference.checks import (  # noqa: F401  Importing a module register
 )
 from pulumi_inference.checks.api import CHECKS, Check, Severity, Unchecked, Violation
 from pulumi_inference.checks.stack import Stack
-from pulumi_inference.engines.vllm import rules  # noqa: F401
+from pulumi_inference.engines.sglang import rules as sglang_rules  # noqa: F401
+from pulumi_inference.engines.vllm import rules as vllm_rules  # noqa: F401
 from pulumi_inference.facts import tags
 from pulumi_inference.loading.services import Loaded
 from pulumi_inference.reading.errors import FieldError, LocatedError, printable

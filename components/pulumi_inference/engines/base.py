@@ -1,11 +1,11 @@
 """What rendering and the checks need from an engine. They ask for sizes and ports, and name no flag."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from pulumi_inference.engines.command_line import CommandLine, Origin, Syntax
 from pulumi_inference.facts.roles import Role
-from pulumi_inference.reading.errors import FieldPath
+from pulumi_inference.reading.errors import FieldError, FieldPath
 from pulumi_inference.spec.layout import Layout
 from pulumi_inference.spec.service import Document, Workload
 from pulumi_inference.spec.settings import Settings
@@ -64,6 +64,15 @@ class MemoryUse(NamedTuple):
     cache_shards: int
     """How many ranks split one request's KV cache, beyond the parallel sizes."""
     offloaded_weight_bytes: float
+    shares_experts: bool = True
+    """Whether the data-parallel ranks split the experts among them, or each holds all."""
+
+
+def bytes_per_cached_value(line: CommandLine) -> int:
+    """Both engines spell these two flags alike."""
+    if (line.text("kv-cache-dtype") or "").startswith("fp8"):
+        return 1
+    return 4 if line.text("dtype") in ("float32", "float") else 2
 
 
 class OffloadedCache(NamedTuple):
@@ -93,7 +102,9 @@ class Metrics(NamedTuple):
     time_to_first_token: str
     """A histogram, in seconds."""
     http_requests: str
-    """A counter, whose label `status` starts with the first digit of the answer's."""
+    """A counter."""
+    status_label: str
+    """Its label that starts with the first digit of the answer's status."""
 
 
 class EngineView(Protocol):
@@ -195,15 +206,30 @@ class Engine(Protocol):
     """A program that serves a model."""
 
     name: str
+    runtime: str
+    """The value of `spec.runtime` that chooses it."""
     image_key: str
     """The key of its image under `images` in the settings."""
     syntax: Syntax
     health_path: str
+    health_seconds: int
+    """How long a probe must wait for an answer. 0 where Kubernetes' one second is enough."""
+    pod_labels: Mapping[str, str]
+    """What tells the picker whose metrics a pod has."""
     sidecar_connector: str
     """The routing sidecar's name for the way in which prefill hands the KV cache to decode."""
     non_root_user: int
     flag_names: FlagNames
     metrics: Metrics
+
+    def is_started_by(self, container: Container) -> bool:
+        """Tells whether a container's command is this engine's, be it our launcher or the user's own."""
+
+    def refusals(self, document: Document) -> Iterator[FieldError]:
+        """Yields each field of a service that it cannot carry out."""
+
+    def served_names(self, document: Document) -> list[str]:
+        """Returns what clients call the model, and then each adapter."""
 
     def read(self, container: Container) -> EngineView:
         """Reads a container back, whoever wrote its command."""

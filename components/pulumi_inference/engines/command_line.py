@@ -265,3 +265,13 @@ def read(container: dict[str, Any], syntax: Syntax) -> CommandLine:
 def with_launcher(container: dict[str, Any]) -> dict[str, Any]:
     """Returns the container under a launcher that adds no flag, so that reading it gives the user's alone."""
     return container | {"command": launcher.command("", [])}
+
+
+def starts(container: dict[str, Any], syntax: Syntax, in_launcher: str) -> bool:
+    """Tells whether a container starts an engine. `in_launcher` is text that only its launcher has."""
+    command = container.get("command", [])
+    return (
+        in_launcher in command[2]
+        if launcher.flags_in(command) is not None
+        else read(container, syntax).starts_engine
+    )

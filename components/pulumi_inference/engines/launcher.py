@@ -4,7 +4,11 @@ A launcher does what needs the running pod, such as finding the leader. Our flag
 items, which no shell parses, so a changed flag is a one-line diff.
 """
 
-from pulumi_inference.facts import defaults, kubelet
+import re
+from pathlib import Path
+from typing import Any
+
+from pulumi_inference.facts import defaults, kubelet, variables
 
 NAME = "pulumi-inference-launcher"
 LEADER = "@leader"
@@ -14,6 +18,24 @@ INDEX_TIMES = "@index*"
 LAST = "--last:"
 """Before a flag that has to win over the user's."""
 END = "--"
+
+
+def read_script(file: Path) -> str:
+    """Returns a script as a pod spec holds it. A line `# NAME.sh` stands for that file of this folder.
+
+    `network.sh` finds the RoCE devices, and defines `resolve`. `wait_for_leader.sh` holds a worker back until
+    its leader listens on `$port`. In a rollout the leader ends first, and its worker restarts. That one must
+    not join the new leader, whose group would end when the old worker is killed.
+    """
+    text = re.sub(
+        r"(?m)^ *# (\w+\.sh)\n", lambda line: Path(__file__).with_name(line[1]).read_text(), file.read_text()
+    )
+    return kubelet.literal(text)
+
+
+def identify_worker(main: dict[str, Any]) -> None:
+    """Gives a worker the variable by which `wait_for_leader.sh` knows a restart."""
+    main["env"] = [*main.get("env", ()), variables.from_field("POD_UID", "metadata.uid")]
 
 
 def command(script: str, flags: list[str]) -> list[str]:

@@ -17,6 +17,8 @@ SHARED_MEMORY_VOLUME = "dshm"
 DOWNLOAD_VOLUME = "kserve-provision-location"
 MODEL_CLAIM_VOLUME = "kserve-pvc-source"
 MODEL_IMAGE_VOLUME = "mnt-models"
+# https://github.com/kserve/kserve/blob/v0.20.0/python/storage-initializer.Dockerfile
+DOWNLOADER_ENTRYPOINT = "/storage-initializer/scripts/initializer-entrypoint"
 TLS_PATH = "/var/run/kserve/tls"
 TLS_VOLUME = "tls-certs"
 TOKENIZER_SOCKET = "/tmp/tokenizer/tokenizer-uds.socket"

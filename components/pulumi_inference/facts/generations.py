@@ -111,6 +111,15 @@ class Change(Enum):
         "ours. Its pods are probed and drained, have current Motor's limits and mounts, and select no "
         "`accelerator-type` on A2 and A3.",
     )
+    COMMAND_CHOOSES_ENGINE = (
+        2,
+        "A service whose own `command` starts SGLang gets its probes, labels and variables without "
+        "`spec.runtime`.",
+    )
+    STORAGE_CONTAINERS = (
+        2,
+        "A `ClusterStorageContainer` among the files changes the downloader of `hf://` and `s3://` URIs too.",
+    )
     NEW_ERRORS = (
         2,
         "The [checks](checks.md#all-checks) that generation 1 holds to warnings can give errors.",

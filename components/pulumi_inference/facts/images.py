@@ -29,9 +29,13 @@ NEWEST = _OF_KSERVE_0_20 | {
 }
 
 
+# It came after the first release, so all generations have it: https://github.com/kserve/kserve/pull/5124
+_SGLANG = {"sglang": "docker.io/lmsysorg/sglang:v0.5.14"}
+
+
 def default_images(generation: Generation) -> dict[str, str]:
     """Returns the images by their key under `images` in the settings."""
-    return NEWEST if generation.includes(Change.NEWEST_IMAGES) else _OF_KSERVE_0_20
+    return (NEWEST if generation.includes(Change.NEWEST_IMAGES) else _OF_KSERVE_0_20) | _SGLANG
 
 
 class ImageName(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from pulumi_inference.engines import launcher
-from pulumi_inference.engines.registry import DEFAULT_ENGINE
+from pulumi_inference.engines.registry import ENGINES, engine_in
 from pulumi_inference.facts import defaults, motor
 from pulumi_inference.facts.untyped import mapping
 from pulumi_inference.impact import harmless, model_source
@@ -19,6 +19,7 @@ from pulumi_inference.render.ascend.config_map import CONFIG_KEY, HOOKS_KEY, wit
 _LONGEST_VALUE = 48
 _LEADING = re.compile(r"^(spec\.)?(containers\.main\.|containers\.|initContainers\.)?|^metadata\.")
 _FLAG_NAME = re.compile(r"[a-z][a-z0-9.-]{0,79}")
+_EXTRA_VARIABLES = [engine.syntax.extra_variable for engine in ENGINES.values()]
 _PICKER_CONFIG_FLAG = "config-text"
 Path = tuple[str, ...]
 IsHarmless = Callable[[str, Any], bool]
@@ -62,9 +63,12 @@ def count_change(name: str, old: int, new: int) -> str:
 
 def _flag_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
     try:
-        lines = [DEFAULT_ENGINE.read(container).line for container in (old, new)]
+        lines = [engine_in(container).read(container).line for container in (old, new)]
     except (TypeError, LookupError, AttributeError):
         return  # A secret hides a whole list.
+    if (engines := [engine_in(container).name for container in (old, new)])[0] != engines[1]:
+        yield f"engine {engines[0]} -> {engines[1]}"
+        return
     before, after = (
         {name: " ".join(flag.values) or "on" for name, flag in line.flags.items()} for line in lines
     )
@@ -89,7 +93,7 @@ def _without_flags(container: dict[str, Any]) -> dict[str, Any]:
     return container | {
         "command": command[:4] if launcher.flags_in(command) is not None else None,
         "args": None,
-        "env": [variable for variable in env if variable["name"] != DEFAULT_ENGINE.syntax.extra_variable],
+        "env": [variable for variable in env if variable["name"] not in _EXTRA_VARIABLES],
     }
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from pulumi_inference.engines.registry import DEFAULT_ENGINE
+from pulumi_inference.engines.registry import ENGINES
 
 # Fields of a pod template that hold names, amounts and fixed words, by their dotted path.
 _POD_FIELDS = re.compile(
@@ -26,7 +26,8 @@ def in_pod_template(name: str, value: Any) -> bool:
 
 
 def as_flag(name: str, value: Any) -> bool:
-    return DEFAULT_ENGINE.is_harmless(name, str(value).lower() if isinstance(value, bool) else str(value))
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return any(engine.is_harmless(name, text) for engine in ENGINES.values())
 
 
 def in_motor_config(name: str, value: Any) -> bool:

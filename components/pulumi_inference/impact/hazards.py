@@ -1,12 +1,12 @@
 """What can go wrong during a rollout, beyond the count of ready replicas."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from pulumi_inference.engines.registry import DEFAULT_ENGINE
+from pulumi_inference.engines.registry import engine_in
 from pulumi_inference.facts import defaults, kinds, labels
 from pulumi_inference.facts.images import parse_image
-from pulumi_inference.facts.untyped import dig, mapping, mappings, named
+from pulumi_inference.facts.untyped import dig, mapping, mappings, named, texts
 from pulumi_inference.impact.preview import Step
 from pulumi_inference.impact.units import State, Unit
 
@@ -17,12 +17,22 @@ _FIXED_BY_KUEUE = (
 )
 
 
-def _engine_build(state: State) -> tuple[str | None, str]:
-    """Returns the engine's release where it is known, and its image without the registry."""
+class _Build(NamedTuple):
+    """What one side runs."""
+
+    engine: str
+    release: str | None
+    image: str
+    """Without the registry."""
+
+
+def _engine_build(state: State) -> _Build:
     template = state.templates[0][0] if state.templates else None
     main = named(dig(template, "spec", "containers"), defaults.MAIN)
     image = str(main.get("image")) if main else ""
-    return DEFAULT_ENGINE.release_in(image), f"{parse_image(image)}{image.partition('@')[2]}"
+    # A secret may hide the command.
+    engine = engine_in({"command": texts(main.get("command")), "args": texts(main.get("args"))})
+    return _Build(engine.name, engine.release_in(image), f"{parse_image(image)}{image.partition('@')[2]}")
 
 
 def mixed_releases(units: list[Unit]) -> Iterator[str]:
@@ -34,14 +44,15 @@ def mixed_releases(units: list[Unit]) -> Iterator[str]:
     ]
     if len(sides) < 2 or all(old == new for old, new in sides):
         return
-    releases = {release for side in sides for release, _ in side}
+    releases = {build.release for side in sides for build in side}
+    engines = " and ".join(dict.fromkeys(build.engine for side in sides for build in side))
     if None in releases or len(releases) > 1:
         # NIXL's handshake compares a hash that holds the release:
         # https://github.com/vllm-project/vllm/tree/v0.23.0/vllm/distributed/kv_transfer/kv_connector/v1/nixl
         which = "two images of" if None in releases else "two releases of"
         outcome = "fail if their releases differ" if None in releases else "fail"
         yield (
-            f"During the rollout prefill and decode run {which} {DEFAULT_ENGINE.name}, and requests between "
+            f"During the rollout prefill and decode run {which} {engines}, and requests between "
             f"old and new pods {outcome}. Deploy the new image as a second service in a route group instead."
         )
 

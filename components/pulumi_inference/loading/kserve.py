@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from pulumi_inference.engines.registry import engine_rules
 from pulumi_inference.facts import labels, names
 from pulumi_inference.facts.untyped import dig, mapping
 from pulumi_inference.loading.pruning import REQUIRED_TERMS, without_stray_weights
@@ -170,6 +171,7 @@ def _expanded(
 
 def _rules(document: Document, settings: Settings) -> Iterator[FieldError]:
     yield from service_rules(document, settings)
+    yield from engine_rules(document, settings)
     if document.spec.ascend:
         from pulumi_inference.loading.ascend import ascend_rules
 

@@ -100,7 +100,7 @@ class KServeContext(Context):
     def __init__(self, service: KServeService, settings: Settings) -> None:
         super().__init__(service, settings)
         self.document = service.document
-        self.engine = engine_of(service.document)
+        self.engine = engine_of(service.document, settings)
 
 
 _NO_ACCOUNT = Account.model_construct()

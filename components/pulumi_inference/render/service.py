@@ -35,7 +35,7 @@ def _add_children(ctx: KServeContext, members: Sequence[Document]) -> None:
     add_certificate(ctx)
     if ctx.settings.prometheus.alerts:
         add_alerts(ctx)
-    served = ctx.document.served_names
+    served = ctx.engine.served_names(ctx.document)
     ctx.rendered.model_names = [*served, *(published_name(ctx.namespace, name) for name in served)]
 
 

@@ -157,17 +157,10 @@ _WANTED = {
     "model_type": "a mapping",
 }
 
-_UNSUPPORTED: dict[FieldPath, str] = {
-    ("spec", "runtime"): "is not supported: vLLM is the only engine, so SGLang cannot be chosen. Remove it, "
-    "and for another program give `template` an image and a command"
-}
-
 
 def _field_error(model: type[BaseModel], error: ErrorDetails) -> FieldError:
     """Puts one of pydantic's errors in our words."""
     path, kind, value = tuple(error["loc"]), error["type"], error["input"]
-    if kind == "extra_forbidden" and path in _UNSUPPORTED:
-        return FieldError(path, _UNSUPPORTED[path])
     if kind == "extra_forbidden":
         keys = _keys_at(model, path[:-1])
         meant = nearest(str(path[-1]), keys)

@@ -63,11 +63,11 @@ class Lora(Model):
     adapters: list[Adapter] = []
     """The adapters to serve beside the base model."""
     max_rank: Positive | None = None
-    """vLLM's --max-lora-rank."""
+    """The highest rank of an adapter."""
     max_adapters: Positive | None = None
-    """vLLM's --max-loras."""
+    """How many adapters one batch can use."""
     max_cpu_adapters: Positive | None = None
-    """vLLM's --max-cpu-loras."""
+    """How many adapters are held in the host's memory."""
 
 
 class Confidential(Model):
@@ -244,6 +244,8 @@ class Spec(Workload):
     """Route, endpoint picker and pool. Default: none."""
     tracing: Tracing | None = None
     """Present, even as `{}`, it turns OpenTelemetry tracing on."""
+    runtime: str = ""
+    """The engine: kserve-llm-vllm or [kserve-llm-sglang](sglang.md). Default: vLLM."""
     trust_remote_code: bool = False
     """Lets the engine run the Python code in the model's repository."""
     base_refs: list[Reference] = []

@@ -32,6 +32,8 @@ class Images(Model):
     """Takes the place of the registry in the default images, such as registry.example.com/mirror."""
     vllm: Text | None = None
     """The engine."""
+    sglang: Text | None = None
+    """The engine, where `spec.runtime` chooses SGLang."""
     sidecar: Text | None = None
     """The routing sidecar of decode pods."""
     picker: Text | None = None

@@ -34,9 +34,9 @@ def install(folder, name, script):
     (folder / name).chmod(0o755)
 
 
-def start(container, folder, *, index=0, version="0.23.0", timeout=30, **extra):
-    """What vllm received: its arguments and its variables."""
-    for name, script in (("vllm", _VLLM), ("getent", _GETENT), ("sleep", "#!/bin/sh\n")):
+def start(container, folder, *, index=0, version="0.23.0", timeout=30, program="vllm", **extra):
+    """What the program received: its arguments and its variables."""
+    for name, script in ((program, _VLLM), ("getent", _GETENT), ("sleep", "#!/bin/sh\n")):
         install(folder, name, script)
     variables = {"LWS_LEADER_ADDRESS": "leader.example", "LWS_WORKER_INDEX": str(index)}
     for variable in container.get("env", ()):
@@ -45,6 +45,8 @@ def start(container, folder, *, index=0, version="0.23.0", timeout=30, **extra):
     variables |= {
         "PATH": f"{folder}:{os.defpath}",
         "STAND_IN": str(folder),
+        # With one, a worker leaves a file in /tmp.
+        "POD_UID": "",
         "STAND_IN_VERSION": version,
         **extra,
     }

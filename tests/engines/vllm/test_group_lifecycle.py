@@ -38,6 +38,19 @@ def test_a_worker_starts_the_engine_only_once_its_leader_listens(tmp_path, paral
     assert "--headless" in arguments
 
 
+def test_a_restarted_worker_does_not_join_the_next_leader(tmp_path):
+    port = unused_port()
+    document = service(**group(1, pipeline=2) | {"worker": pod(1, args=[f"--master-port {port}"])})
+    worker = render(document, settings=NEWEST).container(GROUP, index=1)
+    worker["command"][2] = worker["command"][2].replace("/tmp/", f"{tmp_path}/")
+    options = {"index": 1, "LWS_LEADER_ADDRESS": "127.0.0.1", "DP_ADDRESS_RESOLVE_ATTEMPTS": "1"}
+    with socket.create_server(("127.0.0.1", port)):
+        start(worker, tmp_path, POD_UID="first", **options)
+        with pytest.raises(subprocess.TimeoutExpired):
+            start(worker, tmp_path, timeout=1, POD_UID="first", **options)
+        assert "--headless" in start(worker, tmp_path, POD_UID="second", **options)[0]
+
+
 @pytest.mark.parametrize(("version", "seconds"), [("0.23.0", "1000"), ("0.15.1", None)])
 def test_an_older_vllm_does_not_get_the_rendezvous_flag(tmp_path, version, seconds):
     spec = group(1, pipeline=2) | {"template": pod(1, startupProbe={"failureThreshold": 100})}

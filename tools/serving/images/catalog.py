@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tools.serving.images import llm_d
+from pulumi_inference.facts.defaults import DOWNLOADER_ENTRYPOINT
+from tools.serving.images import llm_d, sglang
 from tools.serving.images.models import HUB_HOST, HUB_PORT
 from tools.serving.images.pod_python import VLLM_VERSION, pod_python
 
@@ -68,19 +69,32 @@ def _llm_d_cuda() -> Image:
     return replace(_vllm_openai(), user=2000)
 
 
+def _sglang() -> Image:
+    code, libraries, _ = sglang.folders()
+    files = {"/opt/sandbox/sglang": code, "/opt/sandbox/sglang-libraries": libraries}
+    env = {
+        name: CPU_VLLM_ENV[name] for name in ("TORCHDYNAMO_DISABLE", "OMP_NUM_THREADS", "GLOO_SOCKET_IFNAME")
+    }
+    env |= {"PYTHONPATH": ":".join([*files, f"{PROGRAMS_IN_POD}/cpu_sglang"]), "SGLANG_USE_CPU_ENGINE": "1"}
+    image = _python_image("cpu_sglang", ("bash",), 0, **env)
+    return replace(image, files={**image.files, **files})
+
+
 def _stand_in() -> Image:
     return _python_image("stand_in", ("vllm", "serve"), user=2000)
 
 
 def _downloader() -> Image:
     # https://github.com/kserve/kserve/blob/master/python/storage-initializer.Dockerfile
-    return _python_image(
+    image = _python_image(
         "downloader",
         ("initializer-entrypoint",),
         user=1000,
         HF_ENDPOINT=f"http://{HUB_HOST}:{HUB_PORT}",
         HF_HOME="/tmp/huggingface",
     )
+    entrypoint = {DOWNLOADER_ENTRYPOINT: PROGRAMS / "downloader" / "initializer-entrypoint"}
+    return replace(image, files={**image.files, **entrypoint})
 
 
 def _go_image(program: Path) -> Image:
@@ -101,8 +115,10 @@ def find(reference: str) -> Image | None:
     match _name_and_tag(reference):
         case "llm-d-cuda", _:
             return _llm_d_cuda()
-        case "vllm-openai", _:
+        case (("vllm-openai" | "vllm-openai-cpu"), _):
             return _vllm_openai()
+        case "sglang", tag if tag == f"v{sglang.SGLANG_VERSION}":
+            return _sglang()
         case "vllm-stand-in", _:
             return _stand_in()
         case "storage-initializer", _:

@@ -1,9 +1,12 @@
 """vLLM as an `Engine`."""
 
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import Any
 
 from pulumi_inference.engines import command_line
 from pulumi_inference.engines.base import Container, FlagNames, Launch, MergedPod
+from pulumi_inference.engines.launcher import identify_worker
 from pulumi_inference.engines.vllm import flags, kv_transfer, launcher, releases, values
 from pulumi_inference.engines.vllm.metrics import METRICS
 from pulumi_inference.engines.vllm.tables import table_of
@@ -12,6 +15,8 @@ from pulumi_inference.facts import defaults, kubelet, variables
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import format_version
 from pulumi_inference.facts.roles import Role
+from pulumi_inference.reading.errors import FieldError
+from pulumi_inference.spec.service import Document
 
 _VARIABLES = {"HOME": "/home", "VLLM_LOGGING_LEVEL": "INFO", "HF_HUB_CACHE": "/models"}
 _SIDE_CHANNEL = "VLLM_NIXL_SIDE_CHANNEL_HOST"
@@ -21,9 +26,11 @@ class Vllm:
     """vLLM. Its members are explained in `Engine`."""
 
     name = "vLLM"
+    runtime = "kserve-llm-vllm"
     image_key = "vllm"
     syntax = SYNTAX
-    health_path = "/health"
+    health_path, health_seconds = "/health", 0
+    pod_labels: Mapping[str, str] = MappingProxyType({})
     sidecar_connector = "nixlv2"
     non_root_user = releases.NON_ROOT_USER
     metrics = METRICS
@@ -33,6 +40,15 @@ class Vllm:
         balance_experts="--enable-eplb",
         port_for_each_rank=f"--{PORT_FOR_EACH_RANK}",
     )
+
+    def is_started_by(self, container: Container) -> bool:
+        return command_line.starts(container, SYNTAX, "exec vllm serve")
+
+    def refusals(self, document: Document) -> Iterator[FieldError]:
+        return iter(())
+
+    def served_names(self, document: Document) -> list[str]:
+        return document.served_names
 
     def read(self, container: Container) -> VllmView:
         version = releases.version_in(container.get("image", ""))
@@ -75,7 +91,7 @@ class Vllm:
             joins_group = follows_probe and launch.layout.size > 1
             pod.main["command"] = _launcher_command(launch, pod, startup_seconds, joins_group=joins_group)
             if joins_group and launch.is_worker:
-                pod.main["env"] = [*pod.main["env"], variables.from_field("POD_UID", "metadata.uid")]
+                identify_worker(pod.main)
         if follows_probe:
             variables.set_default(pod.main, releases.READY_TIMEOUT_VARIABLE, str(startup_seconds))
         if settings.includes(Change.ENGINE_DRAINS) and not pod.has_own_pre_stop:
@@ -86,7 +102,7 @@ class Vllm:
             and settings.includes(Change.ROOM_BESIDE_OFFLOADED_CACHE)
         ):
             variables.set_default(pod.main, kv_transfer.HASH_SEED, "0")
-        if settings.includes(Change.ENGINE_USER):
+        if settings.includes(Change.ENGINE_USER) or launch.document.spec.runtime:
             # Torch names its cache after the user, and fails on an id that the image's passwd file lacks.
             variables.set_default(pod.main, "USER", "vllm")
 

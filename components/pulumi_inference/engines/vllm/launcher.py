@@ -3,14 +3,13 @@
 from pathlib import Path
 
 from pulumi_inference.engines import launcher
-from pulumi_inference.facts import defaults, kubelet
+from pulumi_inference.facts import defaults
 
 _FOLDER = Path(__file__).parent
-_SCRIPT = kubelet.literal((_FOLDER / "launcher.sh").read_text())
+_SCRIPT = launcher.read_script(_FOLDER / "launcher.sh")
 # A worker gives up after five minutes without its leader, and no setting changes that:
 # https://github.com/vllm-project/vllm/blob/v0.23.0/vllm/v1/engine/core.py#L90
-# In a rollout the leader ends first. Its worker restarts, and would join the new leader until it is killed.
-_JOIN_GROUP = kubelet.literal((_FOLDER / "join_group.sh").read_text())
+_JOIN_GROUP = launcher.read_script(_FOLDER / "join_group.sh")
 _SCRIPT_IN_GROUP = _SCRIPT.replace("exec vllm serve", f"{_JOIN_GROUP}exec vllm serve")
 _WAIT_UNTIL_IDLE = (_FOLDER / "wait_until_idle.py.txt").read_text()
 

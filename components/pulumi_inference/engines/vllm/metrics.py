@@ -12,4 +12,5 @@ METRICS = Metrics(
     time_to_first_token="vllm:time_to_first_token_seconds",
     # https://github.com/vllm-project/vllm/blob/v0.23.0/vllm/entrypoints/serve/instrumentator/metrics.py
     http_requests="http_requests_total",
+    status_label="status",
 )

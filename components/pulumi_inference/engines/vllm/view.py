@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
 from pulumi_inference.engines import shell
-from pulumi_inference.engines.base import Experts, MemoryUse, OffloadedCache, Sizes
+from pulumi_inference.engines.base import Experts, MemoryUse, OffloadedCache, Sizes, bytes_per_cached_value
 from pulumi_inference.engines.command_line import CommandLine, Origin, Syntax, Word
 from pulumi_inference.engines.vllm import kv_transfer, parser, releases
 from pulumi_inference.engines.vllm.tables import Table, table_of
@@ -205,7 +205,7 @@ class VllmView:
             share=line.decimal("gpu-memory-utilization", _DEFAULT_MEMORY_SHARE),
             context_length=self._context_length,
             quantisation=line.text("quantization"),
-            bytes_per_cached_value=1 if (line.text("kv-cache-dtype") or "").startswith("fp8") else 2,
+            bytes_per_cached_value=bytes_per_cached_value(line),
             cache_shards=line.number("decode-context-parallel-size") or 1,
             offloaded_weight_bytes=line.decimal("cpu-offload-gb", 0) * GIB,
         )

@@ -71,7 +71,7 @@ def _about_replicas(workload: Manifest, start_seconds: int, *, sleeps: bool = Fa
 
 def _about_requests(ctx: KServeContext, server: ModelServer) -> Iterator[_Alert]:
     metrics, pods = server.engine.metrics, queries.pods_of(server.manifest)
-    failed = f'{pods.removesuffix("}")},status=~"5.."}}'
+    failed = f'{pods.removesuffix("}")},{metrics.status_label}=~"5.."}}'
     errors, total = (f"sum(rate({metrics.http_requests}{selector}[5m]))" for selector in (failed, pods))
     yield _Alert(
         "InferenceErrors",

@@ -152,8 +152,8 @@ def _routes_for(rules: list[Rule], header: str, model: str, adapters: list[str])
 
 def with_adapters(ctx: KServeContext, rules: list[Rule]) -> list[list[Rule]]:
     """Returns the rules of each HTTPRoute. Adapters that pass the limits of one route go into more."""
-    header, model = ctx.settings.gateway.model_header, published_name(ctx.namespace, ctx.document.model_name)
-    adapters = [published_name(ctx.namespace, adapter.name) for adapter in ctx.document.spec.model.adapters]
+    header = ctx.settings.gateway.model_header
+    model, *adapters = (published_name(ctx.namespace, name) for name in ctx.engine.served_names(ctx.document))
     for name in (model, *adapters):
         if not _HEADER_VALUE.fullmatch(name):
             ctx.note(("spec", "model"), f"{name!r} cannot stand in a header, so no route matches it there")

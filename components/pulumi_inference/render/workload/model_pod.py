@@ -1,6 +1,7 @@
 """The pod spec of a model server: a single pod, a leader or a worker."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 from pulumi_inference.engines.base import Launch, MergedPod
@@ -48,12 +49,14 @@ def _probes(ctx: KServeContext, port: int, user_main: Fields) -> Fields:
     # A long liveness delay is how documents without a startup probe say that loading takes long.
     delay = user_main.get("livenessProbe", {}).get("initialDelaySeconds", 0)
     seconds = max(defaults.STARTUP_SECONDS, gibibytes * defaults.STARTUP_SECONDS_PER_GIB, delay)
+    probe, timeout = (
+        partial(parts.http_probe, ctx.engine.health_path, port, tls=ctx.tls),
+        ctx.engine.health_seconds,
+    )
     return {
-        "startupProbe": parts.http_probe(
-            ctx.engine.health_path, port, tls=ctx.tls, timeout=0, failures=math.ceil(seconds / 10)
-        ),
-        "livenessProbe": parts.http_probe(ctx.engine.health_path, port, tls=ctx.tls, failures=10),
-        "readinessProbe": parts.http_probe(ctx.engine.health_path, port, tls=ctx.tls, period=1, failures=2),
+        "startupProbe": probe(timeout=timeout, failures=math.ceil(seconds / 10)),
+        "livenessProbe": probe(timeout=timeout or 1, failures=10),
+        "readinessProbe": probe(timeout=timeout or 1, period=1, failures=2),
     }
 
 
@@ -130,7 +133,8 @@ def model_pod(
     if offloading := side.workload.kv_cache_offloading:
         kv_cache.reserve_disk(pod, defaults.MAIN, offloading)
         kv_cache.grow_shared_memory(ctx, pod, user_pod)
-    gives_user = ctx.settings.includes(Change.ENGINE_USER) and not ctx.settings.cluster.assigns_users
+    is_new = ctx.settings.includes(Change.ENGINE_USER) or ctx.document.spec.runtime
+    gives_user = is_new and not ctx.settings.cluster.assigns_users
     if gives_user and parts.is_refused_as_root(ctx.engine, pod, main):
         main["securityContext"]["runAsUser"] = ctx.engine.non_root_user
     devices.claim_devices(ctx, pod)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from pulumi_inference.engines.command_line import with_launcher
+from pulumi_inference.engines.registry import engine_in
 from pulumi_inference.facts import accelerators, defaults, kinds, labels, names
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
@@ -66,18 +67,26 @@ def _pod(
     shared_labels, annotations = _inherited(ctx, workload)
     metadata = {
         "labels": ctx.base_labels(f"workload{position}{slot.infix}")
-        | ({} if is_worker else {labels.KSERVE_COMPONENT: "workload", labels.ROLE: side.role.value})
+        | (
+            {}
+            if is_worker
+            else {labels.KSERVE_COMPONENT: "workload", labels.ROLE: side.role.value, **ctx.engine.pod_labels}
+        )
         | shared_labels
         | ctx.selector(slot.name, labels.WORKER if is_worker else labels.SERVER),
         "annotations": annotations | _pod_annotations(workload),
     }
     path = (*slot.path, "worker" if is_worker else "template")
     main, named = container_named(spec, defaults.MAIN), ctx.settings.cluster.accelerator_resources
+    engine = (
+        engine_in(main, ctx.engine) if container_named(user_pod, defaults.MAIN).get("command") else ctx.engine
+    )
     return ServerPod(
         template={"metadata": drop_empty(metadata), "spec": spec},
         path=path,
         user_spec=user_pod,
-        engine=ctx.engine,
+        engine=engine,
+        is_doubted=engine is not ctx.engine and not ctx.settings.includes(Change.NEW_ERRORS),
         is_worker=is_worker,
         count=side.layout.size - 1 if is_worker else 1,
         accelerators=accelerators.held_by(main, named, claimed_devices(ctx.document)),

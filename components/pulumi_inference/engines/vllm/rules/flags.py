@@ -89,7 +89,7 @@ def engine_flags(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
 def context_too_long(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
     """--max-model-len is above what the model has."""
     model = architecture_of(rendered, stack)
-    for server in rendered.servers:
+    for server in (server for server in rendered.servers if isinstance(server.view, VllmView)):
         pod, line, length = server.leader, server.view.line, server.view.memory_use.context_length
         changes_model = line.has("hf-overrides") or line.has("hf-config-path") or line.has("rope-scaling")
         if not length or changes_model or pod.variable(_ALLOW_LONG_CONTEXT) not in (None, "0"):

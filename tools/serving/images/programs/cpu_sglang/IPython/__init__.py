@@ -1,0 +1,1 @@
+"""SGLang imports two names for notebooks, and a server calls neither."""

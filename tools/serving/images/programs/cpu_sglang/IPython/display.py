@@ -1,0 +1,3 @@
+"""The names that SGLang imports."""
+
+HTML = display = None
