@@ -165,8 +165,8 @@ class Sandbox:
         wait_for("the CRDs", lambda: all(map(_is_established, self.kube.items(CRD))))
         for manifest in sandbox_objects.lws_webhooks(toolchain.lws(), webhook, self.certificate):
             self.kube.create(manifest)
-        for node in self._nodes():
-            self.kube.create(node)
+        for manifest in (*self._nodes(), *sandbox_objects.persistent_volumes()):
+            self.kube.create(manifest)
         self._create_gateway()
         self._start_programs(self.programs)
         wait_for(

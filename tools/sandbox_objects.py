@@ -1,4 +1,4 @@
-"""What a new sandbox holds: CRDs, LeaderWorkerSet's webhooks, a Gateway and nodes."""
+"""What a new sandbox holds: CRDs, LeaderWorkerSet's webhooks, a Gateway, nodes and volumes."""
 
 import base64
 import json
@@ -14,6 +14,7 @@ from pulumi_inference.live.kinds import GATEWAY
 from pulumi_inference.spec.settings import GatewaySettings
 
 MISSING_REGISTRY = "missing.invalid"
+STORAGE_CLASS = "sandbox"
 
 
 class NodePool(NamedTuple):
@@ -95,7 +96,10 @@ def lws_webhooks(lws: Path, port: int, certificate: Path) -> Iterator[Manifest]:
 
 
 def kwok_stages(kwok: Path) -> list[Manifest]:
-    """Returns how kwok plays the nodes: a pod becomes ready, unless its image is in `MISSING_REGISTRY`."""
+    """Returns how kwok plays the nodes.
+
+    A pod becomes ready, and a Job's pod then succeeds, unless its image is in `MISSING_REGISTRY`.
+    """
     stages = {file.stem: _documents(file)[0] for file in sorted(kwok.glob("*.yaml"))}
     ready = stages["pod-ready"]
     is_missing = {"key": f'.spec.containers[0].image | startswith("{MISSING_REGISTRY}/")', "values": ["true"]}
@@ -112,7 +116,35 @@ def kwok_stages(kwok: Path) -> list[Manifest]:
         "next": {"statusTemplate": json.dumps({"containerStatuses": [container]})},
     }
     ready["spec"]["selector"]["matchExpressions"].append(is_missing | {"operator": "NotIn"})
-    return [*stages.values(), ready | {"metadata": {"name": "pod-without-image"}, "spec": missing}]
+    of_job = {"key": ".metadata.ownerReferences.[].kind", "operator": "In", "values": ["Job"]}
+    is_running = {"key": ".status.phase", "operator": "In", "values": ["Running"]}
+    succeeded = {
+        "resourceRef": ready["spec"]["resourceRef"],
+        "selector": {"matchExpressions": [of_job, is_running]},
+        "next": {"statusTemplate": json.dumps({"phase": "Succeeded"})},
+    }
+    own = {"pod-without-image": missing, "pod-of-job": succeeded}
+    return [
+        *stages.values(),
+        *(ready | {"metadata": {"name": name}, "spec": spec} for name, spec in own.items()),
+    ]
+
+
+def persistent_volumes() -> Iterator[Manifest]:
+    """Yields volumes for the claims that name `STORAGE_CLASS`. Their path is never used."""
+    spec = {
+        "storageClassName": STORAGE_CLASS,
+        "accessModes": ["ReadWriteMany"],
+        "capacity": {"storage": "100Ti"},
+        "hostPath": {"path": "/unused"},
+    }
+    for index in range(8):
+        yield {
+            "apiVersion": "v1",
+            "kind": "PersistentVolume",
+            "metadata": {"name": f"shared-{index}"},
+            "spec": spec,
+        }
 
 
 def scheduler_config(kubeconfig: Path) -> Manifest:

@@ -585,6 +585,10 @@ class WvaSettingsArgs(TypedDict, total=False):
 
 
 class StorageArgs(TypedDict, total=False):
+    cache: CacheArgs | None
+    """Download each model once for a namespace. Default: each pod downloads its own copy."""
+    env: Sequence[Mapping[str, Any]]
+    """Variables for every downloader, such as a proxy."""
     resources: Mapping[str, Any] | None
     """Merged over the downloader's requests (100m, 100Mi) and limits (1 CPU, 1Gi)."""
     ociMode: Literal["modelcar", "native"]
@@ -595,6 +599,15 @@ class StorageArgs(TypedDict, total=False):
     """A ConfigMap in each service's namespace whose cabundle.crt every download trusts."""
     s3: S3Args
     """Defaults for s3:// downloads. A service's s3-* annotations win."""
+
+
+class CacheArgs(TypedDict, total=False):
+    size: str | float
+    """Of the claim. It can grow where the storage class allows that, and never shrink."""
+    storageClassName: str | None
+    """A class that offers ReadWriteMany. Default: the cluster's."""
+    template: Mapping[str, Any] | PodSpecArgs
+    """Merged over the pod of each download's Job, whose container is `storage-initializer`."""
 
 
 class S3Args(TypedDict, total=False):

@@ -151,10 +151,10 @@ def test_14_downloader_limits_are_per_service_and_an_ignored_object_is_named():
     )
     other = {
         "apiVersion": "serving.kserve.io/v1alpha1",
-        "kind": "ClusterStorageContainer",
+        "kind": "LocalModelCache",
         "metadata": {"name": "big"},
     }
-    assert "ClusterStorageContainer 'big' is not deployed" in finding("no-effect", service(), other)[2]
+    assert "LocalModelCache 'big' is not deployed" in finding("no-effect", service(), other)[2]
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ class NodeFiles:
     """Where the node keeps its pods' files and logs."""
 
     def __init__(self, folder: Path) -> None:
+        self.claims = folder / "claims"
         self.gateway = folder / "gateway"
         self.gateway_port = folder / "gateway.port"
         self.logs = folder / "logs"

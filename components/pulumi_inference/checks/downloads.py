@@ -9,7 +9,7 @@ from pulumi_inference.checks.api import Unchecked, Violation, check
 from pulumi_inference.checks.facts import NO_MODEL_CONFIG
 from pulumi_inference.checks.model import Weights, weights_of
 from pulumi_inference.checks.stack import Stack, pods_of
-from pulumi_inference.facts import defaults, images, quantities
+from pulumi_inference.facts import defaults, images, kinds, quantities
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kubelet import is_within
 from pulumi_inference.facts.quantities import GIB
@@ -48,7 +48,7 @@ def _uri_fault(uri: str, *, is_downloaded: bool) -> str:
 @check("model-uri", "error", errors_need=Change.NEW_ERRORS)
 def model_uri(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The URI of the model or of an adapter has a form in which no weights can be found."""
-    downloader = rendered.main.leader.downloader
+    downloader = (rendered.download.pod if rendered.download else rendered.main.leader).downloader
     is_ours = images.parse_image(downloader.get("image", "")).repository == "storage-initializer"
     for path, uri in rendered.service.uris.items():
         if not is_pending(uri) and (fault := _uri_fault(uri, is_downloaded=is_ours)):
@@ -112,10 +112,37 @@ def download_room(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unch
             yield _overflow(weights, *tightest)
 
 
+def _cached_weights(stack: Stack) -> dict[str, dict[str, Weights]]:
+    """By namespace and folder."""
+    cached: dict[str, dict[str, Weights]] = {}
+    for rendered in stack.services:
+        if rendered.download:
+            cached.setdefault(rendered.namespace, {})[rendered.download.folder] = weights_of(rendered, stack)
+    return cached
+
+
+@check("cache-room", "error")
+def cache_room(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
+    """The models of a namespace do not fit `storage.cache.size`."""
+    if not (rendered.of_kind(kinds.JOB) and (cache := stack.settings.storage.cache)):
+        return
+    if weights_of(rendered, stack).is_guessed:
+        yield NO_MODEL_CONFIG
+    models, room = stack.index(_cached_weights)[rendered.namespace].values(), quantities.parse(cache.size)
+    if (total := sum(weights.size for weights in models)) > room:
+        message = (
+            f"the models of the namespace take {total / GIB:.0f} GiB, and storage.cache.size is "
+            f"{cache.size}, so a download fails. Raise it, with room for the next model too"
+        )
+        yield Violation(
+            ("spec", "model", "uri"), message, uncertain=sum(one.at_least for one in models) <= room
+        )
+
+
 @check("downloader-memory", "warning")
 def downloader_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The downloader's buffer outgrows its memory limit on a large model."""
-    for _, pod in pods_of(rendered):
+    for pod in [rendered.download.pod] if rendered.download else [pod for _, pod in pods_of(rendered)]:
         downloader = pod.downloader
         variables = {variable["name"]: variable.get("value") for variable in downloader.get("env", ())}
         if variables.get(HIGH_PERFORMANCE) != "1" or variables.get("HF_HUB_DISABLE_XET") == "1":

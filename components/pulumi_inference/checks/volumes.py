@@ -74,7 +74,8 @@ def claim_access_mode(rendered: Rendered, stack: Stack) -> Iterator[Violation | 
     for server, pod in pods_of(rendered):
         _, extra = workloads.rollout_limits(server.manifest, server.highest)
         for volume in pod.spec["volumes"]:
-            if name := volume.get("persistentVolumeClaim", {}).get("claimName"):
+            name = volume.get("persistentVolumeClaim", {}).get("claimName")
+            if name and volume["name"] != defaults.CACHE_VOLUME:
                 pod_counts[name] += (server.highest + extra) * pod.count
                 is_model = rendered.service.model_uri.startswith(f"pvc://{name}")
                 paths.setdefault(name, ("spec", "model", "uri") if is_model else pod.path)

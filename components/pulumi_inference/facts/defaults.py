@@ -19,6 +19,8 @@ MODEL_CLAIM_VOLUME = "kserve-pvc-source"
 MODEL_IMAGE_VOLUME = "mnt-models"
 # https://github.com/kserve/kserve/blob/v0.20.0/python/storage-initializer.Dockerfile
 DOWNLOADER_ENTRYPOINT = "/storage-initializer/scripts/initializer-entrypoint"
+DOWNLOADER_USER = 1000
+CACHE_CLAIM, CACHE_VOLUME, CACHE_PATH = "pulumi-inference-weights", "cached-weights", "/mnt/cache"
 TLS_PATH = "/var/run/kserve/tls"
 TLS_VOLUME = "tls-certs"
 TOKENIZER_SOCKET = "/tmp/tokenizer/tokenizer-uds.socket"
@@ -26,6 +28,7 @@ TOKENIZER_SOCKET = "/tmp/tokenizer/tokenizer-uds.socket"
 MAIN = "main"
 SIDECAR = "llm-d-routing-sidecar"
 DOWNLOADER = "storage-initializer"
+WAITER = "wait-for-weights"
 MODELCAR = "modelcar"
 MODELCAR_INIT = "modelcar-init"
 TOKENIZER = "tokenizer"
@@ -36,6 +39,8 @@ PRE_STOP_SECONDS = 15
 GRACE_SECONDS = 60
 # A startup probe begins only after the image has been pulled and the weights downloaded.
 PULL_SECONDS = 1200
+DOWNLOAD_SECONDS = 6 * 3600
+"""How long an update waits for the Job that fills the cache."""
 STARTUP_SECONDS = 600
 STARTUP_SECONDS_PER_GIB = 6
 # Go cannot parse a duration of centuries.

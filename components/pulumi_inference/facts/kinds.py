@@ -72,6 +72,7 @@ DISRUPTION_BUDGET = Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudge
 HPA = Kind(
     "autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", traits=Trait.SCALES_WORKLOAD
 )
+JOB = Kind("batch/v1", "Job", "jobs")
 NAMESPACE = Kind("v1", "Namespace", "namespaces", namespaced=False)
 ROLE = Kind(_RBAC, "Role", "roles", traits=Trait.NEEDED_BY_PODS)
 ROLE_BINDING = Kind(_RBAC, "RoleBinding", "rolebindings", traits=Trait.NEEDED_BY_PODS)

@@ -15,7 +15,7 @@ _POD_FIELDS = re.compile(
 )
 _MOTOR_TEXTS = re.compile(r"(^|\.)(image_name|hardware_type|engine_type)$")
 _MOTOR_NUMBERS = re.compile(r"(num|size|port|count|timeout|interval|ratio)$")
-_URI = re.compile(r"(hf|s3|pvc|oci|oci\+native)://[\w./:-]+(@sha256:[0-9a-f]+)?", re.ASCII)
+_URI = re.compile(r"(hf|s3|gs|pvc|oci|oci\+native)://[\w./:-]+(@sha256:[0-9a-f]+)?", re.ASCII)
 
 
 def in_pod_template(name: str, value: Any) -> bool:

@@ -23,6 +23,8 @@ def model_uri(template: Any) -> str | None:
     pod = dig(template, "spec")
     if downloaded := next(filter(None, map(downloads(template).get, _MODEL_FOLDERS)), None):
         return downloaded
+    if cached := texts(named(dig(pod, "initContainers"), defaults.WAITER).get("args")):
+        return cached[0]
     if image := named(dig(pod, "containers"), defaults.MODELCAR).get("image"):
         return f"oci://{image}"
     if image := dig(named(dig(pod, "volumes"), defaults.MODEL_IMAGE_VOLUME), "image", "reference"):
@@ -39,6 +41,8 @@ def follows_from_uris(path: tuple[str, ...]) -> bool:
     """Tells whether the field at this path of a pod template is one that we derive from `model.uri`."""
     containers = (defaults.DOWNLOADER, defaults.MODELCAR, defaults.MODELCAR_INIT)
     volumes = (defaults.MODEL_IMAGE_VOLUME, defaults.MODEL_CLAIM_VOLUME, defaults.DOWNLOAD_VOLUME)
+    if path[2:4] == (defaults.WAITER, "args"):
+        return True
     if path[2:3] and path[2] in containers:
         is_source = path[3:] == (("args",) if path[2] == defaults.DOWNLOADER else ("image",))
         return is_source or not path[3:]

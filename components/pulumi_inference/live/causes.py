@@ -157,6 +157,8 @@ def _starting(kube: Kube, pod: Manifest, containers: list[Manifest]) -> Cause:
     running = [container["name"] for container in containers if "running" in container["state"]]
     if defaults.DOWNLOADER in running:
         return Cause("Downloading", "is still downloading the model")
+    if defaults.WAITER in running:
+        return Cause("WaitingForWeights", "waits for the Job that downloads the model into the cache")
     if running:
         unready = ", ".join(container["name"] for container in containers if container["name"] in running)
         if all(container.get("started") for container in containers):

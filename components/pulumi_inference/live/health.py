@@ -7,7 +7,7 @@ from enum import StrEnum
 from pulumi_inference.facts import kinds, labels, motor, workloads
 from pulumi_inference.facts.kinds import Manifest, Trait
 from pulumi_inference.facts.untyped import dig, mapping, mappings
-from pulumi_inference.live import gateway, sets
+from pulumi_inference.live import downloads, gateway, sets
 from pulumi_inference.live.causes import Cause, causes_of, joined
 from pulumi_inference.live.client import Kube
 from pulumi_inference.live.conditions import condition, is_false, is_true
@@ -198,12 +198,22 @@ def _of_revisions(kube: Kube, rendered: Rendered, manifest: Manifest) -> list[Pa
     return parts
 
 
+def _of_download(kube: Kube, job: Manifest) -> Part:
+    """A download that fails takes no running pod away, so it is stuck at worst."""
+    if not (live := _live(kube, job)):
+        return _part("download", job, State.STUCK, "missing", _NOT_FOUND)
+    if downloads.is_downloaded(live):
+        return _part("download", job, State.HEALTHY, "complete")
+    causes = downloads.what_holds_up(kube, live)
+    return _part("download", job, State.STUCK if causes else State.PROGRESSING, "not complete", *causes)
+
+
 def health_of(kube: Kube, rendered: Rendered, settings: Settings) -> Health:
     """Holds a service's children against the cluster. It changes nothing."""
     entrances = gateway.entrances_of(rendered)
     gateways = {one: kube.get_if_allowed(GATEWAY, one.namespace, one.name, refused={}) for one in entrances}
     missing_gateways = [entrance for entrance, live in gateways.items() if live is None]
-    parts = []
+    parts = [_of_download(kube, rendered.download.job)] if rendered.download else []
     watched = (Trait.RUNS_PODS, Trait.SCALES_WORKLOAD, Trait.CARRIES_REQUESTS)
     for manifest in (one for trait in watched for one in rendered.of_kind(*kinds.with_trait(trait))):
         kind = kinds.kind_of(manifest)

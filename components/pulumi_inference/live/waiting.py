@@ -7,12 +7,15 @@ from typing import NamedTuple
 from pulumi_inference.facts import kinds, labels, names, workloads
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.untyped import dig
-from pulumi_inference.live import hand_over
+from pulumi_inference.live import downloads, hand_over
 from pulumi_inference.live.causes import CRASHES_BEFORE_GIVING_UP, Cause, joined
 from pulumi_inference.live.client import Kube
+from pulumi_inference.live.conditions import is_true
 from pulumi_inference.live.health import State, roles_of_set
+from pulumi_inference.live.kinds import POD
 from pulumi_inference.live.rollout import Progress, diagnose
 from pulumi_inference.render.model_server import ModelServer
+from pulumi_inference.render.rendered import Rendered
 
 
 class Report(NamedTuple):
@@ -52,6 +55,30 @@ def report_on_set(kube: Kube, live: Manifest) -> Report:
         "; ".join(f"{role.role} {role.summary}" for role in roles),
         tuple(joined(cause for role in roles for cause in role.causes)),
     )
+
+
+class DownloadFollower:
+    """Looks at the Job that fills the cache, again and again."""
+
+    def __init__(self, rendered: Rendered) -> None:
+        self._rendered, self._patience = rendered, Patience()
+
+    def look(self, kube: Kube, live: Manifest) -> Report:
+        if downloads.is_downloaded(live):
+            return Report(True)
+        causes = downloads.what_holds_up(kube, live)
+        return Report(False, "downloads the model", tuple(causes), self._patience.overdue(causes))
+
+    def advance(self, kube: Kube, live: Manifest) -> Report:
+        """Even a service that is not waited for keeps its running pods until the new model is there."""
+        if self._rendered.service.waits or self._has_running_pods(kube, live["metadata"]["namespace"]):
+            return self.look(kube, live)
+        return Report(True)
+
+    def _has_running_pods(self, kube: Kube, namespace: str) -> bool:
+        selector = f"{labels.SERVICE}={self._rendered.name},{labels.SIDE}!={labels.DOWNLOAD}"
+        pods = kube.items_if_allowed(POD, namespace, labelSelector=selector)
+        return any(is_true(pod["status"], "Ready") for pod in pods)
 
 
 class Follower:

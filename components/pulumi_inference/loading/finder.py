@@ -16,12 +16,12 @@ from pulumi_inference.reading.errors import LocatedError, did_you_mean, nearest,
 from pulumi_inference.reading.files import Sourced, read_documents, read_mapping, shown_name
 
 SERVICE, CONFIG = "LLMInferenceService", "LLMInferenceServiceConfig"
+_STORAGE_CONTAINER = "ClusterStorageContainer"
 _KSERVE_GROUP = "serving.kserve.io"
 # https://github.com/kserve/kserve/tree/v0.20.0/pkg/apis/serving
 _OTHER_KSERVE_KINDS = (
     *("InferenceService", "InferenceGraph", "TrainedModel", "ServingRuntime", "ClusterServingRuntime"),
-    *("ClusterStorageContainer", "LocalModelCache", "LocalModelNamespaceCache"),
-    *("LocalModelNode", "LocalModelNodeGroup"),
+    *("LocalModelCache", "LocalModelNamespaceCache", "LocalModelNode", "LocalModelNodeGroup"),
 )
 _ENV_FILE = "env.json"
 _NO_SERVICE = f"holds no service: no {SERVICE}, no {CONFIG} and no Motor config"
@@ -66,6 +66,7 @@ class Finder:
 
     entries: list[Entry] = field(default_factory=list)
     configs: Configs = field(default_factory=Configs)
+    storage_containers: list[Sourced] = field(default_factory=list)
     problems: list[LocatedError] = field(default_factory=list)
     notes: list[LocatedError] = field(default_factory=list)
     """The documents that are not deployed."""
@@ -150,6 +151,9 @@ class Finder:
         elif kind == CONFIG:
             self._config_count += 1
             self.problems += filter(None, [self.configs.add(document)])
+        elif kind == _STORAGE_CONTAINER:
+            self._config_count += 1
+            self.storage_containers.append(document)
         elif not isinstance(kind, str):
             self._add_document_without_kind(document, place)
         elif kind not in _OTHER_KSERVE_KINDS and (_is_of_kserve(value) or nearest(kind, [SERVICE], 0.85)):
@@ -157,7 +161,7 @@ class Finder:
             self.problems.append(document.problem(f"unknown kind; did you mean {meant!r}?", ("kind",)))
         else:
             name = dig(value, "metadata", "name")
-            self.notes.append(document.problem(f"{kind} {shown(name)} is not deployed: {_advice(kind)}"))
+            self.notes.append(document.problem(f"{kind} {shown(name)} is not deployed: apply it yourself"))
 
     def _add_document_without_kind(self, document: Sourced, place: _Place) -> None:
         value = document.value
@@ -185,12 +189,6 @@ class Finder:
 def _is_env_file(file: Path) -> bool:
     """Tells whether this is Motor's `env.json`, which is read together with the config beside it."""
     return file.name == _ENV_FILE and file.with_name("user_config.json").exists()
-
-
-def _advice(kind: str) -> str:
-    if kind == "ClusterStorageContainer":
-        return "nothing here reads it. Put its fields on an init container named storage-initializer"
-    return "apply it yourself"
 
 
 def _reference_problems(item: Sourced) -> list[LocatedError]:

@@ -14,6 +14,7 @@ from pulumi_inference.loading.adoptions import Adoption
 from pulumi_inference.loading.finder import Finder
 from pulumi_inference.loading.kserve import load_kserve
 from pulumi_inference.loading.services import Loaded, MotorService, Service, logical_name_clashes
+from pulumi_inference.loading.storage_containers import load_storage_containers, unused_storage_containers
 from pulumi_inference.reading.errors import (
     InvalidInputError,
     LocatedError,
@@ -70,6 +71,8 @@ def load(inputs: Inputs) -> Loaded:
         namespace = "default"
     for item in inputs.services:
         finder.add_item(item, inputs.folder)
+    found = load_storage_containers(finder.storage_containers, settings, problems, finder.notes)
+    storage_containers = [one.spec for one in found]
     services: list[Service] = []
     service: Service
     for document, patch, env, folder in finder.entries:
@@ -79,7 +82,9 @@ def load(inputs: Inputs) -> Loaded:
 
                 service = load_motor(document, patch, env, folder)
             else:
-                service = load_kserve(document, patch, folder, finder.configs, namespace, settings)
+                service = load_kserve(
+                    document, patch, folder, finder.configs, namespace, settings, storage_containers
+                )
             is_protected = settings.protect if service.is_protected is None else service.is_protected
             waits, adoption = service.waits and settings.wait, inputs.adoptions.get(service.key)
             service = replace(service, waits=waits, is_protected=is_protected, adoption=adoption)
@@ -100,6 +105,7 @@ def load(inputs: Inputs) -> Loaded:
     unused = [
         config.problem("no service names this config in baseRefs") for config in finder.configs.unused()
     ]
+    unused += unused_storage_containers(found, services, settings)
     listed = {service.key for service in services}
     unused += [
         LocatedError(adoption.file, "", f"the stack has no service {key}. Delete this folder")

@@ -1,6 +1,6 @@
 """Loads one `LLMInferenceService`: configs, patch, template expressions, then validation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -27,6 +27,7 @@ from pulumi_inference.spec.base import keys_of, model_in, validate
 from pulumi_inference.spec.rules import ANNOTATIONS, service_rules
 from pulumi_inference.spec.service import Document, Spec
 from pulumi_inference.spec.settings import Settings
+from pulumi_inference.spec.storage_container import StorageContainer
 
 SYSTEM_NAMESPACE = "kserve"
 _SET_BY_SERVER = frozenset(
@@ -169,8 +170,10 @@ def _expanded(
     return result
 
 
-def _rules(document: Document, settings: Settings) -> Iterator[FieldError]:
-    yield from service_rules(document, settings)
+def _rules(
+    document: Document, settings: Settings, storage_containers: Sequence[StorageContainer]
+) -> Iterator[FieldError]:
+    yield from service_rules(document, settings, storage_containers)
     yield from engine_rules(document, settings)
     if document.spec.ascend:
         from pulumi_inference.loading.ascend import ascend_rules
@@ -185,6 +188,7 @@ def load_kserve(
     configs: Configs,
     namespace: str,
     settings: Settings,
+    storage_containers: Sequence[StorageContainer],
 ) -> KServeService:
     """Loads one service. Raises InvalidInputError with all that is wrong with it."""
     own = _without_server_fields(source.value)
@@ -223,7 +227,9 @@ def load_kserve(
         value = _expanded(value, _scope(value, namespace, settings), field_errors)
     # Rules would only report what the missing config was meant to supply.
     document, invalid = validate(
-        Document, value, lambda valid: () if incomplete or stopped else _rules(valid, settings)
+        Document,
+        value,
+        lambda valid: () if incomplete or stopped else _rules(valid, settings, storage_containers),
     )
     unexpanded = {field_error.path for field_error in field_errors}
     field_errors = ([] if stopped else field_errors) + [
@@ -253,6 +259,7 @@ def load_kserve(
         waivers=waivers,
         notes=[*notes, *map(locate, pruned)],
         document=document,
+        storage_containers=storage_containers,
     )
     if document.spec.ascend and not stopped:
         from pulumi_inference.loading.ascend import on_ascend

@@ -1,6 +1,6 @@
 """Valid input: what loading hands to rendering."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,6 +12,7 @@ from pulumi_inference.reading.placeholders import is_pending
 from pulumi_inference.spec.router import Router
 from pulumi_inference.spec.service import Document
 from pulumi_inference.spec.settings import Settings
+from pulumi_inference.spec.storage_container import StorageContainer
 
 if TYPE_CHECKING:
     from pulumi_inference.spec.ascend.user_config import UserConfig
@@ -143,6 +144,8 @@ class KServeService(Service):
     """A service from an `LLMInferenceService`."""
 
     document: Document
+    storage_containers: Sequence[StorageContainer] = ()
+    """Those of its stack."""
 
     @property
     def stopped(self) -> bool:

@@ -13,6 +13,7 @@ def add_common_labels(rendered: Rendered, common: dict[str, str]) -> None:
     templates: list[Manifest] = [
         template for owner in owners for template, _ in workloads.pod_templates(owner)
     ]
+    templates += [job["spec"]["template"] for job in rendered.of_kind(kinds.JOB)]
     for holder in (*rendered.manifests, *templates):
         # A new mapping, since a selector may share the old one.
         holder["metadata"]["labels"] = common | holder["metadata"].get("labels", {})

@@ -99,7 +99,7 @@ class KServeContext(Context):
 
     def __init__(self, service: KServeService, settings: Settings) -> None:
         super().__init__(service, settings)
-        self.document = service.document
+        self.document, self.storage_containers = service.document, service.storage_containers
         self.engine = engine_of(service.document, settings)
 
 

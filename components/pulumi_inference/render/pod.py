@@ -66,6 +66,15 @@ class Pod:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class DownloadPod(Pod):
+    """The pod of the Job that fills the cache."""
+
+    @property
+    def downloader(self) -> dict[str, Any]:
+        return container_named(self.spec, defaults.DOWNLOADER)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class RolePod(Pod):
     """A pod of an InferServiceSet's role. The user writes the fields of its one container at its path."""
 

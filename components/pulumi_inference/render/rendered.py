@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from pulumi_inference.facts import defaults
 from pulumi_inference.facts.generations import Generation
 from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.kinds import CLAIM, Kind, Manifest
@@ -75,6 +76,18 @@ class Picker(NamedTuple):
     """Why there is no config."""
 
 
+class Download(NamedTuple):
+    """How a service's model gets into the cache."""
+
+    folder: str
+    job: Manifest
+    """It may be the child of another service of the namespace."""
+    pod: Pod
+    """As this service describes it."""
+    user_container: Manifest
+    """The init container `storage-initializer` as the user wrote it, which went to the Job."""
+
+
 @dataclass(eq=False)
 class Rendered:
     """A service with all its children: the record that checks read."""
@@ -84,6 +97,7 @@ class Rendered:
     children: list[Child] = field(default_factory=list)
     servers: list[ModelServer] = field(default_factory=list)
     picker: Picker | None = None
+    download: Download | None = None
     has_coordinator: bool = False
     """Whether the service brings its own program that hands requests from prefill to decode."""
     endpoint: str = ""
@@ -132,14 +146,15 @@ class Rendered:
     def pods(self) -> list[Pod]:
         """Every pod template of the service."""
         engines = [pod for server in self.servers for pod in server.pods]
-        return [*engines, *([self.picker.pod] if self.picker else []), *self.other_pods]
+        return [*engines, *(part.pod for part in (self.picker, self.download) if part), *self.other_pods]
 
     @property
     def claim_names(self) -> set[str]:
         """The existing PersistentVolumeClaims that its pods mount."""
         volumes = (volume for pod in self.pods for volume in pod.spec.get("volumes", ()))
         mounted = {claim["claimName"] for volume in volumes if (claim := volume.get("persistentVolumeClaim"))}
-        return mounted - {own["metadata"]["name"] for own in self.of_kind(CLAIM)}
+        own = {claim["metadata"]["name"] for claim in self.of_kind(CLAIM)}
+        return mounted - own - ({defaults.CACHE_CLAIM} if self.download else set())
 
     @property
     def main(self) -> ModelServer:

@@ -9,7 +9,7 @@ from pulumi_inference.render.certificate import add_certificate
 from pulumi_inference.render.common_labels import add_common_labels
 from pulumi_inference.render.context import Context, KServeContext
 from pulumi_inference.render.monitoring.alerts import add_alerts
-from pulumi_inference.render.pods import devices
+from pulumi_inference.render.pods import cache, devices
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.render.router.picker import add_picker
 from pulumi_inference.render.router.route import add_routes
@@ -46,6 +46,8 @@ def render_service(service: Service, settings: Settings, members: Sequence[Docum
     )
     if service.stopped:
         return ctx.rendered
+    if settings.storage.cache and isinstance(ctx, KServeContext):
+        cache.add_download(ctx, settings.storage.cache)
     if isinstance(service, MotorService):
         # Here, so that a check without Ascend does not wait for this import.
         from pulumi_inference.render.ascend.infer_service_set import add_set
@@ -80,4 +82,5 @@ def render_all(loaded: Loaded) -> list[Rendered]:
         render_service(service, loaded.settings, members[service.route_group]) for service in loaded.services
     ]
     _prefer_uncontested_paths(services)
+    cache.share_downloads(services)
     return services

@@ -28,7 +28,8 @@ def _model_fields(document: Document, rendered: Rendered) -> Iterator[FieldError
     downloads = _downloads(rendered)
     if (confidential := model.confidential) and confidential.enabled and model.uri not in downloads:
         yield FieldError(
-            (*_MODEL, "confidential"), "does not decrypt the model: only hf:// and s3:// pass the downloader"
+            (*_MODEL, "confidential"),
+            "does not decrypt the model: a mounted model does not pass the downloader",
         )
     if confidential and confidential.resource_id and not confidential.enabled:
         yield FieldError((*_MODEL, "confidential", "resourceId"), "has no effect while enabled is false")

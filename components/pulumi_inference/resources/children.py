@@ -57,12 +57,18 @@ class ChildRegistrar:
         depends_on: list[Any],
         placeholders: OutputPlaceholders,
         after_lookups: Awaitable[Rendered] | None,
+        downloads: dict[str, KubernetesObject],
     ) -> None:
-        """`after_lookups` is the service as rendered again with what the cluster said, if it is asked."""
+        """Registers the parts between the service and its children.
+
+        :param after_lookups: The service as rendered again with what the cluster said, if it is asked.
+        :param downloads: The Jobs that the services of the namespace have so far, by their names.
+        """
         self.owner, self.name, self.rendered = owner, name, rendered
         self.placeholders, self.after_lookups = placeholders, after_lookups
         self.registered: list[tuple[Child, KubernetesObject]] = []
-        self._depends_on = depends_on
+        self._depends_on, self._downloads = depends_on, downloads
+        self._download_wait: pulumi.Output[KubernetesObject] | None = None
         self.parents: dict[ParentComponent, Parent] = {OWN: owner}
         if isinstance(owner, SetChildren):
             self.parents[SET] = owner
@@ -152,6 +158,17 @@ class ChildRegistrar:
             and Trait.NEEDED_BY_PODS in kinds.kind_of(child.manifest).traits
         ]
 
+    def _after_download(self) -> list[Any]:
+        """Holds a rollout back until the model is cached, so that no pod gives way to one that waits."""
+        if not (download := self.rendered.download):
+            return []
+        job = self._downloads[download.job["metadata"]["name"]]
+        if self._download_wait is None and not pulumi.runtime.is_dry_run():
+            wait = RolloutWait(job, download.job, self.rendered, self.owner)
+            ended: Any = wait.run(self.placeholders.text(self.rendered.namespace))
+            self._download_wait = pulumi.Output.from_input(ended).apply(lambda _: job)
+        return [job if self._download_wait is None else self._download_wait]
+
     def _logical_name(self, child: Child) -> str:
         return self.name + child.suffix
 
@@ -165,7 +182,7 @@ class ChildRegistrar:
         inputs = self._inputs(child, lifecycle.annotations | (annotations or {}))
         options = partial(pulumi.ResourceOptions, parent=parent, **lifecycle.options)
         if kind in POD_OWNERS:
-            after += self._needed_by_pods(child)
+            after += [*self._needed_by_pods(child), *self._after_download()]
         *without_data, token = tokens.tokens_of(kind)
         for other in without_data:
             empty = {key: value for key, value in inputs.items() if key != "data"}
@@ -177,6 +194,8 @@ class ChildRegistrar:
         if kind in POD_OWNERS and not pulumi.runtime.is_dry_run():
             wait = RolloutWait(resource, child.manifest, self.rendered, self.owner)
             hold_dependents(resource, wait.run(self.placeholders.text(self.rendered.namespace)))
+        if kind is kinds.JOB:
+            self._downloads[child.manifest["metadata"]["name"]] = resource
         self.registered.append((child, resource))
         add_child(parent, Registered(kind, child.suffix, resource))
         return resource

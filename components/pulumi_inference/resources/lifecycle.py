@@ -137,6 +137,13 @@ def lifecycle_of(manifest: Manifest, rendered: Rendered) -> Lifecycle:
         return _of_pod_owner(manifest, rendered)
     if kind is kinds.INFER_SERVICE_SET:
         return _of_revision(rendered) if rendered.rollout else _of_set(rendered)
+    if kind is kinds.JOB:
+        # Kubernetes cannot change a Job's pod, and `DownloadFollower` does the waiting.
+        options = {"replace_on_changes": ["spec"], "delete_before_replace": True, "protect": False}
+        return Lifecycle(dict(_SKIP), options)
+    if kind is kinds.CLAIM and manifest["metadata"]["name"] == defaults.CACHE_CLAIM:
+        # It passes from service to service, and other stacks may describe it too.
+        return Lifecycle(_SKIP | _FORCE, {"retain_on_delete": True, "protect": False})
     if kind is kinds.CLAIM:
         # It holds users' data, and may be bound only by its first pod.
         return Lifecycle(dict(_SKIP), {"retain_on_delete": True})

@@ -64,6 +64,7 @@ class ServiceRegistrar:
         self._added: list[ChildRegistrar] = []
         self._needed_in: dict[str, list[Any]] = {}
         """By namespace: what must exist before anything in it is made or read."""
+        self._downloads_in: dict[str, dict[str, KubernetesObject]] = {}
         self.plan = self._make_plan(inputs)
         if self.plan.errors:
             report(self.plan, self._urn_of)
@@ -85,7 +86,8 @@ class ServiceRegistrar:
             after_lookups = asyncio.ensure_future(_service_of(final_plan, index))
         depends_on = self._needed_in[service.namespace]
         name, prefix = self.name_of(service), self._namespace_prefix
-        arguments = (owner, name, rendered, depends_on, self._placeholders, after_lookups)
+        downloads = self._downloads_in.setdefault(service.namespace, {})
+        arguments = (owner, name, rendered, depends_on, self._placeholders, after_lookups, downloads)
         children = (
             RevisionRegistrar(*arguments, shared_prefix=f"{name}-" if prefix is None else prefix)
             if rendered.rollout

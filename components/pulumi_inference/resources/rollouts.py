@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pulumi
 
 from pulumi_inference.checks.api import COUNT_LOST
-from pulumi_inference.facts import kinds, labels, tags
+from pulumi_inference.facts import defaults, kinds, labels, tags
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.untyped import dig
 from pulumi_inference.live.address import ClusterAddress, ClusterError
@@ -19,7 +19,9 @@ from pulumi_inference.resources.objects import KubernetesObject
 if TYPE_CHECKING:
     from pulumi_inference.live.client import Kube
     from pulumi_inference.live.succession import SetFollower
-    from pulumi_inference.live.waiting import Follower, Report
+    from pulumi_inference.live.waiting import DownloadFollower, Follower, Report
+
+    AnyFollower = DownloadFollower | Follower | SetFollower
 
 _QUIET_SECONDS = 10
 """A change that is over this soon gets no message."""
@@ -29,14 +31,15 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.2, 3.0
 
 
 class RolloutWait:
-    """The wait for one workload, or one InferServiceSet."""
+    """The wait for one workload, one InferServiceSet, or one download."""
 
     def __init__(
         self, resource: KubernetesObject, manifest: Manifest, rendered: Rendered, owner: pulumi.Resource
     ) -> None:
         self._resource, self._manifest, self._rendered, self._owner = resource, manifest, rendered, owner
         self._server = rendered.server_of(manifest)
-        self._follower: Follower | SetFollower | None = None
+        self._follower: AnyFollower | None = None
+        self._is_download = kinds.kind_of(manifest) is kinds.JOB
         self._subject = f"{manifest['kind']} {manifest['metadata']['name']}"
         self._started = self._reported_at = time.monotonic()
         self._reported, self._warned = "", set[tuple[str, str]]()
@@ -51,22 +54,28 @@ class RolloutWait:
             await self._explain_providers_wait(address, place)
         metadata = applied.result()
         # An update with --target skips what it does not name.
-        if (
-            metadata
-            and "uid" in metadata
-            and (self._rendered.rollout or kinds.kind_of(self._manifest) in kinds.WORKLOADS)
-        ):
+        is_followed = self._rendered.rollout or kinds.kind_of(self._manifest) is not kinds.INFER_SERVICE_SET
+        if metadata and "uid" in metadata and is_followed:
             await self._follow(address, metadata)
 
-    def _live(self, kube: "Kube", metadata: Manifest) -> tuple["Follower | SetFollower", Manifest | None]:
+    def _new_follower(self) -> "AnyFollower":
         from pulumi_inference.live.succession import SetFollower
-        from pulumi_inference.live.waiting import Follower
+        from pulumi_inference.live.waiting import DownloadFollower, Follower
 
-        self._follower = self._follower or (
-            SetFollower(self._manifest, self._rendered)
-            if self._rendered.rollout
-            else Follower(self._manifest, self._server, waits=self._rendered.service.waits)
-        )
+        if self._is_download:
+            return DownloadFollower(self._rendered)
+        if self._rendered.rollout:
+            return SetFollower(self._manifest, self._rendered)
+        return Follower(self._manifest, self._server, waits=self._rendered.service.waits)
+
+    @property
+    def _allowed_seconds(self) -> int:
+        if self._is_download:
+            return defaults.DOWNLOAD_SECONDS
+        return set_seconds(self._rendered) if self._rendered.rollout else update_seconds(self._server)
+
+    def _live(self, kube: "Kube", metadata: Manifest) -> tuple["AnyFollower", Manifest | None]:
+        self._follower = self._follower or self._new_follower()
         return self._follower, kube.get(
             kinds.kind_of(self._manifest), metadata["namespace"], metadata["name"]
         )
@@ -90,9 +99,9 @@ class RolloutWait:
             return follower.advance(kube, live)
 
         is_only_wait = dig(metadata, "annotations", labels.WAIT_FOR) == labels.CONTROLLER_HAS_SEEN_IT
+        is_only_wait |= self._is_download and self._rendered.service.waits
         answered = time.monotonic()
-        seconds = set_seconds(self._rendered) if self._rendered.rollout else update_seconds(self._server)
-        deadline, pause = answered + seconds, _SHORTEST_PAUSE
+        deadline, pause = answered + self._allowed_seconds, _SHORTEST_PAUSE
         while True:
             try:
                 report = await connection.ask(address, advance)

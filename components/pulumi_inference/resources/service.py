@@ -97,6 +97,11 @@ class LLMInferenceService(ServiceComponent):
         return self._child(kinds.CERTIFICATE, kinds.SECRET)
 
     @property
+    def download(self) -> KubernetesObject | None:
+        """With `storage.cache`: the Job, unless an earlier service of the call has the same model."""
+        return self._child(kinds.JOB)
+
+    @property
     def claim_template(self) -> KubernetesObject | None:
         """The ResourceClaimTemplate of accelerators that come through DRA."""
         return self._child(kinds.CLAIM_TEMPLATE)

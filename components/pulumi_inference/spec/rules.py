@@ -1,10 +1,10 @@
 """The rules between the fields of a service."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pulumi_inference.facts import defaults, kinds, kubelet, labels, names, quantities
+from pulumi_inference.facts import defaults, kinds, kubelet, labels, names, quantities, sources
 from pulumi_inference.facts.names import WorkloadSlot
 from pulumi_inference.facts.workloads import rollout_counts, with_default_limits
 from pulumi_inference.reading.errors import FieldError, FieldPath, did_you_mean, not_one_of, shown
@@ -13,18 +13,22 @@ from pulumi_inference.spec.router import SCHEDULER, router_rules
 from pulumi_inference.spec.scaling import scaling_rules
 from pulumi_inference.spec.service import Document, KvCacheOffloading, Spec, Workload
 from pulumi_inference.spec.settings import Settings
+from pulumi_inference.spec.storage_container import StorageContainer, storage_container_for
 
-MODEL_SCHEMES = ("hf", "s3", "pvc", "oci", "oci+native")
-ADAPTER_SCHEMES = ("hf", "s3", "pvc")
+MODEL_SCHEMES = (*sources.DOWNLOADED_SCHEMES, *sources.MOUNTED_SCHEMES)
+ADAPTER_SCHEMES = (*sources.DOWNLOADED_SCHEMES, "pvc")
 NAME = ("metadata", "name")
 ANNOTATIONS = ("metadata", "annotations")
 
 
-def service_rules(document: Document, settings: Settings) -> Iterator[FieldError]:
+def service_rules(
+    document: Document, settings: Settings, storage_containers: Sequence[StorageContainer]
+) -> Iterator[FieldError]:
     """Yields all that is wrong between the fields of a service."""
     spec = document.spec
     yield from _name_rules(document, settings)
-    yield from _model_rules(document)
+    has_own_source = storage_container_for(spec.model.uri, storage_containers, settings) is not None
+    yield from _model_rules(document, has_own_source=has_own_source)
     yield from _annotation_rules(document)
     for slot, workload in spec.slots:
         yield from _workload_rules(document, slot, workload, settings)
@@ -86,6 +90,8 @@ def _uri_rules(uri: str, schemes: tuple[str, ...] | None, path: FieldPath) -> It
         yield FieldError(path, f"{shown(uri)} is not a URI such as hf://Qwen/Qwen3-8B")
     elif schemes and scheme not in schemes:
         yield FieldError(path, f"the scheme {not_one_of(scheme, schemes)}")
+    elif schemes and scheme in sources.DOWNLOADED_SCHEMES and not sources.source_of(uri):
+        yield FieldError(path, "names only a host. Add the path of an archive, a file or a git repository")
     elif scheme == "pvc" and not names.DNS_SUBDOMAIN.fullmatch(claim):
         yield FieldError(path, f"{shown(claim)} is not a claim's name")
     elif scheme == "pvc" and ".." in folder.split("/"):
@@ -99,10 +105,12 @@ def _served_name_rules(name: str, path: FieldPath) -> Iterator[FieldError]:
         yield FieldError(path, "must be at most 256 printable characters")
 
 
-def _model_rules(document: Document) -> Iterator[FieldError]:
+def _model_rules(document: Document, *, has_own_source: bool) -> Iterator[FieldError]:
     model, path = document.spec.model, ("spec", "model")
     downloads = document.spec.storage_initializer.enabled
-    yield from _uri_rules(model.uri, MODEL_SCHEMES if downloads else None, (*path, "uri"))
+    yield from _uri_rules(
+        model.uri, MODEL_SCHEMES if downloads and not has_own_source else None, (*path, "uri")
+    )
     yield from _served_name_rules(model.name, (*path, "name"))
     taken = {document.model_name}
     for index, adapter in enumerate(model.listed_adapters):

@@ -17,9 +17,11 @@ from pulumi_inference.spec.base import (
     Labels,
     Model,
     ObjectName,
+    PodSpec,
     Quantity,
     Reference,
     Resources,
+    Shape,
     Text,
     matching,
 )
@@ -157,9 +159,24 @@ class S3(Model):
     """A ConfigMap in each service's namespace that holds that file. Default: `storage.caBundleConfigMap`."""
 
 
+class Cache(Model):
+    """A claim in each namespace, into which each model is downloaded once."""
+
+    size: Quantity
+    """Of the claim. It can grow where the storage class allows that, and never shrink."""
+    storage_class_name: ObjectName | None = None
+    """A class that offers ReadWriteMany. Default: the cluster's."""
+    template: PodSpec = {}
+    """Merged over the pod of each download's Job, whose container is `storage-initializer`."""
+
+
 class Storage(Model):
     """How weights get into pods."""
 
+    cache: Cache | None = None
+    """Download each model once for a namespace. Default: each pod downloads its own copy."""
+    env: Annotated[list[dict[str, Any]], Shape("[EnvVar]")] = []
+    """Variables for every downloader, such as a proxy."""
     resources: Resources | None = None
     """Merged over the downloader's requests (100m, 100Mi) and limits (1 CPU, 1Gi)."""
     oci_mode: Literal["modelcar", "native"] = "modelcar"

@@ -47,7 +47,8 @@ class Pod:
         self._manifest, self._network, self._files = manifest, network, files
         self._folder = files.pods / manifest["metadata"]["uid"]
         self._references = References(kube, manifest, network.address)
-        self._volumes = Volumes(self._folder / "volumes", spec, self._references)
+        claims = files.claims / manifest["metadata"]["namespace"]
+        self._volumes = Volumes(self._folder / "volumes", claims, spec, self._references)
         self._reporter = Reporter(kube, manifest)
         self._reported: Manifest = {"conditions": [], "startTime": status.now()}
 

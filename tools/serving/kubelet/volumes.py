@@ -37,7 +37,7 @@ def files_of(volume: Manifest, references: References, mode: int = 0o644) -> Ite
     ((volume_type, source),) = ((key, value) for key, value in volume.items() if key != "name")
     mode = source.get("defaultMode", mode)
     match volume_type:
-        case "emptyDir":
+        case "emptyDir" | "persistentVolumeClaim":
             pass
         case "secret":
             yield from _entries(kinds.SECRET, source, mode, references)
@@ -58,17 +58,20 @@ def files_of(volume: Manifest, references: References, mode: int = 0o644) -> Ite
 class Volumes:
     """The volumes of one pod. Each is filled once: a later change of a Secret does not reach it."""
 
-    def __init__(self, folder: Path, pod_spec: Manifest, references: References) -> None:
-        self._folder, self._references = folder, references
+    def __init__(self, folder: Path, claims: Path, pod_spec: Manifest, references: References) -> None:
+        """`claims` has a folder for each claim of the namespace, which all nodes share."""
+        self._folder, self._claims, self._references = folder, claims, references
         self._specs = {volume["name"]: volume for volume in pod_spec.get("volumes", [])}
         self._in_memory: list[Path] = []
         self._lock = asyncio.Lock()
 
     def path(self, name: str) -> Path:
-        return self._folder / name
+        claim = self._specs[name].get("persistentVolumeClaim")
+        return self._claims / str(claim["claimName"]) if claim else self._folder / name
 
     def is_writable(self, name: str) -> bool:
-        return "emptyDir" in self._specs[name]
+        claim = self._specs[name].get("persistentVolumeClaim")
+        return not claim.get("readOnly") if claim else "emptyDir" in self._specs[name]
 
     async def create_missing(self) -> None:
         async with self._lock:
@@ -84,7 +87,7 @@ class Volumes:
         files = await asyncio.to_thread(list, files_of(volume, self._references))
         empty_dir = volume.get("emptyDir", {})
         size = size_in_bytes(empty_dir["sizeLimit"]) if "sizeLimit" in empty_dir else "50%"
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         if empty_dir.get("medium") == "Memory":
             await run_command("mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", str(folder))
             self._in_memory.append(folder)

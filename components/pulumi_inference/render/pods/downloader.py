@@ -2,17 +2,19 @@
 
 import json
 import posixpath
+from urllib.parse import urlsplit
 
-from pulumi_inference.facts import defaults, kubelet, labels, variables
+from pulumi_inference.facts import defaults, kubelet, labels, sources, variables
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.reading.merge import merge
+from pulumi_inference.reading.placeholders import is_pending
 from pulumi_inference.render.context import KServeContext, drop_empty
 from pulumi_inference.render.pods import parts
 from pulumi_inference.render.pods.parts import Fields
 from pulumi_inference.spec.layout import container_named
 from pulumi_inference.spec.settings import S3, Account
+from pulumi_inference.spec.storage_container import storage_container_for
 
-_SECRET_KEYS = {"hf": ("HF_TOKEN",), "s3": ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")}
 HIGH_PERFORMANCE = "HF_XET_HIGH_PERFORMANCE"
 """It gives the downloader a buffer of 16 GB: https://github.com/kserve/kserve/issues/5326"""
 _FAST_HUB = {
@@ -40,6 +42,9 @@ _S3_VARIABLES = {
     "ca_bundle_config_map": "AWS_CA_BUNDLE_CONFIGMAP",
 }
 _CA_FOLDER = "/etc/ssl/custom-certs"
+# https://github.com/kserve/kserve/tree/v0.20.0/pkg/credentials
+_GCS_FOLDER, _GCS_FILE = "/var/secrets/gcs", "gcloud-application-credentials.json"
+_HDFS_FOLDER = "/var/secrets/kserve-hdfscreds"
 
 
 def _s3_variables(s3: S3, annotations: dict[str, str]) -> dict[str, str]:
@@ -58,24 +63,74 @@ def _s3_variables(s3: S3, annotations: dict[str, str]) -> dict[str, str]:
     return drop_empty(result)
 
 
+def _named_secret(ctx: KServeContext) -> str:
+    return ctx.document.metadata.annotations.get(labels.STORAGE_SECRET, "").strip()
+
+
+def _secrets(ctx: KServeContext, account: Account) -> list[str]:
+    return [named] if (named := _named_secret(ctx)) else [secret.name for secret in account.secrets]
+
+
+def _optional_key(variable: str, secret: str, key: str) -> Fields:
+    return {"name": variable, "valueFrom": {"secretKeyRef": {"name": secret, "key": key, "optional": True}}}
+
+
+def _add_other_credentials(
+    ctx: KServeContext, pod: Fields, container: Fields, uris: list[str], account: Account
+) -> None:
+    """Adds those that the downloader reads from files, or under a name that depends on the URI."""
+    found, named = set(map(sources.source_of, uris)), _named_secret(ctx)
+    # The variable would hide a workload identity, so it needs a Secret that is known to have the file.
+    if sources.GCS in found and named:
+        parts.mount(
+            pod, container, "gcs-credentials", _GCS_FOLDER, {"secret": {"secretName": named}}, readOnly=True
+        )
+        container["env"] += variables.from_values(
+            {"GOOGLE_APPLICATION_CREDENTIALS": f"{_GCS_FOLDER}/{_GCS_FILE}"}
+        )
+    if sources.HDFS in found and (secrets := _secrets(ctx, account)):
+        projected = {"projected": {"sources": [{"secret": {"name": name}} for name in secrets]}}
+        parts.mount(pod, container, "hdfs-credentials", _HDFS_FOLDER, projected, readOnly=True)
+        container["env"] += variables.from_values({"HDFS_SECRET_DIR": _HDFS_FOLDER})
+    hosts = {urlsplit(uri).hostname for uri in uris if named and sources.source_of(uri) is sources.WEB}
+    container["env"] += [
+        _optional_key(f"{host}-headers", named, "headers") for host in sorted(map(str, hosts))
+    ]
+
+
 def _add_credentials(
     ctx: KServeContext, container: Fields, keys: list[str], engine: Fields, account: Account
 ) -> None:
-    named = ctx.document.metadata.annotations.get(labels.STORAGE_SECRET, "").strip()
-    secrets = [named] if named else [secret.name for secret in account.secrets]
+    named, secrets = _named_secret(ctx), _secrets(ctx, account)
     # People give the token to the engine, where a gated download never sees it.
     own = {} if named else {entry["name"]: entry for entry in engine.get("env", ()) if entry["name"] in keys}
     container["env"] += own.values()
     container["envFrom"] = [source for source in engine.get("envFrom", ()) if "secretRef" in source]
     if len(secrets) == 1:
-        container["env"] += [
-            {"name": key, "valueFrom": {"secretKeyRef": {"name": secrets[0], "key": key, "optional": True}}}
-            for key in keys
-            if key not in own
-        ]
+        container["env"] += [_optional_key(key, secrets[0], key) for key in keys if key not in own]
     else:
         # We cannot tell which Secret has which key, and a variable can name only one.
         container["envFrom"] += [{"secretRef": {"name": name, "optional": True}} for name in secrets]
+
+
+def stack_changes(ctx: KServeContext, uri: str) -> Fields:
+    """Returns what the stack says about the downloader: its settings, over a ClusterStorageContainer."""
+    storage, chosen = ctx.settings.storage, storage_container_for(uri, ctx.storage_containers, ctx.settings)
+    stated = {
+        "image": ctx.settings.images.storage_initializer,
+        "resources": storage.resources,
+        "env": storage.env,
+    }
+    if chosen and not sources.source_of(uri):
+        # Only its own image knows this source.
+        del stated["image"]
+    changes: Fields = merge(chosen.changes if chosen else {}, drop_empty(stated))
+    return changes
+
+
+def takes_kserves_arguments(container: Fields) -> bool:
+    """Tells whether a downloader is a build of KServe's, whose entry point and arguments we know."""
+    return "storage-initializer" in container["image"] or is_pending(container["image"])
 
 
 def downloader(
@@ -89,12 +144,13 @@ def downloader(
 ) -> Fields:
     """Returns the init container. `downloads` holds the URI for each folder."""
     storage, document = ctx.settings.storage, ctx.document
-    schemes = {uri.partition("://")[0] for uri in downloads.values()}
+    uris = list(downloads.values())
+    found = sorted({source for uri in uris if (source := sources.source_of(uri))})
     facts = ctx.account(account)
     values: dict[str, str] = {}
-    if "hf" in schemes:
+    if sources.HUB in found:
         values |= _SMALL_BUFFERS if ctx.settings.includes(Change.SMALL_DOWNLOAD_BUFFERS) else _FAST_HUB
-    if "s3" in schemes:
+    if sources.S3 in found:
         values |= _s3_variables(storage.s3, facts.annotations | document.metadata.annotations)
     if tokenizer_only:
         values["STORAGE_ALLOW_PATTERNS"] = json.dumps(_TOKENIZER_FILES)
@@ -106,7 +162,7 @@ def downloader(
         "name": defaults.DOWNLOADER,
         "image": ctx.settings.image("storage_initializer"),
         "args": [kubelet.literal(word) for folder, uri in downloads.items() for word in (uri, folder)],
-        "resources": merge(parts.resources(("100m", "100Mi"), ("1", "1Gi")), storage.resources or {}),
+        "resources": parts.resources(("100m", "100Mi"), ("1", "1Gi")),
         "terminationMessagePolicy": "FallbackToLogsOnError",
         "volumeMounts": [],
     }
@@ -115,7 +171,17 @@ def downloader(
         values |= {"CA_BUNDLE_CONFIGMAP_NAME": bundle, "CA_BUNDLE_VOLUME_MOUNT_POINT": folder}
         parts.mount(pod, container, "cabundle-cert", folder, {"configMap": {"name": bundle}}, readOnly=True)
     container["env"] = variables.from_values({name: kubelet.literal(value) for name, value in values.items()})
-    keys = [key for scheme in sorted(schemes) for key in _SECRET_KEYS[scheme]]
+    keys = [key for source in found for key in source.secret_keys]
     engine = document.spec.template if tokenizer_only else user_pod
     _add_credentials(ctx, container, keys, container_named(engine, defaults.MAIN), facts)
-    return container
+    _add_other_credentials(ctx, pod, container, uris, facts)
+    changed: Fields = merge(container, stack_changes(ctx, uris[0]))
+    chosen = storage_container_for(uris[0], ctx.storage_containers, ctx.settings)
+    if (
+        len(uris) > 1
+        and chosen
+        and not (chosen.supports_multi_model_download or takes_kserves_arguments(changed))
+    ):
+        message = "may not arrive: the ClusterStorageContainer does not state supportsMultiModelDownload"
+        ctx.note(("spec", "model", "lora"), message)
+    return changed

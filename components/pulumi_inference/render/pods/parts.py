@@ -152,7 +152,9 @@ def _usable(ctx: KServeContext, default: Fields, user_pod: Fields, path: FieldPa
             name, at = user_container["name"], (*path, group, index)
             is_own_downloader = name not in present and _is_own_downloader(ctx, user_container)
             changes_a_default = name == defaults.DOWNLOADER or "image" not in user_container
-            if name not in present and changes_a_default and not is_own_downloader:
+            is_absent = name not in present and changes_a_default and not is_own_downloader
+            download = ctx.rendered.download
+            if is_absent and not (download and user_container == download.user_container):
                 ctx.note(at, f"has no effect: this pod needs no {name}")
                 continue
             ours = ("command", "args") if name == defaults.DOWNLOADER and not is_own_downloader else ()
@@ -163,7 +165,8 @@ def _usable(ctx: KServeContext, default: Fields, user_pod: Fields, path: FieldPa
                 for key, value in user_container.items()
                 if key not in ours and (value or key != "command")
             }
-            usable[group].append(kept)
+            if not is_absent:
+                usable[group].append(kept)
     return usable
 
 

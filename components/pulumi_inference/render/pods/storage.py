@@ -1,10 +1,10 @@
-"""Brings weights and adapters into a pod: by claim, by image, or by download."""
+"""Brings weights and adapters into a pod: by claim, by image, from the cache, or by download."""
 
 import posixpath
 
 from pulumi_inference.facts import defaults, kubelet, names, variables
 from pulumi_inference.render.context import KServeContext
-from pulumi_inference.render.pods import parts
+from pulumi_inference.render.pods import cache, parts
 from pulumi_inference.render.pods.downloader import downloader
 from pulumi_inference.render.pods.parts import Fields
 from pulumi_inference.spec.adapters import adapter_folders, short_digest
@@ -81,6 +81,10 @@ def attach_weights(
         parts.mount(pod, consumer, defaults.MODEL_IMAGE_VOLUME, path, source, readOnly=True, subPath="models")
     elif scheme == "oci":
         _add_model_car(ctx, pod, consumer, image, path)
+    elif ctx.rendered.download and not cache.mounts_own_volume(
+        container_named(user_pod, consumer["name"]), path
+    ):
+        cache.mount_cached_weights(ctx, pod, consumer, path, ctx.rendered.download.folder)
     elif spec.storage_initializer.enabled:
         downloads[path] = spec.model.uri
     adapters = [] if tokenizer_only or spec.ascend else spec.model.adapters
