@@ -99,12 +99,12 @@ HYBRID = motor(
 )
 
 
-def plan(*items, settings=None, namespace="demo", adoptions=None):
+def plan(*items, settings=None, namespace="demo", adoptions=None, lock=None):
     written = [
         from_argument({"file": str(item)} if isinstance(item, Path) else item, "input") for item in items
     ]
     inputs = Inputs(written, from_argument(namespace, "namespace"), from_argument(settings, "settings"))
-    return make_plan(load(inputs._replace(adoptions=adoptions or {})))
+    return make_plan(load(inputs._replace(adoptions=adoptions or {}, lock=lock)))
 
 
 class Objects(list):

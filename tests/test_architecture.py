@@ -21,6 +21,8 @@ LAYERS = [
     "checks",
     "plan",
     "impact",
+    "hub",
+    "sizing",
     "live",
     "adopt",
     "cli",

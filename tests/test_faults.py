@@ -11,7 +11,7 @@ VERDICTS = {
     "files/api-key-probe-a": ("probe-refused", ""),
     "files/args-are-a-command-a": ("flags-misread", ""),
     "files/download-disk-a": ("download-room", ""),
-    "files/downloader-proxy": ("", "no-effect"),
+    "files/downloader-proxy": ("", ""),
     "files/false-no-effect-a": ("", ""),
     "files/false-not-mounted-a": ("", ""),
     "files/foreign-picker-a": ("", "picker-unknown"),

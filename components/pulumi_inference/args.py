@@ -587,6 +587,8 @@ class WvaSettingsArgs(TypedDict, total=False):
 class StorageArgs(TypedDict, total=False):
     cache: CacheArgs | None
     """Download each model once for a namespace. Default: each pod downloads its own copy."""
+    pinRevisions: bool
+    """Download each `hf://` model at the revision in the stack's lock file, so that replicas never differ."""
     env: Sequence[Mapping[str, Any]]
     """Variables for every downloader, such as a proxy."""
     resources: Mapping[str, Any] | None

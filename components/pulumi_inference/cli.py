@@ -1,4 +1,7 @@
-"""The `pulumi-inference` command. `status` and `doctor` need a cluster, and `adopt` needs Pulumi too."""
+"""The `pulumi-inference` command.
+
+`new` and `lock` ask the model hub. `status` and `doctor` need a cluster, and `adopt` needs Pulumi too.
+"""
 
 import argparse
 import gc
@@ -132,6 +135,40 @@ def _adopt(options: argparse.Namespace) -> int:
     return FINE if adopt(options) else FOUND_ERROR
 
 
+def _new(options: argparse.Namespace) -> int:
+    from pulumi_inference.sizing.command import new
+
+    new(options)
+    return FINE
+
+
+def _lock(options: argparse.Namespace) -> int:
+    from pulumi_inference.hub.lock import lock
+
+    lock(Path("stacks"), options.stack, update=options.update)
+    return FINE
+
+
+def _add_hub_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    new = commands.add_parser("new", help="print a service that fits a model to an accelerator")
+    new.add_argument("uri", metavar="URI", help="such as hf://Qwen/Qwen3-32B")
+    new.add_argument("--accelerator", metavar="NAME", required=True, help="such as H100, MI300X, 910B or cpu")
+    new.add_argument(
+        "--context", metavar="TOKENS", type=int, help="the longest request (default: the model's own)"
+    )
+    new.add_argument("--config", metavar="FILE", help="the model's config.json, in place of the hub")
+    new.add_argument(
+        "--prefill-decode", action="store_true", help="give prompts and answers pods of their own"
+    )
+    new.set_defaults(run=_new)
+    lock = commands.add_parser("lock", help="store the facts of a stack's hf:// models beside it")
+    lock.add_argument("--stack", metavar="NAME", required=True, help="write stacks/NAME.lock.yaml")
+    lock.add_argument(
+        "--update", action="store_true", help="move the models that it has to their newest revision"
+    )
+    lock.set_defaults(run=_lock)
+
+
 def _add_cluster_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     status = commands.add_parser("status", help="say whether a stack's services are healthy, and if not, why")
     doctor = commands.add_parser("doctor", help="hold a stack against its cluster, before the first update")
@@ -192,6 +229,7 @@ def _parser() -> argparse.ArgumentParser:
         help="the report's size limit (default: 60000, which fits a GitHub comment)",
     )
     impact.set_defaults(run=_impact)
+    _add_hub_commands(commands)
     _add_cluster_commands(commands)
     commands.add_parser("schema", help="print the JSON Schema of a service document").set_defaults(
         run=_schema

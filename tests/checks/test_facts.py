@@ -25,7 +25,7 @@ def test_each_check_that_lacked_facts_is_named_with_its_setting():
         "not checked for llm: node-fit. Set cluster.nodePools",
         "not checked for llm: over-budget, rollout-stuck. Set cluster.nodePools or cluster.budget",
         "not checked for llm: model-layout, model-memory, probe-kills-loading. "
-        "Set models.<name or URI>.configFile",
+        "Set models.<name or URI>.configFile, or run `pulumi-inference lock`",
     ]
 
 

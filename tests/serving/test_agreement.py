@@ -2,7 +2,8 @@
 
 from pulumi_inference.engines.vllm import tables
 from pulumi_inference.facts.images import parse_version
-from tools.agreement import vllm_tables, with_picker, with_vllm
+from pulumi_inference.facts.model_families import FAMILIES
+from tools.agreement import estimates, vllm_tables, with_picker, with_vllm
 from tools.serving.images.pod_python import VLLM_VERSION
 
 VERSION = parse_version(VLLM_VERSION)
@@ -25,3 +26,9 @@ def test_we_refuse_what_vllm_refuses():
 
 def test_we_refuse_what_the_picker_refuses(sandbox):
     assert_agrees(with_picker.compare(sandbox, CASES, SEED))
+
+
+def test_every_family_that_we_know_weighs_what_transformers_says_and_caches_what_vllm_says():
+    comparisons = estimates.compare()
+    assert [one for one in comparisons if not one.agrees] == []
+    assert {one.model_type for one in comparisons} == FAMILIES.keys()

@@ -9,7 +9,7 @@ from pulumi_inference.checks.api import Unchecked, Violation, check
 from pulumi_inference.checks.facts import NO_MODEL_CONFIG
 from pulumi_inference.checks.model import Weights, weights_of
 from pulumi_inference.checks.stack import Stack, pods_of
-from pulumi_inference.facts import defaults, images, kinds, quantities
+from pulumi_inference.facts import defaults, images, kinds, quantities, sources
 from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kubelet import is_within
 from pulumi_inference.facts.quantities import GIB
@@ -20,8 +20,6 @@ from pulumi_inference.render.pods.downloader import HIGH_PERFORMANCE
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.layout import container_named
 
-# https://github.com/kserve/kserve/blob/v0.20.0/python/storage/kserve_storage/kserve_storage.py, _download_hf
-_ON_THE_HUB = re.compile(r"hf://\w[\w.-]*/\w[\w.-]*(:[^/\s]*)?", re.ASCII)
 _UNFILLED_VARIABLE = re.compile(r"\$[{(]?[A-Za-z_]|<[\w -]+>")
 # https://github.com/kserve/kserve/issues/5326
 _LARGEST_SAFE_DOWNLOAD, _LARGE_BUFFER = 8 * 10**9, 16 * 10**9
@@ -37,7 +35,7 @@ def _uri_fault(uri: str, *, is_downloaded: bool) -> str:
         return "holds a placeholder that nothing fills in. Write its value, or use a patch"
     if scheme.startswith("oci") and not images.is_reference(rest):
         return "is no image's name. Correct it"
-    if scheme == "hf" and is_downloaded and not _ON_THE_HUB.fullmatch(uri):
+    if scheme == "hf" and is_downloaded and not sources.HUB_URI.fullmatch(uri):
         hint = "Put : before the revision" if "@" in rest else "Name a whole repository"
         return (
             f"is refused by the downloader, which takes hf://owner/name or hf://owner/name:revision. {hint}"
@@ -53,6 +51,30 @@ def model_uri(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     for path, uri in rendered.service.uris.items():
         if not is_pending(uri) and (fault := _uri_fault(uri, is_downloaded=is_ours)):
             yield Violation(path, f"{shown(uri)} {fault}")
+
+
+@check("model-lock", "error")
+def model_lock(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+    """The stack's lock file lacks an `hf://` URI. An error only with `storage.pinRevisions`."""
+    lock, is_pinned = rendered.service.lock, stack.settings.storage.pin_revisions
+    if lock is None and not is_pinned:
+        return
+    outcome = "its revision cannot be pinned" if is_pinned else "the checks lack its facts"
+    for path, uri in rendered.service.uris.items():
+        if sources.HUB_URI.fullmatch(uri) and uri not in (lock or ()):
+            message = (
+                f"{shown(uri)} is not in the stack's lock file, so {outcome}. Run `pulumi-inference lock`"
+            )
+            yield Violation(path, message, uncertain=not is_pinned or is_pending(uri))
+
+
+def _download_size(rendered: Rendered, stack: Stack, downloader: dict[str, Any]) -> Weights:
+    """Returns the size of the weights, or of the whole repository where all of it is known to arrive."""
+    weights, locked = weights_of(rendered, stack), rendered.service.locked_model
+    has_filter = any(variable["name"].endswith("_PATTERNS") for variable in downloader.get("env", ()))
+    if has_filter or not locked:
+        return weights
+    return weights._replace(size=max(weights.size, locked.download_bytes))
 
 
 def _limit(containers: list[dict[str, Any]], resource: str) -> int:
@@ -105,7 +127,7 @@ def download_room(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unch
         volume = _empty_dir_for_weights(pod)
         if not volume or not (bounds := [bound for bound in _bounds(pod, volume, stack) if bound[0]]):
             continue
-        weights = weights_of(rendered, stack)
+        weights = _download_size(rendered, stack, pod.downloader)
         if weights.is_guessed:
             yield NO_MODEL_CONFIG
         if weights.size > (tightest := min(bounds, key=lambda bound: bound[0]))[0]:
@@ -116,8 +138,9 @@ def _cached_weights(stack: Stack) -> dict[str, dict[str, Weights]]:
     """By namespace and folder."""
     cached: dict[str, dict[str, Weights]] = {}
     for rendered in stack.services:
-        if rendered.download:
-            cached.setdefault(rendered.namespace, {})[rendered.download.folder] = weights_of(rendered, stack)
+        if download := rendered.download:
+            size = _download_size(rendered, stack, download.pod.downloader)
+            cached.setdefault(rendered.namespace, {})[download.folder] = size
     return cached
 
 

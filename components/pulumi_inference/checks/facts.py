@@ -10,7 +10,7 @@ from pulumi_inference.loading.services import Loaded
 from pulumi_inference.reading.errors import LocatedError, did_you_mean, printable, some_of
 from pulumi_inference.render.rendered import Rendered
 
-NO_MODEL_CONFIG = Unchecked("models.<name or URI>.configFile")
+NO_MODEL_CONFIG = Unchecked("models.<name or URI>.configFile, or run `pulumi-inference lock`")
 NO_ACCELERATOR_MEMORY = Unchecked("cluster.acceleratorMemory")
 NO_NODE_POOLS = Unchecked("cluster.nodePools")
 NO_BUDGET = Unchecked("cluster.nodePools or cluster.budget")

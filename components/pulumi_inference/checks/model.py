@@ -1,4 +1,4 @@
-"""The model against the layout. These need its figures under `models` in the settings."""
+"""The model against the layout. These need its figures, from the lock file or the settings."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from pulumi_inference.facts.quantities import GIB
 from pulumi_inference.reading.errors import FieldPath
 from pulumi_inference.render.model_server import ModelServer
 from pulumi_inference.render.rendered import Rendered
+from pulumi_inference.spec.lock import LockedModel
+from pulumi_inference.spec.settings import ModelFacts
 
 _TENSOR_SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 64)
 # Activations, graphs and communication buffers, which no figure of the model tells.
@@ -20,14 +22,33 @@ _RUNTIME_BYTES, _RUNTIME_SHARE = 2 * GIB, 0.05
 _ESTIMATE_MARGIN = 0.95
 
 
-def _architectures(stack: Stack) -> dict[str, Architecture]:
-    return {name: Architecture(facts) for name, facts in stack.settings.models.items()}
+def _architectures(stack: Stack) -> dict[tuple[str, str], Architecture | None]:
+    """By a model's name and URI. `architecture_of` fills it."""
+    return {}
+
+
+def _architecture(stated: ModelFacts | None, locked: LockedModel | None) -> Architecture | None:
+    if not locked:
+        return Architecture(stated) if stated else None
+    stated = stated or ModelFacts()
+    return Architecture(
+        stated.model_copy(update={"config": locked.config | stated.config}), locked.weight_bytes
+    )
 
 
 def architecture_of(rendered: Rendered, stack: Stack) -> Architecture | None:
-    """Returns the model's figures, where the settings state them under its name or its URI."""
-    known = stack.index(_architectures)
-    return known.get(rendered.model_names[0]) or known.get(rendered.service.model_uri)
+    """Returns the model's figures: those that the settings state, over those of the lock file."""
+    known, names = stack.index(_architectures), (rendered.model_names[0], rendered.service.model_uri)
+    if names not in known:
+        known[names] = _architecture(stack.settings.facts_of(*names), rendered.service.locked_model)
+    return known[names]
+
+
+def _at_least(model: Architecture, weights: float) -> float:
+    """Returns the part of the estimated weights that is beyond doubt."""
+    if model.facts.weights:
+        return weights
+    return weights * _ESTIMATE_MARGIN if model.has_certain_weights else 0
 
 
 class Weights(NamedTuple):
@@ -46,7 +67,7 @@ class Weights(NamedTuple):
 def weights_of(rendered: Rendered, stack: Stack, quantisation: str | None = None) -> Weights:
     """Returns the size by the model's facts; else by the billions of weights in its name."""
     if (model := architecture_of(rendered, stack)) and (size := sum(model.weights(quantisation))):
-        return Weights(size, size if model.facts.weights else size * _ESTIMATE_MARGIN, is_guessed=False)
+        return Weights(size, _at_least(model, size), is_guessed=False)
     name = f"{rendered.service.model_uri}-{quantisation or ''}"
     return Weights(bytes_by_name(name), 0, is_guessed=True)
 
@@ -86,7 +107,7 @@ def _divisors(number: int, up_to: int) -> str:
 def _uneven_experts(
     model: Architecture, server: ModelServer, sizes: Sizes, experts: Experts
 ) -> Iterator[Violation]:
-    engine, uncertain = server.engine, not server.view.line.is_complete
+    engine, uncertain = server.engine, not (server.view.line.is_complete and model.is_known)
     count, ranks = model.experts + experts.redundant, sizes.total // sizes.pipeline
     if model.heads and not model.experts:
         message = f"the model has no experts, so {engine.name} refuses expert parallelism. Turn it off"
@@ -113,7 +134,7 @@ def model_layout(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unche
     for server in rendered.servers:
         if not (sizes := server.view.sizes):
             continue
-        path, uncertain = _sizes_path(server), not server.view.line.is_complete
+        path, uncertain = _sizes_path(server), not (server.view.line.is_complete and model.is_known)
         if reason := _why_not(model, server, sizes):
             working = ", ".join(str(other.tensor) for other in _working_sizes(model, server, sizes))
             fix = f"Tensor sizes that work: {working}" if working else "Turn expert parallelism on"
@@ -132,7 +153,7 @@ def model_layout(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unche
             yield from _uneven_experts(model, server, sizes, experts)
 
 
-class _Bytes(NamedTuple):
+class BytesPerRank(NamedTuple):
     """What one accelerator holds."""
 
     weights: float
@@ -140,22 +161,28 @@ class _Bytes(NamedTuple):
     """The KV cache of one request."""
 
 
-def _bytes_per_rank(model: Architecture, server: ModelServer, sizes: Sizes, tokens: int) -> _Bytes:
+def room_in(memory: int, server: ModelServer) -> float:
+    """Returns the bytes of one accelerator that are left for weights and KV cache."""
+    return memory * (server.view.memory_use.share - _RUNTIME_SHARE) - _RUNTIME_BYTES
+
+
+def bytes_per_rank(model: Architecture, server: ModelServer, sizes: Sizes, tokens: int) -> BytesPerRank:
     use = server.view.memory_use
     common, routed = model.weights(use.quantisation)
-    weights = (common + routed / sizes.data / sizes.context) / sizes.tensor / sizes.pipeline
+    replicas = sizes.data if use.shares_experts else 1
+    weights = (common + routed / replicas / sizes.context) / sizes.tensor / sizes.pipeline
     cache = model.cached_values(tokens, sizes.tensor) * use.bytes_per_cached_value
     shards = sizes.pipeline * sizes.context * use.cache_shards
-    return _Bytes(max(0, weights - use.offloaded_weight_bytes), cache / shards)
+    return BytesPerRank(max(0, weights - use.offloaded_weight_bytes), cache / shards)
 
 
 def _what_fits(model: Architecture, server: ModelServer, sizes: Sizes, tokens: int, room: float) -> str:
     fixes = []
     for larger in _working_sizes(model, server, sizes):
-        if larger.tensor > sizes.tensor and sum(_bytes_per_rank(model, server, larger, tokens)) <= room:
+        if larger.tensor > sizes.tensor and sum(bytes_per_rank(model, server, larger, tokens)) <= room:
             fixes.append(f"tensor size {larger.tensor}")
             break
-    weights, cache = _bytes_per_rank(model, server, sizes, tokens)
+    weights, cache = bytes_per_rank(model, server, sizes, tokens)
     if cache and (shorter := int((room - weights) / cache * tokens) // 1024 * 1024) > 0:
         fixes.append(f"{server.engine.flag_names.context_length} {shorter}")
     return " or ".join(fixes) or "more pipeline stages"
@@ -194,13 +221,12 @@ def model_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unche
                 weights_of(rendered, stack, use.quantisation), server, sizes, memory
             )
             continue
-        tokens = model.figure("max_position_embeddings") if use.context_length is None else use.context_length
-        usable = memory * use.share
-        room = usable - _RUNTIME_BYTES - memory * _RUNTIME_SHARE
-        weights, cache = _bytes_per_rank(model, server, sizes, tokens)
+        tokens = model.positions if use.context_length is None else use.context_length
+        usable, room = memory * use.share, room_in(memory, server)
+        weights, cache = bytes_per_rank(model, server, sizes, tokens)
         if weights + cache <= room:
             continue
-        is_certain = weights * (1 if model.facts.weights else _ESTIMATE_MARGIN) + cache > usable
+        is_certain = _at_least(model, weights) + (cache if model.is_known else 0) > usable
         outcome = "it crashes at start" if is_certain else "too little may be left to run"
         message = (
             f"each accelerator needs {weights / GIB:.1f} GiB of weights and {cache / GIB:.1f} GiB of KV "

@@ -30,6 +30,7 @@ AZURE = Source(
 GIT = Source(r"https://.+\.git", ("GIT_USERNAME", "GIT_PASSWORD"))
 WEB = Source("https?://.+/.")
 _IN_THE_DOWNLOADERS_ORDER = (HUB, S3, GCS, HDFS, AZURE, GIT, WEB)
+HUB_URI = re.compile(r"hf://(?P<repository>\w[\w.-]*/\w[\w.-]*)(:(?P<revision>[^/\s]*))?", re.ASCII)
 
 DOWNLOADED_SCHEMES = ("hf", "s3", "gs", "hdfs", "webhdfs", "http", "https")
 MOUNTED_SCHEMES = ("pvc", "oci", "oci+native")

@@ -13,6 +13,7 @@ from pulumi_inference.facts.motor import DEPLOY
 from pulumi_inference.loading.adoptions import Adoption
 from pulumi_inference.loading.finder import Finder
 from pulumi_inference.loading.kserve import load_kserve
+from pulumi_inference.loading.lock import LockFile
 from pulumi_inference.loading.services import Loaded, MotorService, Service, logical_name_clashes
 from pulumi_inference.loading.storage_containers import load_storage_containers, unused_storage_containers
 from pulumi_inference.reading.errors import (
@@ -41,6 +42,7 @@ class Inputs(NamedTuple):
     is_whole_stack: bool = False
     adoptions: Mapping[str, Adoption] = {}
     """By `namespace/name`."""
+    lock: LockFile | None = None
 
 
 def _load_settings(inputs: Inputs, problems: list[LocatedError]) -> Settings:
@@ -73,6 +75,7 @@ def load(inputs: Inputs) -> Loaded:
         finder.add_item(item, inputs.folder)
     found = load_storage_containers(finder.storage_containers, settings, problems, finder.notes)
     storage_containers = [one.spec for one in found]
+    locked = inputs.lock.models if inputs.lock else None
     services: list[Service] = []
     service: Service
     for document, patch, env, folder in finder.entries:
@@ -87,7 +90,7 @@ def load(inputs: Inputs) -> Loaded:
                 )
             is_protected = settings.protect if service.is_protected is None else service.is_protected
             waits, adoption = service.waits and settings.wait, inputs.adoptions.get(service.key)
-            service = replace(service, waits=waits, is_protected=is_protected, adoption=adoption)
+            service = replace(service, waits=waits, is_protected=is_protected, adoption=adoption, lock=locked)
             if isinstance(service, MotorService):
                 from pulumi_inference.loading.motor import with_rollout
 
@@ -106,6 +109,8 @@ def load(inputs: Inputs) -> Loaded:
         config.problem("no service names this config in baseRefs") for config in finder.configs.unused()
     ]
     unused += unused_storage_containers(found, services, settings)
+    if inputs.lock:
+        unused += inputs.lock.unused_entries({uri for service in services for uri in service.uris.values()})
     listed = {service.key for service in services}
     unused += [
         LocatedError(adoption.file, "", f"the stack has no service {key}. Delete this folder")

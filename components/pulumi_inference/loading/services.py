@@ -9,6 +9,7 @@ from pulumi_inference.facts import motor
 from pulumi_inference.loading.adoptions import Adoption
 from pulumi_inference.reading.errors import FieldError, FieldPath, LocatedError
 from pulumi_inference.reading.placeholders import is_pending
+from pulumi_inference.spec.lock import LockedModel
 from pulumi_inference.spec.router import Router
 from pulumi_inference.spec.service import Document
 from pulumi_inference.spec.settings import Settings
@@ -84,6 +85,8 @@ class Service:
     """What was written but has no effect."""
     adoption: Adoption | None = None
     """Set from the day that `adopt` takes the service over until its record is deleted."""
+    lock: dict[str, LockedModel] | None = None
+    """The models in its stack's lock file, by URI. None without that file."""
 
     @property
     def key(self) -> str:
@@ -101,6 +104,10 @@ class Service:
             # Where its objects have fixed names, a renamed set has to stay the same resources.
             name = name if self.motor.suffix and name != motor.DEFAULT_SET_NAME else "motor"
         return name if is_pending(self.namespace) else f"{self.namespace}/{name}"
+
+    @property
+    def locked_model(self) -> LockedModel | None:
+        return self.lock.get(self.model_uri) if self.lock else None
 
     @property
     def stopped(self) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from pulumi_inference.loading.adoptions import read_adoptions, records_folder
 from pulumi_inference.loading.inputs import Inputs
+from pulumi_inference.loading.lock import lock_path, read_lock
 from pulumi_inference.reading import parsing
 from pulumi_inference.reading.errors import LocatedError, did_you_mean, nearest, wrong_type
 from pulumi_inference.reading.files import Source, Sourced, read_mapping, shown_name
@@ -111,6 +112,14 @@ def stack_inputs(
     )
 
 
+def with_files_beside(inputs: Inputs, problems: list[LocatedError], stack: str, adopting: str) -> Inputs:
+    """Adds what `adopt` and `lock` have left beside the stack file."""
+    return inputs._replace(
+        adoptions=read_adoptions(records_folder(inputs.folder, stack), adopting, problems),
+        lock=read_lock(lock_path(inputs.folder, stack), problems),
+    )
+
+
 def project_name() -> str:
     """Returns the name of the project in the current folder."""
     return str(read_mapping(Path("Pulumi.yaml"), []).value.get("name", PROJECT))
@@ -128,4 +137,4 @@ def read_stack(folder: Path, stack: str, adopting: str = "") -> Inputs:
     problems: list[LocatedError] = []
     config = read_config(stack_path(folder, stack), problems, project)
     inputs = stack_inputs(config, folder, problems, lambda _, value: _masked(value), project)
-    return inputs._replace(adoptions=read_adoptions(records_folder(folder, stack), adopting, problems))
+    return with_files_beside(inputs, problems, stack, adopting)

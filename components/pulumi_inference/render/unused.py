@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pulumi_inference.facts import labels
+from pulumi_inference.facts import defaults, labels
 from pulumi_inference.reading.errors import FieldError, FieldPath, dotted
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.router import ROUTE, ROUTER, SCHEDULER, Router
@@ -26,7 +26,8 @@ def _model_fields(document: Document, rendered: Rendered) -> Iterator[FieldError
         if adapter.criticality:
             yield FieldError((*_MODEL, "lora", "adapters", index, "criticality"), _NOWHERE)
     downloads = _downloads(rendered)
-    if (confidential := model.confidential) and confidential.enabled and model.uri not in downloads:
+    is_downloaded = not {defaults.MODEL_PATH, defaults.TOKENIZER_MODEL_PATH}.isdisjoint(downloads)
+    if (confidential := model.confidential) and confidential.enabled and not is_downloaded:
         yield FieldError(
             (*_MODEL, "confidential"),
             "does not decrypt the model: a mounted model does not pass the downloader",

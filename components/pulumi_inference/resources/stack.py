@@ -8,8 +8,15 @@ from typing import Any
 
 import pulumi
 
-from pulumi_inference.loading.adoptions import ADOPTING_VARIABLE, read_adoptions, records_folder
-from pulumi_inference.loading.stack_file import PROJECT, is_secure, read_config, stack_inputs, stack_path
+from pulumi_inference.loading.adoptions import ADOPTING_VARIABLE
+from pulumi_inference.loading.stack_file import (
+    PROJECT,
+    is_secure,
+    read_config,
+    stack_inputs,
+    stack_path,
+    with_files_beside,
+)
 from pulumi_inference.reading.errors import LocatedError
 from pulumi_inference.reading.files import Source, Sourced, shown_name
 from pulumi_inference.resources.component import File, outputs_of
@@ -79,8 +86,7 @@ def deploy_stack(folder: File = "stacks") -> dict[str, LLMInferenceService | Inf
     config = read_config(file, problems, project) if file.exists() else Sourced({}, Source(shown_name(file)))
     problems += _cluster_problems(config)
     inputs = stack_inputs(config, Path(folder), problems, _actual, project)
-    records = records_folder(Path(folder), pulumi.get_stack())
-    adoptions = read_adoptions(records, os.environ.get(ADOPTING_VARIABLE, ""), problems)
-    components = deploy_inputs(inputs._replace(adoptions=adoptions))
+    inputs = with_files_beside(inputs, problems, pulumi.get_stack(), os.environ.get(ADOPTING_VARIABLE, ""))
+    components = deploy_inputs(inputs)
     pulumi.export("services", {name: outputs_of(component) for name, component in components.items()})
     return components

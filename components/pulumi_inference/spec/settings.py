@@ -175,6 +175,8 @@ class Storage(Model):
 
     cache: Cache | None = None
     """Download each model once for a namespace. Default: each pod downloads its own copy."""
+    pin_revisions: bool = False
+    """Download each `hf://` model at the revision in the stack's lock file, so that replicas never differ."""
     env: Annotated[list[dict[str, Any]], Shape("[EnvVar]")] = []
     """Variables for every downloader, such as a proxy."""
     resources: Resources | None = None

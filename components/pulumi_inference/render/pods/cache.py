@@ -33,7 +33,7 @@ def mounts_own_volume(user_container: Fields, path: str) -> bool:
 
 def _folder(ctx: KServeContext, changes: Fields, account: str) -> str:
     """Names a folder after the model, and after all else that decides which files arrive."""
-    uri = ctx.document.spec.model.uri
+    uri = ctx.to_download(ctx.document.spec.model.uri)
     origin: list[object] = [
         uri,
         *(one for one in changes.get("env", ()) if one["name"] in _DECIDE_THE_CONTENT),
@@ -143,7 +143,10 @@ def mount_cached_weights(ctx: KServeContext, pod: Fields, consumer: Fields, path
     waiter = _restricted(ctx, defaults.WAITER, ctx.settings.image("storage_initializer"), read_only=True)
     waiter |= {
         "command": ["sh", "-c", _WAIT, defaults.WAITER],
-        "args": [kubelet.literal(ctx.document.spec.model.uri), f"{defaults.CACHE_PATH}/{folder}"],
+        "args": [
+            kubelet.literal(ctx.to_download(ctx.document.spec.model.uri)),
+            f"{defaults.CACHE_PATH}/{folder}",
+        ],
         "resources": parts.resources(("10m", "16Mi"), ("100m", "64Mi")),
     }
     source = {"persistentVolumeClaim": _CLAIM | {"readOnly": True}}

@@ -161,7 +161,11 @@ def downloader(
     container: Fields = {
         "name": defaults.DOWNLOADER,
         "image": ctx.settings.image("storage_initializer"),
-        "args": [kubelet.literal(word) for folder, uri in downloads.items() for word in (uri, folder)],
+        "args": [
+            kubelet.literal(word)
+            for folder, uri in downloads.items()
+            for word in (ctx.to_download(uri), folder)
+        ],
         "resources": parts.resources(("100m", "100Mi"), ("1", "1Gi")),
         "terminationMessagePolicy": "FallbackToLogsOnError",
         "volumeMounts": [],

@@ -94,7 +94,7 @@ def context_too_long(rendered: Rendered, stack: Stack) -> Iterator[Violation | U
         changes_model = line.has("hf-overrides") or line.has("hf-config-path") or line.has("rope-scaling")
         if not length or changes_model or pod.variable(_ALLOW_LONG_CONTEXT) not in (None, "0"):
             continue
-        if not (model and model.figure("max_position_embeddings", "n_positions")):
+        if not (model and model.positions):
             yield NO_MODEL_CONFIG
         elif 0 < model.longest_context < length:
             message = (
@@ -102,7 +102,11 @@ def context_too_long(rendered: Rendered, stack: Stack) -> Iterator[Violation | U
                 "exits at once. Lower it, or scale the positions with --hf-overrides"
             )
             # Motor's pods get variables from env.json too.
-            is_certain = line.is_complete and not (pod.main.get("envFrom") or rendered.has_coordinator)
+            is_certain = (
+                line.is_complete
+                and model.is_known
+                and not (pod.main.get("envFrom") or rendered.has_coordinator)
+            )
             yield Violation(
                 server.flag_path(pod, line.user_origin("max-model-len")), message, uncertain=not is_certain
             )
