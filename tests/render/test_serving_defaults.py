@@ -239,3 +239,18 @@ def test_an_image_without_a_user_gets_one_unless_somebody_else_decides(template,
 )
 def test_generation_2_needs_no_crd_of_the_variant_autoscaler(settings, objects):
     assert len(render(service(scaling=hpa()), settings=settings).all("VariantAutoscaling")) == objects
+
+
+def test_a_picker_is_ready_only_once_its_port_for_requests_is_open():
+    def probe(*args):
+        document = service(router={"scheduler": {"template": pod(args=list(args))}})
+        return render(document, settings=NEWEST).container("llm-kserve-router-scheduler").get("startupProbe")
+
+    assert probe()["tcpSocket"] == {"port": 9002}
+    assert probe("--grpc-port=9100")["tcpSocket"] == {"port": 9100}
+    assert probe("--ha-enable-leader-election") is None
+
+
+def test_a_busy_engine_gets_time_to_answer_its_probes():
+    main = render(service(), settings=NEWEST).container()
+    assert {main[f"{kind}Probe"]["timeoutSeconds"] for kind in ("startup", "readiness", "liveness")} == {5}

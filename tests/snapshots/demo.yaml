@@ -226,6 +226,12 @@ inputs:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+          startupProbe:
+            failureThreshold: 300
+            periodSeconds: 2
+            tcpSocket:
+              port: 9002
+            timeoutSeconds: 1
           terminationMessagePolicy: FallbackToLogsOnError
         enableServiceLinks: false
         serviceAccountName: smol-epp-sa
@@ -410,6 +416,12 @@ inputs:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+          startupProbe:
+            failureThreshold: 300
+            periodSeconds: 2
+            tcpSocket:
+              port: 9002
+            timeoutSeconds: 1
           terminationMessagePolicy: FallbackToLogsOnError
         enableServiceLinks: false
         serviceAccountName: split-epp-sa
@@ -1716,7 +1728,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 10
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           name: main
           ports:
           - containerPort: 8000
@@ -1728,7 +1740,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 1
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:
@@ -1745,6 +1757,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 10
+            timeoutSeconds: 5
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
           - mountPath: /home
@@ -1965,7 +1978,7 @@ inputs:
               port: 8001
               scheme: HTTP
             periodSeconds: 10
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           name: main
           ports:
           - containerPort: 8001
@@ -1977,7 +1990,7 @@ inputs:
               port: 8001
               scheme: HTTP
             periodSeconds: 1
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:
@@ -1994,6 +2007,7 @@ inputs:
               port: 8001
               scheme: HTTP
             periodSeconds: 10
+            timeoutSeconds: 5
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
           - mountPath: /home
@@ -2265,7 +2279,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 10
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           name: main
           ports:
           - containerPort: 8000
@@ -2277,7 +2291,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 1
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:
@@ -2294,6 +2308,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 10
+            timeoutSeconds: 5
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
           - mountPath: /home

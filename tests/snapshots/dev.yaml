@@ -190,6 +190,12 @@ inputs:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+          startupProbe:
+            failureThreshold: 300
+            periodSeconds: 2
+            tcpSocket:
+              port: 9002
+            timeoutSeconds: 1
           terminationMessagePolicy: FallbackToLogsOnError
         enableServiceLinks: false
         serviceAccountName: chat-epp-sa
@@ -922,7 +928,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 10
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           name: main
           ports:
           - containerPort: 8000
@@ -934,7 +940,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 1
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '16'
@@ -956,6 +962,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 10
+            timeoutSeconds: 5
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
           - mountPath: /home

@@ -1890,6 +1890,12 @@ inputs:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+          startupProbe:
+            failureThreshold: 300
+            periodSeconds: 2
+            tcpSocket:
+              port: 9002
+            timeoutSeconds: 1
           terminationMessagePolicy: FallbackToLogsOnError
         enableServiceLinks: false
         serviceAccountName: chat-epp-sa
@@ -2069,6 +2075,12 @@ inputs:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+          startupProbe:
+            failureThreshold: 300
+            periodSeconds: 2
+            tcpSocket:
+              port: 9002
+            timeoutSeconds: 1
           terminationMessagePolicy: FallbackToLogsOnError
         enableServiceLinks: false
         serviceAccountName: deepseek-epp-sa
@@ -3370,7 +3382,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 10
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           name: main
           ports:
           - containerPort: 8000
@@ -3382,7 +3394,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 1
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '16'
@@ -3404,6 +3416,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 10
+            timeoutSeconds: 5
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
           - mountPath: /home
@@ -3693,7 +3706,7 @@ inputs:
                 port: 8001
                 scheme: HTTP
               periodSeconds: 10
-              timeoutSeconds: 1
+              timeoutSeconds: 5
             name: main
             ports:
             - containerPort: 8001
@@ -3705,7 +3718,7 @@ inputs:
                 port: 8001
                 scheme: HTTP
               periodSeconds: 1
-              timeoutSeconds: 1
+              timeoutSeconds: 5
             resources:
               limits:
                 cpu: '96'
@@ -3731,6 +3744,7 @@ inputs:
                 port: 8001
                 scheme: HTTP
               periodSeconds: 10
+              timeoutSeconds: 5
             terminationMessagePolicy: FallbackToLogsOnError
             volumeMounts:
             - mountPath: /home
@@ -4263,7 +4277,7 @@ inputs:
                 port: 8000
                 scheme: HTTP
               periodSeconds: 10
-              timeoutSeconds: 1
+              timeoutSeconds: 5
             name: main
             ports:
             - containerPort: 8000
@@ -4275,7 +4289,7 @@ inputs:
                 port: 8000
                 scheme: HTTP
               periodSeconds: 1
-              timeoutSeconds: 1
+              timeoutSeconds: 5
             resources:
               limits:
                 cpu: '96'
@@ -4301,6 +4315,7 @@ inputs:
                 port: 8000
                 scheme: HTTP
               periodSeconds: 10
+              timeoutSeconds: 5
             terminationMessagePolicy: FallbackToLogsOnError
             volumeMounts:
             - mountPath: /home

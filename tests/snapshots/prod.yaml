@@ -349,6 +349,12 @@ inputs:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+          startupProbe:
+            failureThreshold: 300
+            periodSeconds: 2
+            tcpSocket:
+              port: 9002
+            timeoutSeconds: 1
           terminationMessagePolicy: FallbackToLogsOnError
         enableServiceLinks: false
         serviceAccountName: chat-epp-sa
@@ -528,6 +534,12 @@ inputs:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+          startupProbe:
+            failureThreshold: 300
+            periodSeconds: 2
+            tcpSocket:
+              port: 9002
+            timeoutSeconds: 1
           terminationMessagePolicy: FallbackToLogsOnError
         enableServiceLinks: false
         serviceAccountName: deepseek-epp-sa
@@ -1916,7 +1928,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 10
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           name: main
           ports:
           - containerPort: 8000
@@ -1928,7 +1940,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 1
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '16'
@@ -1950,6 +1962,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 10
+            timeoutSeconds: 5
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
           - mountPath: /home
@@ -2242,7 +2255,7 @@ inputs:
                 port: 8001
                 scheme: HTTP
               periodSeconds: 10
-              timeoutSeconds: 1
+              timeoutSeconds: 5
             name: main
             ports:
             - containerPort: 8001
@@ -2254,7 +2267,7 @@ inputs:
                 port: 8001
                 scheme: HTTP
               periodSeconds: 1
-              timeoutSeconds: 1
+              timeoutSeconds: 5
             resources:
               limits:
                 cpu: '96'
@@ -2280,6 +2293,7 @@ inputs:
                 port: 8001
                 scheme: HTTP
               periodSeconds: 10
+              timeoutSeconds: 5
             terminationMessagePolicy: FallbackToLogsOnError
             volumeMounts:
             - mountPath: /home
@@ -2816,7 +2830,7 @@ inputs:
                 port: 8000
                 scheme: HTTP
               periodSeconds: 10
-              timeoutSeconds: 1
+              timeoutSeconds: 5
             name: main
             ports:
             - containerPort: 8000
@@ -2828,7 +2842,7 @@ inputs:
                 port: 8000
                 scheme: HTTP
               periodSeconds: 1
-              timeoutSeconds: 1
+              timeoutSeconds: 5
             resources:
               limits:
                 cpu: '96'
@@ -2854,6 +2868,7 @@ inputs:
                 port: 8000
                 scheme: HTTP
               periodSeconds: 10
+              timeoutSeconds: 5
             terminationMessagePolicy: FallbackToLogsOnError
             volumeMounts:
             - mountPath: /home

@@ -321,6 +321,12 @@ inputs:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+          startupProbe:
+            failureThreshold: 300
+            periodSeconds: 2
+            tcpSocket:
+              port: 9002
+            timeoutSeconds: 1
           terminationMessagePolicy: FallbackToLogsOnError
         enableServiceLinks: false
         serviceAccountName: chat-epp-sa
@@ -500,6 +506,12 @@ inputs:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+          startupProbe:
+            failureThreshold: 300
+            periodSeconds: 2
+            tcpSocket:
+              port: 9002
+            timeoutSeconds: 1
           terminationMessagePolicy: FallbackToLogsOnError
         enableServiceLinks: false
         serviceAccountName: deepseek-epp-sa
@@ -1888,7 +1900,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 10
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           name: main
           ports:
           - containerPort: 8000
@@ -1900,7 +1912,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 1
-            timeoutSeconds: 1
+            timeoutSeconds: 5
           resources:
             limits:
               cpu: '16'
@@ -1922,6 +1934,7 @@ inputs:
               port: 8000
               scheme: HTTP
             periodSeconds: 10
+            timeoutSeconds: 5
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
           - mountPath: /home
@@ -2214,7 +2227,7 @@ inputs:
                 port: 8001
                 scheme: HTTP
               periodSeconds: 10
-              timeoutSeconds: 1
+              timeoutSeconds: 5
             name: main
             ports:
             - containerPort: 8001
@@ -2226,7 +2239,7 @@ inputs:
                 port: 8001
                 scheme: HTTP
               periodSeconds: 1
-              timeoutSeconds: 1
+              timeoutSeconds: 5
             resources:
               limits:
                 cpu: '96'
@@ -2252,6 +2265,7 @@ inputs:
                 port: 8001
                 scheme: HTTP
               periodSeconds: 10
+              timeoutSeconds: 5
             terminationMessagePolicy: FallbackToLogsOnError
             volumeMounts:
             - mountPath: /home
@@ -2787,7 +2801,7 @@ inputs:
                 port: 8000
                 scheme: HTTP
               periodSeconds: 10
-              timeoutSeconds: 1
+              timeoutSeconds: 5
             name: main
             ports:
             - containerPort: 8000
@@ -2799,7 +2813,7 @@ inputs:
                 port: 8000
                 scheme: HTTP
               periodSeconds: 1
-              timeoutSeconds: 1
+              timeoutSeconds: 5
             resources:
               limits:
                 cpu: '96'
@@ -2825,6 +2839,7 @@ inputs:
                 port: 8000
                 scheme: HTTP
               periodSeconds: 10
+              timeoutSeconds: 5
             terminationMessagePolicy: FallbackToLogsOnError
             volumeMounts:
             - mountPath: /home

@@ -31,6 +31,10 @@ class Change(Enum):
         2,
         "vLLM's own limits on its start follow the startup probe, and a worker waits for its leader.",
     )
+    PATIENT_PROBES = (
+        2,
+        "The engine's probes wait 5 seconds for an answer. With 1, a busy pod was taken out of its pool.",
+    )
     ENGINE_DRAINS = (
         2,
         "A data-parallel pod, and each pod of a group, waits for its replica's requests before it stops.",
@@ -53,7 +57,7 @@ class Change(Enum):
     )
     PICKER_ROLLS = (
         2,
-        "A single picker is replaced only once its successor is ready, which is probed from the start.",
+        "A single picker is replaced only once its successor is ready, and its port for requests is open.",
     )
     PICKER_TRACES_ON_REQUEST = (2, "The picker sends traces only with `spec.tracing`.")
     PICKER_KEEPS_MATCH_LENGTH = (

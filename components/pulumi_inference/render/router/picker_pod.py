@@ -5,7 +5,7 @@ from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.workloads import LEADER_ELECTION
 from pulumi_inference.picker import capabilities, vocabulary
-from pulumi_inference.picker.config import flags_of, go_flags, plugins_of
+from pulumi_inference.picker.config import flags_of, go_flags, is_true, plugins_of
 from pulumi_inference.render.availability import spread
 from pulumi_inference.render.context import KServeContext
 from pulumi_inference.render.pods import parts
@@ -61,6 +61,18 @@ def _command(ctx: KServeContext) -> list[str]:
 
 def _health(service: str, delay: int) -> Fields:
     return {"grpc": {"port": defaults.PICKER_PORTS["grpc-health"], "service": service}, **parts.timing(delay)}
+
+
+def _startup_probe(flags: dict[str, str]) -> Fields:
+    """Keeps a new picker unready until it takes requests. Its health port opens seconds earlier.
+
+    https://github.com/kubernetes-sigs/gateway-api-inference-extension/blob/v1.4.0/cmd/epp/runner/health.go
+    """
+    port = flags.get("grpc-port", "")
+    if not (port.isdecimal() and 0 < int(port) < 2**16) or is_true(flags.get(LEADER_ELECTION, "false")):
+        return {}
+    timing = parts.timing(period=2, failures=defaults.STARTUP_SECONDS // 2)
+    return {"startupProbe": {"tcpSocket": {"port": int(port)}, **timing}}
 
 
 def _without(words: list[str], flags: set[str]) -> list[str]:
@@ -131,6 +143,7 @@ def picker_pod(
         _outlast_engines(ctx, pod, user_pod, drains=is_version_stated and capabilities.DRAINS.is_in(version))
     if ctx.settings.includes(Change.PICKER_ROLLS):
         main["readinessProbe"] |= parts.timing(period=2, timeout=5, failures=15)
+        main |= _startup_probe(flags)
     parts.mount_certificate(ctx, pod, main, user_main)
     if choice.tokenizer_sidecar:
         tokenizer.add_sidecar(ctx, pod, main, user_pod, account)

@@ -20,6 +20,7 @@ from pulumi_inference.spec.layout import Layout, container_named
 from pulumi_inference.spec.service import Workload
 
 _RDMA_CAPABILITIES = ("IPC_LOCK", "SYS_RAWIO", "NET_RAW")
+_PATIENT_PROBE_SECONDS = 5
 
 
 class WorkloadContext(NamedTuple):
@@ -49,10 +50,9 @@ def _probes(ctx: KServeContext, port: int, user_main: Fields) -> Fields:
     # A long liveness delay is how documents without a startup probe say that loading takes long.
     delay = user_main.get("livenessProbe", {}).get("initialDelaySeconds", 0)
     seconds = max(defaults.STARTUP_SECONDS, gibibytes * defaults.STARTUP_SECONDS_PER_GIB, delay)
-    probe, timeout = (
-        partial(parts.http_probe, ctx.engine.health_path, port, tls=ctx.tls),
-        ctx.engine.health_seconds,
-    )
+    probe = partial(parts.http_probe, ctx.engine.health_path, port, tls=ctx.tls)
+    is_patient = ctx.settings.includes(Change.PATIENT_PROBES)
+    timeout = ctx.engine.health_seconds or (_PATIENT_PROBE_SECONDS if is_patient else 0)
     return {
         "startupProbe": probe(timeout=timeout, failures=math.ceil(seconds / 10)),
         "livenessProbe": probe(timeout=timeout or 1, failures=10),
