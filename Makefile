@@ -3,16 +3,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: up serve down preview status doctor adopt unlock check test test-serving test-keda changes lint unit e2e bench agreement vllm-flags sglang-flags estimates generate
+.PHONY: up serve down preview status doctor adopt unlock check test test-serving test-newest test-keda changes lint unit e2e bench agreement vllm-flags sglang-flags estimates generate
 
 up serve down preview status doctor adopt unlock: $(INSTALLED)
 	@exec $(BIN)/python -m tools.stack $@ $(ARGS)
 
 check: $(INSTALLED)
-	@status=0; for file in stacks/Pulumi.*.yaml; do \
-		name=$${file#stacks/Pulumi.}; echo "$${name%.yaml}:"; \
-		$(BIN)/pulumi-inference check --stack "$${name%.yaml}" || status=1; \
-	done; exit $$status
+	@$(BIN)/pulumi-inference check $(patsubst stacks/Pulumi.%.yaml,--stack %,$(sort $(wildcard stacks/Pulumi.*.yaml)))
 
 test: lint unit e2e
 
@@ -31,6 +28,11 @@ e2e: $(INSTALLED)
 test-serving: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox
 	$(BIN)/pytest -q -n 0 tests/serving
+
+test-newest: $(INSTALLED)
+	$(BIN)/python -m tools.toolchain
+	newest=$$($(BIN)/python -m tools.newest_cli) && \
+		PATH="$$newest:$$PATH" $(BIN)/pytest -q -n 2 --dist loadfile tests/newest tests/e2e
 
 test-keda: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox

@@ -20,6 +20,7 @@ LAYERS = [
     "render",
     "checks",
     "plan",
+    "commands",
     "impact",
     "hub",
     "sizing",

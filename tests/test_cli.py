@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import jsonschema
 import pytest
@@ -113,3 +114,9 @@ def test_the_schema_takes_kserves_samples(validator):
         for document in samples.documents(other)
     ]
     assert [error.message for document in documents for error in validator.iter_errors(document)] == []
+
+
+def test_the_version_is_the_packages(capsys):
+    with pytest.raises(SystemExit):
+        cli.run(["--version"])
+    assert capsys.readouterr().out == f"pulumi-inference {version('pulumi-inference')}\n"

@@ -55,7 +55,7 @@ def module_source(module: str, folder: Path) -> Path:
     return Path(json.loads(go("mod", "download", "-json", module, folder=folder))["Dir"])
 
 
-def build(package: str, program: Path, folder: Path) -> None:
+def build(package: str, program: Path, folder: Path, *flags: str) -> None:
     """Compiles `package`, as the module at `folder` resolves it, into the file `program`."""
     listing = go(
         "list", *BUILD_FLAGS, "-deps", "-f={{if .Stale}}{{.ImportPath}}{{end}}", package, folder=folder
@@ -64,7 +64,7 @@ def build(package: str, program: Path, folder: Path) -> None:
     total = len(waiting)
     errors = []
     reported = time.monotonic()
-    command = [_go_program(), "build", *BUILD_FLAGS, "-v", "-o", str(program), package]
+    command = [_go_program(), "build", *BUILD_FLAGS, *flags, "-v", "-o", str(program), package]
     with subprocess.Popen(command, cwd=folder, env=_environment(), stderr=subprocess.PIPE, text=True) as run:
         for line in run.stderr or ():
             if line.strip() in waiting:

@@ -9,30 +9,45 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import psutil
 
 _SECONDS_TO_STOP = 5
 
 
-def run_guarded(
-    command: list[str], folder: Path, environment: dict[str, str], output: IO[str] | None = None
-) -> int:
-    """Runs the command to its end, and returns its exit status."""
-    with subprocess.Popen(command, cwd=folder, env=environment, stdout=output) as process:
+@contextlib.contextmanager
+def guarded(
+    command: list[str], folder: Path, environment: dict[str, str], **streams: Any
+) -> Iterator[subprocess.Popen[str]]:
+    """Starts the command, and on leaving waits for its end."""
+    with subprocess.Popen(command, cwd=folder, env=environment, text=True, **streams) as process:
         watched = map(str, (process.pid, os.getpid(), os.getppid()))
         # In a session of its own, it outlives a kill of our whole process group.
         with subprocess.Popen(
             [sys.executable, __file__, *watched], stdout=subprocess.DEVNULL, start_new_session=True
         ):
-            # The command has had the Ctrl-C too, and needs time to save its state.
-            handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-            try:
-                return process.wait()
-            finally:
-                signal.signal(signal.SIGINT, handler)
+            yield process
+
+
+@contextlib.contextmanager
+def outlasting_ctrl_c() -> Iterator[None]:
+    """Commands that run have had the Ctrl-C too, and need time to save their state."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def run_guarded(
+    command: list[str], folder: Path, environment: dict[str, str], output: IO[str] | None = None
+) -> int:
+    """Runs the command to its end, and returns its exit status."""
+    with guarded(command, folder, environment, stdout=output) as process, outlasting_ctrl_c():
+        return process.wait()
 
 
 def _is_alive(process: psutil.Process) -> bool:

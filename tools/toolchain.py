@@ -10,11 +10,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 from tools import golang
-from tools.installs import ToolError, cache_folder, conda, install_once, say
+from tools.installs import ToolError, cache_folder, conda, digest, install_once, run, say
 
 PULUMI = ("pulumi-core ==3.125.0", "pulumi-sdk-python ==3.125.0")
 CONTROL_PLANE = ("etcd ==3.4.16", "kubernetes-server ==1.34.3", "kubernetes-client ==1.34.3")
 TEST_TOOLS = ("kubernetes-helm ==4.2.0", "actionlint ==1.7.12", "prometheus ==2.34.0")
+NODE = ("nodejs 22.*",)
+NODE_MODULES = ("@pulumi/pulumi@3.280.0", "typescript@5.9.3", "@types/node@20")
 
 LWS_MODULE, LWS_VERSION = "sigs.k8s.io/lws", "v0.10.0"
 KWOK_MODULE, KWOK_VERSION = "sigs.k8s.io/kwok", "v0.8.0"
@@ -137,16 +139,35 @@ def sandbox_provider() -> Provider:
     """
     release = version("pulumi-kubernetes")
     built = f"provider-build-{PROVIDER_VERSION}"
-    if not (cache_folder() / built / ".complete").exists():
+    must_be_released = os.environ.get("SANDBOX_PROVIDER") == "released"
+    if must_be_released or not (cache_folder() / built / ".complete").exists():
         try:
             what = f"the Kubernetes provider {release}"
             return Provider(
                 install_once(f"provider-{release}", what, lambda f: _download_provider(f, release)), release
             )
         except ToolError as error:
+            if must_be_released:
+                raise
             say(f"  {error}")
     what = f"the Kubernetes provider {PROVIDER_VERSION}, for the sandbox alone (compiles for about 4 minutes)"
     return Provider(install_once(built, what, _build_provider), PROVIDER_VERSION)
+
+
+def node() -> tuple[Path, Path]:
+    """Returns the folder of Node.js, and that of the modules which a TypeScript program needs."""
+    installed = shutil.which("npm")
+    programs = Path(installed).parent if installed else conda(NODE)
+
+    def install(folder: Path) -> None:
+        path = f"PATH={programs}{os.pathsep}{os.environ['PATH']}"
+        run(
+            "env", path, "npm", "install", "--prefix", folder, "--ignore-scripts", "--no-audit", *NODE_MODULES
+        )
+
+    return programs, install_once(
+        f"node-modules-{digest(*NODE_MODULES)}", ", ".join(NODE_MODULES), install
+    ) / "node_modules"
 
 
 def install_for_sandbox() -> None:
@@ -161,5 +182,6 @@ if __name__ == "__main__":
     try:
         install_for_sandbox()
         conda(TEST_TOOLS)
+        node()
     except ToolError as failure:
         sys.exit(str(failure))

@@ -49,7 +49,14 @@ jobs:
           make preview STACK="$STACK" > "$RUNNER_TEMP/$STACK.md" || failed=1
           test -s "$RUNNER_TEMP/$STACK.md" || echo "## The preview of $STACK did not run" > "$RUNNER_TEMP/$STACK.md"
           cat "$RUNNER_TEMP/$STACK.md" >> "$GITHUB_STEP_SUMMARY"
+          test -n "${failed:-}" || .venv/bin/python -m tools.planned_changes preview.json > "$RUNNER_TEMP/reviewed.txt"
           exit "${failed:-0}"
+      # The workflow deploy compares its own preview with this one.
+      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
+        with:
+          name: reviewed-${{ matrix.stack }}
+          path: ${{ runner.temp }}/reviewed.txt
+          retention-days: 30
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
         with:
@@ -68,6 +75,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0
         with:
+          pattern: impact-*
           path: reports
           merge-multiple: true
       - name: Keep one comment up to date

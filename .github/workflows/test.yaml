@@ -11,7 +11,14 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, make test-newest]
+    env:
+      # The provider that users get. Without this, a failed download would fall back to an older build.
+      SANDBOX_PROVIDER: released
     steps:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
@@ -19,7 +26,7 @@ jobs:
       - uses: actions/cache@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
         with:
           path: ~/.cache/pulumi-inference
-          key: toolchain-${{ hashFiles('tools/toolchain.py', 'tools/serving/images/**', 'constraints.txt') }}
+          key: toolchain-${{ strategy.job-index }}-${{ hashFiles('tools/toolchain.py', 'tools/newest_cli.py', 'tools/serving/images/**', 'constraints.txt') }}
       # The pods of make test-serving run in user namespaces, which Ubuntu restricts.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - run: ${{ matrix.command }}

@@ -15,9 +15,9 @@ class MetadataArgs(TypedDict, total=False):
     """The service's name, which starts the names of its children. Required."""
     namespace: Input[str] | None
     """Default: the stack's namespace."""
-    labels: Mapping[str, str]
+    labels: Mapping[str, Input[str]]
     """Kueue's labels reach workloads and pods."""
-    annotations: Mapping[str, str]
+    annotations: Mapping[str, Input[str]]
     """Switches such as serving.kserve.io/stop. Network, Kueue and Prometheus annotations reach pods."""
 
 
@@ -32,9 +32,9 @@ class SpecArgs(TypedDict, total=False):
     """A pod spec, merged over the default one; the leader's with `worker`. The engine is `main`."""
     worker: Mapping[str, Any] | PodSpecArgs | None
     """The workers' pod spec. Present, even as `{}`, it selects a LeaderWorkerSet."""
-    labels: Mapping[str, str]
+    labels: Mapping[str, Input[str]]
     """Labels for the workload and its pods."""
-    annotations: Mapping[str, str]
+    annotations: Mapping[str, Input[str]]
     """Annotations for the pods."""
     kvCacheOffloading: KvCacheOffloadingArgs | None
     """Moves KV cache to host memory and disks."""
@@ -272,9 +272,9 @@ class WorkloadArgs(TypedDict, total=False):
     """A pod spec, merged over the default one; the leader's with `worker`. The engine is `main`."""
     worker: Mapping[str, Any] | PodSpecArgs | None
     """The workers' pod spec. Present, even as `{}`, it selects a LeaderWorkerSet."""
-    labels: Mapping[str, str]
+    labels: Mapping[str, Input[str]]
     """Labels for the workload and its pods."""
-    annotations: Mapping[str, str]
+    annotations: Mapping[str, Input[str]]
     """Annotations for the pods."""
     kvCacheOffloading: KvCacheOffloadingArgs | None
     """Moves KV cache to host memory and disks."""
@@ -322,11 +322,11 @@ class GatewayArgs(TypedDict, total=False):
 
 
 class GatewayReferenceArgs(TypedDict, total=False):
-    name: str
+    name: Input[str]
     """The name of the object."""
     namespace: Input[str] | None
     """Default: the service's namespace."""
-    sectionName: str | None
+    sectionName: Input[str] | None
     """One listener of the Gateway. Default: all."""
 
 
@@ -338,9 +338,9 @@ class IngressArgs(TypedDict, total=False):
 class SchedulerArgs(TypedDict, total=False):
     replicas: int | None
     """With `defaults: 1`, several elect a leader. Default: the live count, or 2 where requests need one."""
-    labels: Mapping[str, str]
+    labels: Mapping[str, Input[str]]
     """Labels for the picker's Deployment and pods."""
-    annotations: Mapping[str, str]
+    annotations: Mapping[str, Input[str]]
     """Annotations for the picker's pods."""
     template: Mapping[str, Any] | PodSpecArgs | None
     """A pod spec, merged over the picker's default one."""
@@ -444,7 +444,7 @@ class RoleOptionsArgs(TypedDict, total=False):
     """More volumes, such as a Secret with the certificates that `tls_config` names."""
     volumeMounts: Sequence[Mapping[str, Any]]
     """Where those volumes appear."""
-    nodeSelector: Mapping[str, str] | None
+    nodeSelector: Mapping[str, Input[str]] | None
     """Replaces the default's `accelerator-type`, and is merged over the rest. "" removes a label."""
     tolerations: Sequence[Mapping[str, Any]]
     """More tolerations. One with the key of a default takes its place."""
@@ -468,7 +468,7 @@ class SettingsArgs(TypedDict, total=False):
     """Whether an update waits until the models have loaded."""
     protect: bool
     """Pulumi refuses to delete the services, their workloads and their routers."""
-    commonLabels: Mapping[str, str]
+    commonLabels: Mapping[str, Input[str]]
     """Labels for every child and every pod. No selector holds them, and a service's own labels win."""
     availability: AvailabilityArgs
     """Disruption budgets, and the spread of replicas."""
@@ -499,7 +499,7 @@ class SettingsArgs(TypedDict, total=False):
 
 
 class ImagesArgs(TypedDict, total=False):
-    mirror: str | None
+    mirror: Input[str] | None
     """Takes the place of the registry in the default images, such as registry.example.com/mirror."""
     vllm: Input[str] | None
     """The engine."""
@@ -522,11 +522,11 @@ class ImagesArgs(TypedDict, total=False):
 
 
 class GatewaySettingsArgs(TypedDict, total=False):
-    name: str
+    name: Input[str]
     """The Gateway of routes that name none."""
     namespace: Input[str]
     """That Gateway's namespace."""
-    url: str | None
+    url: Input[str] | None
     """Where clients reach that Gateway, for the output `url`. Default: looked up from its status."""
     className: str
     """Its GatewayClass. GKE's classes refuse timeouts, so routes then have none."""
@@ -550,7 +550,7 @@ class TlsArgs(TypedDict, total=False):
 
 
 class IssuerArgs(TypedDict, total=False):
-    name: str
+    name: Input[str]
     """The name of the object."""
     kind: str
     """Issuer or ClusterIssuer."""
@@ -571,7 +571,7 @@ class PrometheusArgs(TypedDict, total=False):
     """Its kind. KEDA's default: TriggerAuthentication."""
     podMonitors: bool
     """Create PodMonitors for engines and pickers. With `defaults: 1`, only for autoscalers and alerts."""
-    podMonitorLabels: Mapping[str, str]
+    podMonitorLabels: Mapping[str, Input[str]]
     """Labels by which your Prometheus finds PodMonitors and PrometheusRules."""
     alerts: bool
     """Create a PrometheusRule for each service. It needs kube-state-metrics."""
@@ -597,7 +597,7 @@ class StorageArgs(TypedDict, total=False):
     """How oci:// weights arrive: through a sidecar, or as an image volume."""
     modelcarUid: int
     """The user of the model car and of the engine beside it."""
-    caBundleConfigMap: str | None
+    caBundleConfigMap: Input[str] | None
     """A ConfigMap in each service's namespace whose cabundle.crt every download trusts."""
     s3: S3Args
     """Defaults for s3:// downloads. A service's s3-* annotations win."""
@@ -606,7 +606,7 @@ class StorageArgs(TypedDict, total=False):
 class CacheArgs(TypedDict, total=False):
     size: str | float
     """Of the claim. It can grow where the storage class allows that, and never shrink."""
-    storageClassName: str | None
+    storageClassName: Input[str] | None
     """A class that offers ReadWriteMany. Default: the cluster's."""
     template: Mapping[str, Any] | PodSpecArgs
     """Merged over the pod of each download's Job, whose container is `storage-initializer`."""
@@ -615,7 +615,7 @@ class CacheArgs(TypedDict, total=False):
 class S3Args(TypedDict, total=False):
     endpoint: str | None
     """The host, with or without a scheme. Default: AWS."""
-    region: str | None
+    region: Input[str] | None
     """The bucket's region."""
     useHttps: bool | None
     """For an endpoint without a scheme. Default: true."""
@@ -629,14 +629,14 @@ class S3Args(TypedDict, total=False):
     """Use S3 transfer acceleration."""
     caBundle: str | None
     """The path of the CA file in the downloader."""
-    caBundleConfigMap: str | None
+    caBundleConfigMap: Input[str] | None
     """A ConfigMap in each service's namespace that holds that file. Default: `storage.caBundleConfigMap`."""
 
 
 class GangSchedulingArgs(TypedDict, total=False):
     scheduler: Literal["volcano", "kueue"]
     """Who admits each group as a whole."""
-    queue: str | None
+    queue: Input[str] | None
     """The queue of services that name none. Required for Kueue."""
 
 
@@ -664,7 +664,7 @@ class AccountArgs(TypedDict, total=False):
     """The account's pull secrets."""
     secrets: Sequence[ReferenceArgs]
     """The account's Secrets."""
-    annotations: Mapping[str, str]
+    annotations: Mapping[str, Input[str]]
     """The account's annotations, such as an IAM role."""
 
 
@@ -680,7 +680,7 @@ class NodePoolArgs(TypedDict, total=False):
     """How many nodes the stack may use, at the pool's largest."""
     allocatable: Mapping[str, str | float]
     """What one node offers. CPU and memory are judged only where they are listed."""
-    labels: Mapping[str, str]
+    labels: Mapping[str, Input[str]]
     """The labels that node selectors are compared with."""
     acceleratorMemory: str | float | None
     """The memory of one accelerator."""

@@ -9,92 +9,27 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
-from pulumi_inference.reading.errors import InvalidInputError, LocatedError, printable
+from pulumi_inference.reading.errors import InvalidInputError, printable
 from pulumi_inference.reading.output import text_stream
-
-if TYPE_CHECKING:
-    from pulumi_inference.loading.services import Loaded
 
 FINE, FOUND_ERROR, BAD_INPUT = 0, 1, 2
 
 # Each command imports what it needs: for one service, importing is most of the time.
 
 
-def _load(options: argparse.Namespace) -> "Loaded":
-    from pulumi_inference.loading.inputs import Inputs, from_argument, load
-    from pulumi_inference.loading.stack_file import read_stack
-    from pulumi_inference.reading.files import read_mapping
-
-    if options.stack:
-        if options.files or options.namespace or options.settings:
-            options.parser.error("--stack takes the place of files, --namespace and --settings")
-        return load(read_stack(Path("stacks"), options.stack))
-    if not options.files:
-        options.parser.error("give files, or --stack")
-    problems: list[LocatedError] = []
-    settings = (
-        read_mapping(options.settings, problems) if options.settings else from_argument(None, "--settings")
-    )
-    files = [from_argument({"file": file}, file) for file in options.files]
-    beside = options.settings.parent if options.settings else Path()
-    return load(
-        Inputs(files, from_argument(options.namespace, "--namespace"), settings, Path(), beside, problems)
-    )
-
-
 def _render(options: argparse.Namespace) -> int:
-    from pulumi_inference.checks.ignored import FOREIGN_ANNOTATION, NO_EFFECT
-    from pulumi_inference.plan import make_plan
-    from pulumi_inference.render.stream import yaml_stream
+    from pulumi_inference.commands.render import render
 
-    plan = make_plan(_load(options), (NO_EFFECT, FOREIGN_ANNOTATION))
-    for passed_over in plan.loaded.passed_over:
-        print(f"note: {passed_over}", file=sys.stderr)
-    for finding in plan.findings:
-        print(f"warning: {finding}", file=sys.stderr)
-    children = [child.manifest for rendered in plan.services for child in rendered.children]
-    sys.stdout.write(yaml_stream([*plan.new_namespaces, *children]))
+    render(options)
     return FINE
 
 
 def _check(options: argparse.Namespace) -> int:
-    from pulumi_inference.plan import make_plan
+    from pulumi_inference.commands.check import passes
 
-    plan = options.plan = make_plan(_load(options))
-    for notice in plan.notices:
-        print(f"note: {notice}", file=sys.stderr)
-    if options.json:
-        findings = [
-            {
-                "id": id,
-                "severity": severity,
-                "service": service,
-                "path": problem.path,
-                "message": problem.message if service else str(problem),
-            }
-            for id, severity, service, problem, _ in plan.findings
-        ]
-        print(json.dumps(findings, indent=2))
-        for line in plan.unchecked:
-            print(line, file=sys.stderr)
-    else:
-        for finding in plan.findings:
-            print(f"{finding.severity}: {finding}")
-        for line in plan.unchecked:
-            print(line)
-        counts = {
-            "service": len(plan.services),
-            "error": len(plan.errors),
-            "warning": len(plan.findings) - len(plan.errors),
-        }
-        print(
-            ", ".join(
-                f"{count} {word}" if count == 1 else f"{count} {word}s" for word, count in counts.items()
-            )
-        )
-    return FOUND_ERROR if plan.errors or (options.strict and plan.findings) else FINE
+    return FINE if passes(options) else FOUND_ERROR
 
 
 def _impact(options: argparse.Namespace) -> int:
@@ -193,10 +128,21 @@ def _add_cluster_commands(commands: "argparse._SubParsersAction[argparse.Argumen
     adopt.set_defaults(run=_adopt, pulumi=None)
 
 
+class _PrintVersion(argparse.Action):
+    """Unlike argparse's own action, it looks the version up only when asked."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(parser.prog, version("pulumi-inference"))
+        parser.exit()
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pulumi-inference", description="LLM inference on Kubernetes, before it is applied."
     )
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print this package's version")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     render = commands.add_parser("render", help="print the manifests of services")
     check = commands.add_parser("check", help="print what would go wrong")
@@ -208,8 +154,16 @@ def _parser() -> argparse.ArgumentParser:
             "--namespace", metavar="NS", help="for documents that name none (default: default)"
         )
         command.add_argument("--settings", metavar="FILE", type=Path, help="the value of inference:settings")
-        command.add_argument("--stack", metavar="NAME", help="read stacks/Pulumi.NAME.yaml in place of files")
         command.set_defaults(run=run, parser=command)
+    render.add_argument("--stack", metavar="NAME", help="read stacks/Pulumi.NAME.yaml in place of files")
+    render.add_argument("--gitops", action="store_true", help="leave out what Argo CD or Flux must not apply")
+    render.add_argument("--output-dir", metavar="FOLDER", type=Path, help="write one file for each object")
+    check.add_argument(
+        "--stack",
+        metavar="NAME",
+        action="append",
+        help="read stacks/Pulumi.NAME.yaml in place of files. Several on one cluster are judged together",
+    )
     check.add_argument(
         "--json", action="store_true", help="print a list of {id, severity, service, path, message}"
     )

@@ -45,6 +45,9 @@ def test_an_install_outside_the_checkout_deploys_the_manuals_program(sandbox, tm
         environment / "bin" / "python", "-c", "import pulumi_inference as p; print(p.__file__)", cwd=folder
     )
     assert list(environment.glob("lib/*/site-packages/pulumi_inference/py.typed"))
+    # Else Pulumi takes the package's name for a plugin's, and tries to download that.
+    (marker,) = environment.glob("lib/*/site-packages/pulumi_inference/pulumi-plugin.json")
+    assert json.loads(marker.read_text()) == {"resource": False}
     assert (
         json.loads(run(environment / "bin" / "pulumi-inference", "schema"))["title"] == "LLMInferenceService"
     )

@@ -15,6 +15,7 @@ from tests.e2e.project import cordoned
 from tests.support import ROOT
 from tools import toolchain
 from tools.installs import cache_folder, conda
+from tools.planned_changes import planned_changes
 from tools.sandbox import PROGRAMS, Sandbox
 from tools.watching import wait_for
 
@@ -143,3 +144,25 @@ def test_actionlint_passes():
     )
     assert len(workflows) == 3, done.stdout
     assert done.returncode == 0, done.stdout
+
+
+def test_several_stacks_run_side_by_side_with_one_report(tmp_path):
+    sandbox = Sandbox(tmp_path / "sandbox")
+    make = partial(run_make, users_environment(sandbox, tmp_path / "home"), "STACK=dev npu", "SANDBOX=1")
+    try:
+        report = make("preview")
+        assert [line for line in report.splitlines() if line.startswith("## ")] == [
+            "## Impact on `dev`",
+            "## Impact on `npu`",
+        ]
+        changes = planned_changes(json.loads((ROOT / "preview.dev.json").read_text()))
+        assert any("Deployment::" in line and " create " in line for line in changes)
+        summary = make("up")
+        assert "dev: updated" in summary
+        assert "npu: updated" in summary
+        make("preview", "EXPECT_NO_CHANGES=1")
+        assert planned_changes(json.loads((ROOT / "preview.dev.json").read_text())) == []
+    finally:
+        sandbox.remove()
+        for file in ROOT.glob("preview.*.json"):
+            file.unlink()

@@ -86,7 +86,8 @@ def test_every_query_of_the_dashboard_shows_a_series(monitored, prometheus):
         *panels,
         *(f"count by ({label}) ({series})" for series, label in map(re.Match.groups, variables)),
     ]:
-        filled = string.Template(expression).substitute(values)
+        # $1 belongs to label_replace, and Grafana leaves it alone too.
+        filled = string.Template(expression.replace("$1", "$$1")).substitute(values)
 
         def has_value(filled=filled):
             monitored.ask("calm")

@@ -171,7 +171,7 @@ AS_ROOT = {"image": "vllm/vllm-openai:v0.23.0", "securityContext": {"runAsNonRoo
 @pytest.mark.parametrize(
     ("name", "fields", "spec", "message"),
     [
-        ("unknown", {"image": "nginx:1"}, {}, "nginx:1: not found"),
+        ("unknown", {"image": "nginx:1"}, {}, "nginx:1: not found, as no program of the sandbox plays it"),
         ("root", AS_ROOT, {}, "container has runAsNonRoot and image will run as root"),
         ("secretless", {"envFrom": [{"secretRef": {"name": "absent"}}]}, {}, 'Secret "absent" not found'),
         ("host-network", {}, {"hostNetwork": True}, "the sandbox does not support hostNetwork"),

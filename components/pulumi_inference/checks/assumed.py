@@ -9,11 +9,16 @@ from pulumi_inference.reading.placeholders import is_pending
 from pulumi_inference.render.rendered import Rendered
 
 
+def _is_release_pending(image: str) -> bool:
+    """An image whose registry alone is an Output still has its tag."""
+    return is_pending(image.rpartition("/")[2])
+
+
 @check("release-assumed", "warning")
 def release_assumed(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The image of the picker or the sidecar is an `Output`, so its release had to be assumed."""
     picker, decode = rendered.picker, rendered.main.leader
-    if picker and is_pending(picker.pod.main["image"]):
+    if picker and _is_release_pending(picker.pod.main["image"]):
         annotations = picker.pod.template["metadata"].get("annotations", {})
         if labels.PICKER_VERSION not in annotations:
             message = (
@@ -22,7 +27,7 @@ def release_assumed(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
                 "scheduler.annotations"
             )
             yield Violation(picker.pod.at("image"), message)
-    if is_pending(decode.sidecar.get("image", "")):
+    if _is_release_pending(decode.sidecar.get("image", "")):
         message = (
             "is an Output, so the flags are written for a sidecar from 0.7 on, which an older one refuses. "
             "Pass the image as text"

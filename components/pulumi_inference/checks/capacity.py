@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pulumi_inference.checks import nodes
 from pulumi_inference.checks.api import Unchecked, Violation, check
-from pulumi_inference.checks.facts import NO_BUDGET, NO_NODE_POOLS
+from pulumi_inference.checks.facts import NO_BUDGET, NO_NODE_POOLS, NO_VALUE_OF_OUTPUT
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import labels, quantities, workloads
 from pulumi_inference.facts.motor import Rollout
@@ -32,6 +32,8 @@ class _Totals:
     highest: Counter[str] = field(default_factory=Counter)
     largest: dict[str, _Taker] = field(default_factory=dict)
     """Who takes the most, and so gets the finding about the whole stack."""
+    is_shared: bool = False
+    """Whether other stacks count too."""
 
 
 def _available(cluster: Cluster) -> dict[str, int]:
@@ -43,17 +45,26 @@ def _available(cluster: Cluster) -> dict[str, int]:
     return offered | {name: min(budget, offered.get(name, budget)) for name, budget in cluster.budget.items()}
 
 
+def _shares_accelerators(own: Cluster, other: Cluster) -> bool:
+    """A stack that states other limits has been given a share of its own."""
+    return other.budget in ({}, own.budget) and other.node_pools in ([], own.node_pools)
+
+
 def _totals(stack: Stack) -> _Totals:
     cluster = stack.settings.cluster
     totals = _Totals(_available(cluster))
     if not totals.available:
         return totals
-    for server in (server for rendered in stack.services for server in rendered.servers):
+    sharing = (other for other in stack.neighbours if _shares_accelerators(cluster, other.settings.cluster))
+    others = {server for other in sharing for rendered in other.services for server in rendered.servers}
+    totals.is_shared = bool(others)
+    for server in (*others, *(server for rendered in stack.services for server in rendered.servers)):
         for name, count in workloads.accelerators_of(server.manifest, cluster.accelerator_resources).items():
             at_most, largest = count * server.highest, totals.largest.get(name)
             totals.lowest[name] += count * server.lowest
             totals.highest[name] += at_most
-            if name in totals.available and at_most > (largest.accelerators if largest else 0):
+            is_candidate = name in totals.available and server not in others
+            if is_candidate and at_most > (largest.accelerators if largest else 0):
                 totals.largest[name] = _Taker(at_most, server)
     return totals
 
@@ -69,6 +80,8 @@ def node_fit(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked
         for pod in server.pods:
             if not (resource := nodes.accelerator_in(pod.spec, stack.settings)):
                 continue
+            if nodes.has_pending_selector(pod.spec):
+                yield NO_VALUE_OF_OUTPUT
             fits = [nodes.fit(pod.spec, pool, resource) for pool in nodes.selected_pools(pod.spec, pools)]
             wanted = server.lowest * (server.pods_per_replica if is_uniform else pod.count)
             if not any(fit.pods_per_node for fit in fits):
@@ -102,7 +115,8 @@ def over_budget(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchec
                 ("minimum", totals.lowest[name]) if is_always else ("maximum", totals.highest[name])
             )
             message = (
-                f"at its {scale} scale the stack needs {needed} {name} and has {available}, "
+                f"at its {scale} scale the stack{', with its neighbours,' if totals.is_shared else ''} "
+                f"needs {needed} {name} and has {available}, "
                 f"so pods stay Pending. Free {needed - available}; this workload takes the most"
             )
             yield Violation(server.paths.replicas, message, uncertain=not is_always)

@@ -137,7 +137,7 @@ def download_room(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unch
 def _cached_weights(stack: Stack) -> dict[str, dict[str, Weights]]:
     """By namespace and folder."""
     cached: dict[str, dict[str, Weights]] = {}
-    for rendered in stack.services:
+    for rendered in stack.on_cluster:
         if download := rendered.download:
             size = _download_size(rendered, stack, download.pod.downloader)
             cached.setdefault(rendered.namespace, {})[download.folder] = size

@@ -15,6 +15,7 @@ NO_ACCELERATOR_MEMORY = Unchecked("cluster.acceleratorMemory")
 NO_NODE_POOLS = Unchecked("cluster.nodePools")
 NO_BUDGET = Unchecked("cluster.nodePools or cluster.budget")
 NO_CLAIM = Unchecked("cluster.claims")
+NO_VALUE_OF_OUTPUT = Unchecked("")
 
 
 @dataclass
@@ -31,7 +32,8 @@ class Gaps:
     def lines(self) -> Iterator[str]:
         for setting, ids in sorted(self._checks.items()):
             services = some_of(sorted(self._services[setting]), 3)
-            yield printable(f"not checked for {services}: {', '.join(sorted(ids))}. Set {setting}")
+            remedy = f"Set {setting}" if setting else "They need an Output that is unknown or secret"
+            yield printable(f"not checked for {services}: {', '.join(sorted(ids))}. {remedy}")
 
 
 def _unused_cluster_facts(loaded: Loaded, services: list[Rendered]) -> Iterator[LocatedError]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pulumi_inference.checks import nodes
 from pulumi_inference.checks.api import Unchecked, Violation, check
 from pulumi_inference.checks.architecture import Architecture, bytes_by_name
-from pulumi_inference.checks.facts import NO_ACCELERATOR_MEMORY, NO_MODEL_CONFIG
+from pulumi_inference.checks.facts import NO_ACCELERATOR_MEMORY, NO_MODEL_CONFIG, NO_VALUE_OF_OUTPUT
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.engines.base import Experts, Sizes
 from pulumi_inference.facts.quantities import GIB
@@ -211,7 +211,9 @@ def model_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unche
         yield NO_MODEL_CONFIG
     for server in rendered.servers:
         sizes, memory = server.view.sizes, nodes.accelerator_memory(server.leader.spec, stack.settings)
-        if not memory and server.leader.accelerators != 0:
+        if nodes.has_pending_selector(server.leader.spec):
+            yield NO_VALUE_OF_OUTPUT
+        elif not memory and server.leader.accelerators != 0:
             yield NO_ACCELERATOR_MEMORY
         if not (sizes and memory):
             continue

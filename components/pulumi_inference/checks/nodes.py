@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pulumi_inference.facts import accelerators, quantities
 from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.reading.placeholders import is_pending
 from pulumi_inference.spec.settings import NodePool, Settings
 
 
@@ -20,10 +21,18 @@ def requests_of(pod: Manifest) -> dict[str, Fraction]:
 
 
 def selected_pools(pod: Manifest, pools: list[NodePool]) -> list[NodePool]:
-    """Returns the pools that the pod's nodeSelector allows. A label that no pool states rules none out."""
-    known = {key for pool in pools for key in pool.labels}
-    selector = {key: value for key, value in pod.get("nodeSelector", {}).items() if key in known}
-    return [pool for pool in pools if selector.items() <= pool.labels.items()]
+    """Returns the pools that the pod's nodeSelector allows.
+
+    A label that no pool states rules none out, and neither does a value that is not known yet.
+    """
+    known = {key for pool in pools for key, value in pool.labels.items() if not is_pending(value)}
+    selector = pod.get("nodeSelector", {}).items()
+    judged = {key: value for key, value in selector if key in known and not is_pending(value)}
+    return [pool for pool in pools if judged.items() <= pool.labels.items()]
+
+
+def has_pending_selector(pod: Manifest) -> bool:
+    return any(map(is_pending, pod.get("nodeSelector", {}).values()))
 
 
 class Fit(NamedTuple):

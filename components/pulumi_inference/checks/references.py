@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pulumi_inference.checks.api import Violation, check
+from pulumi_inference.checks.api import Unchecked, Violation, check
+from pulumi_inference.checks.facts import NO_VALUE_OF_OUTPUT
 from pulumi_inference.checks.stack import Stack, pods_of
-from pulumi_inference.facts import kinds, names
+from pulumi_inference.facts import defaults, kinds, names
 from pulumi_inference.loading.services import Service
 from pulumi_inference.picker.config import MissingKeyError
 from pulumi_inference.reading.errors import FieldPath, did_you_mean
+from pulumi_inference.reading.placeholders import is_pending
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.router import ROUTE, SCHEDULER, Route
 
@@ -20,7 +22,7 @@ _MAX_BACKENDS = 16
 
 def _by_key(stack: Stack) -> dict[str, list[Rendered]]:
     services = defaultdict(list)
-    for rendered in stack.services:
+    for rendered in stack.on_cluster:
         services[rendered.service.key].append(rendered)
     return dict(services)
 
@@ -110,21 +112,19 @@ def unresolved_reference(rendered: Rendered, stack: Stack) -> Iterator[Violation
 def name_clash(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Two services have one name, or would create one object."""
     service = rendered.service
-    if len(stack.index(_by_key)[service.key]) > 1:
-        yield Violation(
-            ("metadata", "name"),
-            f"the namespace {service.namespace} has two services of this name. Rename one",
-        )
+    if len(namesakes := stack.index(_by_key)[service.key]) > 1:
+        other = f", one{place}" if (place := stack.place_of(namesakes[0])) else ""
+        message = f"the namespace {service.namespace} has two services of this name{other}. Rename one"
+        yield Violation(("metadata", "name"), message)
         return
     for manifest in rendered.manifests:
         kind, name = manifest["kind"], manifest["metadata"]["name"]
         owners = stack.owners[manifest["metadata"].get("namespace", ""), kind, name]
-        if len(owners) > 1:
-            other = (owners[1] if owners[0] is rendered else owners[0]).service.name
-            yield Violation(
-                ("metadata", "name"),
-                f"{other} creates the {kind} {name} too, so the update fails. Rename one",
-            )
+        # Claims are applied as patches, so stacks can share the cache.
+        if len(owners) > 1 and name != defaults.CACHE_CLAIM:
+            rival = owners[1] if owners[0] is rendered else owners[0]
+            message = f"creates the {kind} {name} too, so the update fails. Rename one"
+            yield Violation(("metadata", "name"), f"{rival.name}{stack.place_of(rival)} {message}")
             return
 
 
@@ -163,27 +163,33 @@ def _rivals(stack: Stack) -> dict[Rendered, tuple[Rendered, _Claim]]:
     """For each service an earlier one that answers the same request."""
     first: dict[_Claim, Rendered] = {}
     rivals: dict[Rendered, tuple[Rendered, _Claim]] = {}
-    for rendered in stack.services:
+    for rendered in stack.on_cluster:
         group = rendered.service.route_group
         for claim in _claims(rendered):
             other = first.setdefault(claim, rendered)
-            if other.service.key != rendered.service.key and not (
-                group and group == other.service.route_group
-            ):
+            # A route holds only those members of its group that are in its own stack.
+            is_shared = group and group == other.service.route_group and not stack.place_of(other)
+            if other.service.key != rendered.service.key and not is_shared:
                 rivals.setdefault(rendered, (other, claim))
     return rivals
 
 
 @check("route-clash", "error")
-def route_clash(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
+def route_clash(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
     """Two services claim one route. Where only their model's name is the same, a warning."""
+    routes = [route["spec"] for route in rendered.of_kind(kinds.HTTP_ROUTE)[:1]]
+    if len(stack.on_cluster) > 1 and any(
+        is_pending(f"{one['parentRefs']}{one.get('hostnames')}") for one in routes
+    ):
+        yield NO_VALUE_OF_OUTPUT
     if rival := stack.index(_rivals).get(rendered):
         other, (path, headers, *_) = rival
         is_by_model = "publishers/" in path + headers
         message = (
-            f"{other.service.key} answers {path}{f' with {headers}' if headers else ''} too, "
-            "and the gateway gives it all to the older route. "
-            "Put both in one route.group, or change " + ("model.name" if is_by_model else "the match")
+            f"{other.service.key}{stack.place_of(other)} answers {path}"
+            f"{f' with {headers}' if headers else ''} too, and the gateway gives it all to the older route. "
+            f"Put both in one route.group{' of one stack' if stack.place_of(other) else ''}, or change "
+            + ("model.name" if is_by_model else "the match")
         )
         yield Violation(ROUTE, message, uncertain=is_by_model)
 

@@ -90,11 +90,11 @@ def _pools(stack: Stack) -> _Pools:
     pools = _Pools()
     # Every selector holds the name label, so a pod need only be tried against the pools with its value.
     by_name = defaultdict(list)
-    for rendered in stack.services:
+    for rendered in stack.on_cluster:
         if rendered.picker:
             pool = pools.by_service[rendered] = _pool(rendered, rendered.picker)
             by_name[rendered.service.namespace, pool.selector[labels.NAME]].append(pool)
-    for rendered in stack.services:
+    for rendered in stack.on_cluster:
         for server, pod in pods_of(rendered):
             member = _Member(
                 server, pod, workloads.pod_labels(server.manifest, pod.template, is_worker=pod.is_worker)

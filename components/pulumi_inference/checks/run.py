@@ -1,7 +1,7 @@
 """Runs every check on every service, and applies waivers."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from pulumi_inference.checks import (  # noqa: F401  Importing a module registers its checks.
@@ -29,10 +29,11 @@ from pulumi_inference.checks import (  # noqa: F401  Importing a module register
     volumes,
 )
 from pulumi_inference.checks.api import CHECKS, Check, Severity, Unchecked, Violation
-from pulumi_inference.checks.stack import Stack
+from pulumi_inference.checks.stack import Neighbour, Stack
 from pulumi_inference.engines.sglang import rules as sglang_rules  # noqa: F401
 from pulumi_inference.engines.vllm import rules as vllm_rules  # noqa: F401
 from pulumi_inference.facts import tags
+from pulumi_inference.facts.generations import Change
 from pulumi_inference.loading.services import Loaded
 from pulumi_inference.reading.errors import FieldError, LocatedError, printable
 from pulumi_inference.render.rendered import Rendered
@@ -48,6 +49,11 @@ class Finding(NamedTuple):
     """Its name, with the namespace where the name alone is ambiguous; empty for a file as a whole."""
     problem: LocatedError
     owner: Rendered | None
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """What stays the same when more facts change only the figures in its message."""
+        return self.id, self.severity, self.service, self.problem.where, self.problem.path
 
     def __str__(self) -> str:
         about = f"{printable(self.service)}: " if self.service else ""
@@ -88,10 +94,28 @@ def _located(
         yield _severity(violation, check, settings), problem
 
 
-def run_checks(loaded: Loaded, services: list[Rendered], only: Collection[str] | None = None) -> Verdict:
+def further_findings(
+    known: list[Finding], with_more_facts: list[Finding], settings: Settings
+) -> list[Finding]:
+    """Returns those that only more facts have shown. The first release never saw these as errors."""
+    seen = {one.identity for one in known}
+    further = [one for one in with_more_facts if one.identity not in seen]
+    return (
+        further
+        if settings.includes(Change.NEW_ERRORS)
+        else [one._replace(severity="warning") for one in further]
+    )
+
+
+def run_checks(
+    loaded: Loaded,
+    services: list[Rendered],
+    only: Collection[str] | None = None,
+    neighbours: Sequence[Neighbour] = (),
+) -> Verdict:
     """Runs our checks and the organisation's own, or only those of ours with these ids."""
     checks = CHECKS | _own_checks(loaded) if only is None else {id: CHECKS[id] for id in only}
-    stack = Stack(loaded.settings, services, checks.keys())
+    stack = Stack(loaded.settings, services, checks.keys(), neighbours)
     unmatched, unused = facts.unmatched(loaded, services)
     findings = [Finding(ignored.NO_EFFECT, "warning", "", note, None) for note in (*loaded.notes, *unmatched)]
     gaps = facts.Gaps()

@@ -52,12 +52,24 @@ def _plain_host(*hostnames: str) -> str:
     return next((name for name in hostnames if name and not name.startswith("*")), "")
 
 
-def stated_origin(entrance: Entrance, settings: Settings) -> str:
-    """Returns the setting `gateway.url` for a route of that Gateway, with the host name that it demands."""
+def stated_url(entrance: Entrance, settings: Settings) -> str:
+    """Returns the setting `gateway.url` for a route of that Gateway, and nothing for another."""
     gateway = settings.gateway
-    if not gateway.url or (entrance.namespace, entrance.name) != (gateway.namespace, gateway.name):
-        return ""
-    url, host = urlsplit(gateway.url.rstrip("/")), _plain_host(*entrance.hostnames)
+    return (
+        (gateway.url or "")
+        if (entrance.namespace, entrance.name) == (gateway.namespace, gateway.name)
+        else ""
+    )
+
+
+def stated_origin(entrance: Entrance, settings: Settings) -> str:
+    stated = stated_url(entrance, settings)
+    return stated and with_host_of(entrance, stated)
+
+
+def with_host_of(entrance: Entrance, gateway_url: str) -> str:
+    """Returns a gateway's URL with the host name that the route demands."""
+    url, host = urlsplit(gateway_url.rstrip("/")), _plain_host(*entrance.hostnames)
     if host and url.hostname not in entrance.hostnames:
         url = url._replace(netloc=f"{host}:{url.port}" if url.port else host)
     return url.geturl()

@@ -13,6 +13,7 @@ from pulumi_inference.facts.kinds import Kind, Manifest, Trait
 from pulumi_inference.render.ascend.boot_state import boot_digest
 from pulumi_inference.render.ascend.config_map import escaped
 from pulumi_inference.render.certificate import dns_names
+from pulumi_inference.render.gitops import without_live_count
 from pulumi_inference.render.rendered import OWN, SET, Child, ParentComponent, Rendered
 from pulumi_inference.resources.lifecycle import lifecycle_of, protection_of_part
 from pulumi_inference.resources.objects import KubernetesObject, hold_dependents
@@ -39,11 +40,7 @@ def _without_what_cluster_owns(properties: Manifest) -> Manifest:
     """`ignore_changes` does not hold for a create, and `adopt` creates over objects that exist."""
     if properties["kind"] == kinds.SECRET.kind:
         return properties | {"data": pulumi.Output.secret({})}
-    if properties["metadata"].get("annotations", {}).get(labels.REPLICAS) == "live":
-        return properties | {
-            "spec": {key: value for key, value in properties["spec"].items() if key != "replicas"}
-        }
-    return properties
+    return without_live_count(properties)
 
 
 class ChildRegistrar:

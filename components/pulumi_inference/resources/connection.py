@@ -5,13 +5,14 @@ import atexit
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pulumi
 
 from pulumi_inference.facts import kinds, tokens
 from pulumi_inference.live.address import ClusterAddress
 from pulumi_inference.resources import sdk
+from pulumi_inference.resources.objects import from_engine
 
 if TYPE_CHECKING:
     from pulumi_inference.live.client import Kube
@@ -35,6 +36,13 @@ def _connect(address: ClusterAddress) -> "Kube":
     return kube
 
 
+async def _from_state(provider: pulumi.Resource) -> pulumi.Output[dict[str, Any]]:
+    """Asks the engine for the arguments of a provider that a program in another language has made."""
+    keys = {key: key for key in ClusterAddress._fields} | {_RENDER_ONLY: "renderYamlToDirectory"}
+    known = await from_engine(provider, *keys.values())
+    return pulumi.Output.all(**{key: getattr(known, name) for key, name in keys.items()})
+
+
 async def address_for(owner: pulumi.Resource) -> ClusterAddress | None:
     """Returns the cluster of a component's provider. None where there is none, or it is not known yet."""
     if sdk.is_mocked():
@@ -47,9 +55,11 @@ async def address_for(owner: pulumi.Resource) -> ClusterAddress | None:
             if pulumi.runtime.get_config("kubernetes:renderYamlToDirectory")
             else ClusterAddress(**config)
         )
-    stated = pulumi.Output.all(
-        **{key: getattr(provider, key, None) for key in (*ClusterAddress._fields, _RENDER_ONLY)}
-    )
+    if sdk.is_only_a_reference(provider):
+        stated = await _from_state(provider)
+    else:
+        keys = (*ClusterAddress._fields, _RENDER_ONLY)
+        stated = pulumi.Output.all(**{key: getattr(provider, key, None) for key in keys})
     values = await stated.future()
     if not (await stated.is_known() and values) or values.pop(_RENDER_ONLY):
         return None

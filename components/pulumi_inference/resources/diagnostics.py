@@ -30,6 +30,6 @@ def report(
         owner = sdk.resource_with_urn(urn_of(finding.owner.service)) if finding.owner else None
         log = pulumi.log.error if finding.severity == "error" else pulumi.log.warn
         log(PATTERN.sub("<output>", str(finding)), owner)
-    if failed := dict.fromkeys(f"{finding.id} on {finding.service}" for finding in plan.errors):
+    if failed := dict.fromkeys(f"{one.id} on {one.service or one.problem.where}" for one in plan.errors):
         outcome = "only namespaces may have changed" if has_namespaces else "nothing was changed"
         raise pulumi.RunError(f"checks failed, so {outcome}: {', '.join(failed)}")

@@ -16,7 +16,7 @@ from pulumi_inference.live.kinds import GATEWAY
 from pulumi_inference.plan import Plan, make_plan
 from pulumi_inference.render.rendered import Lookup, Rendered
 from pulumi_inference.resources import connection, sdk
-from pulumi_inference.resources.objects import KubernetesObject
+from pulumi_inference.resources.objects import KubernetesObject, from_engine
 from pulumi_inference.resources.placeholders import OutputPlaceholders
 from pulumi_inference.spec.settings import Settings
 
@@ -30,6 +30,13 @@ def _with_children(resources: Iterable[pulumi.Resource]) -> Iterator[pulumi.Reso
         yield resource
         if isinstance(resource, pulumi.ComponentResource):
             yield from _with_children(sdk.children_of(resource))
+
+
+async def _once_made(resource: pulumi.CustomResource) -> pulumi.Output[str]:
+    """Returns an Output that is unknown in a preview which would create the resource."""
+    if not sdk.is_only_a_reference(resource):
+        return resource.id
+    return (await from_engine(resource)).id if pulumi.runtime.is_dry_run() else resource.urn
 
 
 async def look_up(
@@ -48,7 +55,7 @@ async def look_up(
     place = f"{lookup.namespace}/{lookup.name}"
     sources = [source for output in placeholders.outputs_in(place) for source in await output.resources()]
     needed = _with_children([*after, *sources])
-    made = [resource.id for resource in needed if isinstance(resource, pulumi.CustomResource)]
+    made = [await _once_made(resource) for resource in needed if isinstance(resource, pulumi.CustomResource)]
     resolved = pulumi.Output.all(placeholders.text(place), *made).apply(lambda values: values[0])
     if not await resolved.is_known():
         return None
@@ -90,18 +97,35 @@ def _gateway(address: ClusterAddress, namespace: str, name: str) -> asyncio.Futu
     return asyncio.ensure_future(read())
 
 
+async def _origin(entrance: gateway.Entrance, stated: str, owner: pulumi.Resource) -> str:
+    if stated:
+        return gateway.with_host_of(entrance, stated)
+    if not (address := await connection.address_for(owner)):
+        return ""
+    origin = gateway.origin_at(await _gateway(address, entrance.namespace, entrance.name), entrance)
+    if not origin and not pulumi.runtime.is_dry_run():
+        pulumi.log.info(
+            f"the Gateway {entrance.name} has no address, so url is a path. Set gateway.url", owner
+        )
+    return origin
+
+
 async def client_url(
     rendered: Rendered, settings: Settings, owner: pulumi.Resource, placeholders: OutputPlaceholders
 ) -> pulumi.Input[str]:
     """Returns a service's URL. Where the Gateway's address is neither stated nor found, it is only a path."""
-    origin = ""
-    for entrance in gateway.entrances_of(rendered)[:1]:
-        origin = gateway.stated_origin(entrance, settings)
-        if not origin and (address := await connection.address_for(owner)):
-            namespace = await pulumi.Output.from_input(placeholders.text(entrance.namespace)).future()
-            live = await _gateway(address, namespace, entrance.name) if namespace else None
-            origin = gateway.origin_at(live, entrance)
-            if not origin and not pulumi.runtime.is_dry_run():
-                message = f"the Gateway {entrance.name} has no address, so url is a path. Set gateway.url"
-                pulumi.log.info(message, owner)
-    return placeholders.text(gateway.client_url(rendered, origin))
+    if not (entrances := gateway.entrances_of(rendered)):
+        return placeholders.text(gateway.client_url(rendered, ""))
+    entrance, stated = entrances[0], gateway.stated_url(entrances[0], settings)
+    facts = [stated, *entrance[:3], list(entrance.hostnames), gateway.client_url(rendered, "")]
+
+    async def url(known: list[Any]) -> str:
+        stated, namespace, name, listener, hostnames, path = known
+        entrance = gateway.Entrance(namespace, name, listener, tuple(hostnames))
+        return await _origin(entrance, stated, owner) + str(path)
+
+    return (
+        pulumi.Output.from_input(placeholders.resolve(facts)).apply(url)
+        if placeholders.outputs
+        else await url(facts)
+    )

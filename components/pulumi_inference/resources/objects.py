@@ -54,3 +54,12 @@ def hold_dependents(resource: KubernetesObject, until: Awaitable[None]) -> None:
     """Keeps all that depends on the resource waiting. The program does not end before `until` either."""
     ready: Any = until
     resource._is_ready = pulumi.Output.from_input(ready)
+
+
+async def from_engine(reference: pulumi.Resource, *keys: str) -> pulumi.CustomResource:
+    """Returns a resource that another process has registered, with its id and these outputs."""
+    urn = str(await reference.urn.future())
+    types, name = urn.split("::", 3)[2:]
+    return pulumi.CustomResource(
+        types.rpartition("$")[2], name, dict.fromkeys(keys), pulumi.ResourceOptions(urn=urn)
+    )

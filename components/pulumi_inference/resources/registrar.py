@@ -17,6 +17,7 @@ from pulumi_inference.render.rendered import Child, Lookup, Rendered
 from pulumi_inference.resources import lookups
 from pulumi_inference.resources.children import POD_OWNERS, ChildRegistrar
 from pulumi_inference.resources.diagnostics import report
+from pulumi_inference.resources.late_checks import with_late_findings
 from pulumi_inference.resources.objects import KubernetesObject
 from pulumi_inference.resources.parts import Parent
 from pulumi_inference.resources.placeholders import OutputPlaceholders
@@ -65,7 +66,11 @@ class ServiceRegistrar:
         self._needed_in: dict[str, list[Any]] = {}
         """By namespace: what must exist before anything in it is made or read."""
         self._downloads_in: dict[str, dict[str, KubernetesObject]] = {}
-        self.plan = self._make_plan(inputs)
+        self._inputs = inputs
+        try:
+            self.plan = self._make_plan()
+        except InvalidInputError as error:
+            raise pulumi.RunError(f"invalid input, so nothing was changed:\n{error}") from None
         if self.plan.errors:
             report(self.plan, self._urn_of)
 
@@ -108,19 +113,16 @@ class ServiceRegistrar:
         warnings: Any = warn_from_answers(self._added, self._final_plan)
         pulumi.Output.from_input(warnings)
 
-    def _make_plan(self, inputs: Inputs) -> Plan:
-        take = self._placeholders.take
+    def _make_plan(self) -> Plan:
+        take, inputs = self._placeholders.take, self._inputs
         plain = inputs._replace(
             services=[take(item) for item in inputs.services],
             namespace=take(inputs.namespace, as_key="namespace"),
             settings=take(inputs.settings),
         )
-        try:
-            if self._placeholders.problems:
-                raise InvalidInputError([*inputs.problems, *self._placeholders.problems])
-            return make_plan(load(plain))
-        except InvalidInputError as error:
-            raise pulumi.RunError(f"invalid input, so nothing was changed:\n{error}") from None
+        if self._placeholders.problems:
+            raise InvalidInputError([*inputs.problems, *self._placeholders.problems])
+        return make_plan(load(plain))
 
     def _urn_of(self, service: Service) -> pulumi.Output[str]:
         return pulumi.create_urn(self.name_of(service), token_of(service), self._opts.parent)
@@ -147,18 +149,29 @@ class ServiceRegistrar:
 
     @cached_property
     def _final_plan(self) -> asyncio.Future[Plan] | None:
-        """The plan after all look-ups, if any is needed. It starts only when the program's code has run."""
-        has_lookups = any(rendered.lookups for rendered in self.plan.services)
-        return asyncio.ensure_future(self._look_up()) if has_lookups else None
+        """The plan after all look-ups and Outputs, if any. It starts only when the program's code has run."""
+        has_questions = self._placeholders.outputs or any(one.lookups for one in self.plan.services)
+        return asyncio.ensure_future(self._look_up()) if has_questions else None
 
     async def _look_up(self) -> Plan:
+        answers: dict[Lookup, dict[str, Any] | None] = {}
+
         async def ask(lookup: Lookup, index: int) -> dict[str, Any] | None:
             asker, depends_on = self._added[index], self._needed_in[lookup.namespace]
             name = f"{asker.name} reads {lookup.name}"
-            return await lookups.look_up(lookup, name, asker.owner, depends_on, self._placeholders)
+            answers[lookup] = await lookups.look_up(lookup, name, asker.owner, depends_on, self._placeholders)
+            return answers[lookup]
 
-        plan = await lookups.with_look_ups(self.plan, ask)
-        report(plan, self._urn_of, has_namespaces=bool(self._new_namespaces))
+        async def recall(lookup: Lookup, _: int) -> dict[str, Any] | None:
+            return answers.get(lookup)
+
+        judged = plan = await lookups.with_look_ups(self.plan, ask)
+        if self._placeholders.outputs:
+            are_all_known = await self._placeholders.learn_values()
+            judged = await with_late_findings(
+                plan, lambda: lookups.with_look_ups(self._make_plan(), recall), are_all_known=are_all_known
+            )
+        report(judged, self._urn_of, has_namespaces=bool(self._new_namespaces))
         if plan is not self.plan:
             for children, rendered in zip(self._added, plan.services, strict=True):
                 children.register_additions(rendered)

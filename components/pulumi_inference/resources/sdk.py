@@ -4,7 +4,7 @@ from typing import Any
 
 import pulumi
 from pulumi import _types
-from pulumi.resource import DependencyResource
+from pulumi.resource import DependencyProviderResource, DependencyResource
 from pulumi.runtime import rpc, settings
 
 
@@ -17,6 +17,11 @@ def resource_with_urn(urn: pulumi.Output[str]) -> pulumi.Resource:
     resource = DependencyResource("")
     resource.__dict__["urn"] = urn
     return resource
+
+
+def is_only_a_reference(resource: pulumi.Resource) -> bool:
+    """Tells whether a resource came from another process, and so lacks its outputs."""
+    return isinstance(resource, DependencyResource | DependencyProviderResource)
 
 
 def without_args_class(value: Any) -> Any:

@@ -3,11 +3,13 @@
 import json
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pulumi
 
+from pulumi_inference.facts import kinds, tokens
 from pulumi_inference.loading.adoptions import ADOPTING_VARIABLE
 from pulumi_inference.loading.stack_file import (
     PROJECT,
@@ -75,18 +77,28 @@ def _cluster_problems(config: Sourced) -> list[LocatedError]:
     ]
 
 
-def deploy_stack(folder: File = "stacks") -> dict[str, LLMInferenceService | InferServiceSet]:
+def _names_a_provider(opts: pulumi.ResourceOptions) -> bool:
+    listed = opts.providers.values() if isinstance(opts.providers, Mapping) else opts.providers or ()
+    inherited = opts.parent and opts.parent.get_provider(tokens.token_of(kinds.NAMESPACE))
+    return any(getattr(one, "package", "") == "kubernetes" for one in (opts.provider, inherited, *listed))
+
+
+def deploy_stack(
+    folder: File = "stacks", *, opts: pulumi.ResourceOptions | None = None
+) -> dict[str, LLMInferenceService | InferServiceSet]:
     """Deploys `inference:services` of the current stack, and exports `services`.
 
     :param folder: Holds the stack files, and is what their paths are relative to.
+    :param opts: For every service. With a provider among them, the stack needs no `kubernetes:context`.
     """
     file = stack_path(Path(folder), pulumi.get_stack())
     problems: list[LocatedError] = []
     project = pulumi.get_project()
     config = read_config(file, problems, project) if file.exists() else Sourced({}, Source(shown_name(file)))
-    problems += _cluster_problems(config)
+    if not _names_a_provider(opts or pulumi.ResourceOptions()):
+        problems += _cluster_problems(config)
     inputs = stack_inputs(config, Path(folder), problems, _actual, project)
     inputs = with_files_beside(inputs, problems, pulumi.get_stack(), os.environ.get(ADOPTING_VARIABLE, ""))
-    components = deploy_inputs(inputs)
+    components = deploy_inputs(inputs, opts=opts)
     pulumi.export("services", {name: outputs_of(component) for name, component in components.items()})
     return components

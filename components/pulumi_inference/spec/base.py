@@ -11,6 +11,7 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError, core_schema
 
 from pulumi_inference.facts import labels, names
+from pulumi_inference.reading import placeholders
 from pulumi_inference.reading.errors import (
     FieldError,
     FieldPath,
@@ -74,7 +75,7 @@ def matching(pattern: str | re.Pattern[str], wanted: str) -> AfterValidator:
     """Makes a validator that takes only text of this pattern. `wanted` describes it in the message."""
 
     def check(text: str) -> str:
-        if not re.fullmatch(pattern, text):
+        if not (re.fullmatch(pattern, text) or placeholders.PATTERN.fullmatch(text)):
             raise ValueError(f"{shown(text)} is not {wanted}")
         return text
 

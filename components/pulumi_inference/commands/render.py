@@ -1,0 +1,45 @@
+"""The command `render`."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+
+from pulumi_inference.checks.ignored import FOREIGN_ANNOTATION, NO_EFFECT
+from pulumi_inference.commands.arguments import load_arguments
+from pulumi_inference.facts import kinds
+from pulumi_inference.plan import Plan, make_plan
+from pulumi_inference.reading.errors import InvalidInputError, LocatedError
+from pulumi_inference.render import gitops
+from pulumi_inference.render.stream import yaml_stream
+
+
+def _what_only_pulumi_does(plan: Plan) -> Iterator[str]:
+    for rendered in plan.services:
+        for secret in rendered.of_kind(kinds.SECRET):
+            yield (
+                f"{rendered.service.key}: the {kinds.title(secret)} is left out, since only Pulumi makes its "
+                "key, and pods cannot start without it. Create it, or use tls.issuerRef"
+            )
+        if rendered.of_kind(kinds.INFER_SERVICE_SET):
+            yield f"{rendered.service.key}: only Pulumi replaces a set in an order that keeps it serving"
+    for lookup in dict.fromkeys(one for rendered in plan.services for one in rendered.lookups):
+        if lookup.name != "default":
+            yield f"the {lookup.kind.kind} {lookup.name} is not looked up. State it under `cluster`"
+
+
+def render(options: argparse.Namespace) -> None:
+    plan = make_plan(load_arguments(options, options.stack), (NO_EFFECT, FOREIGN_ANNOTATION))
+    for passed_over in plan.loaded.passed_over:
+        print(f"note: {passed_over}", file=sys.stderr)
+    for warning in (*plan.findings, *(_what_only_pulumi_does(plan) if options.gitops else ())):
+        print(f"warning: {warning}", file=sys.stderr)
+    manifests = [*plan.new_namespaces, *(one for rendered in plan.services for one in rendered.manifests)]
+    if options.gitops:
+        manifests = list(filter(None, map(gitops.for_gitops, manifests)))
+    if not options.output_dir:
+        sys.stdout.write(yaml_stream(manifests))
+        return
+    try:
+        gitops.write_files(manifests, options.output_dir)
+    except OSError as error:
+        raise InvalidInputError([LocatedError(str(error.filename), "", str(error.strerror))]) from None

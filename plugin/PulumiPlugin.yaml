@@ -1,0 +1,5 @@
+runtime:
+  name: python
+  options:
+    # Without it, older hosts install into whichever Python they find.
+    virtualenv: venv

@@ -1,0 +1,3 @@
+from pulumi_inference.resources.plugin import serve
+
+serve()
