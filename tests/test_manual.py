@@ -8,7 +8,7 @@ import yaml
 
 from pulumi_inference import cli, testing
 from tests.documentation import blocks
-from tests.support import NEWEST, PROMETHEUS, ROOT, plan
+from tests.support import NEWEST, PROMETHEUS, ROOT, plan, pod, service
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -62,7 +62,7 @@ def test_the_readmes_finding_is_what_its_command_prints(tmp_path, monkeypatch, c
 def test_links_and_their_anchors_resolve():
     broken = []
     for page in PAGES:
-        for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
+        for target, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", page.read_text()):
             headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.M)
             if anchor and anchor not in (
                 re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings
@@ -70,3 +70,16 @@ def test_links_and_their_anchors_resolve():
                 broken.append(f"{page.name}: {target}#{anchor}")
     assert broken == []
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+def test_the_manuals_network_policy_selects_every_pod_of_a_service(tmp_path):
+    documents = map(yaml.safe_load, blocks(ROOT / "docs" / "production.md", "yml"))
+    (policy,) = (document for document in documents if document["kind"] == "NetworkPolicy")
+    (requirement,) = policy["spec"]["podSelector"]["matchExpressions"]
+    group = {"parallelism": {"pipeline": 2}, "template": pod(1), "worker": pod(1)}
+    scheduler = {"config": {"inline": {"plugins": [{"type": "token-producer"}]}}}
+    document = service("chat", **group, prefill={"template": pod(1)}, router={"scheduler": scheduler})
+    (tmp_path / "chat.yaml").write_text(yaml.safe_dump(document))
+    (rendered,) = plan(tmp_path, settings=NEWEST).services
+    assert len(rendered.pods) == 5
+    assert all(requirement["key"] in template.template["metadata"]["labels"] for template in rendered.pods)

@@ -15,6 +15,7 @@ from tools.installs import ToolError, cache_folder, conda, digest, install_once,
 PULUMI = ("pulumi-core ==3.125.0", "pulumi-sdk-python ==3.125.0")
 CONTROL_PLANE = ("etcd ==3.4.16", "kubernetes-server ==1.34.3", "kubernetes-client ==1.34.3")
 TEST_TOOLS = ("kubernetes-helm ==4.2.0", "actionlint ==1.7.12", "prometheus ==2.34.0")
+TUTORIAL_TOOLS = ("jq 1.*", "curl 8.*")
 NODE = ("nodejs 22.*",)
 NODE_MODULES = ("@pulumi/pulumi@3.280.0", "typescript@5.9.3", "@types/node@20")
 

@@ -10,6 +10,7 @@ import pytest
 from pulumi_inference.facts import kinds
 from tests.documentation import blocks
 from tests.e2e.project import Project, changes
+from tests.packaging import build_wheel, copy_source
 from tests.support import ROOT
 from tools.sandbox import Sandbox
 
@@ -22,14 +23,11 @@ def run(*command, **options):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_outside_the_checkout_deploys_the_manuals_program(sandbox, tmp_path, source):
-    copy, environment, folder = (tmp_path / name for name in ("source", "venv", "project"))
-    shutil.copytree(ROOT / "components", copy / "components", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, copy)
+    environment, folder = tmp_path / "venv", tmp_path / "project"
     if source == "wheel":
-        run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, copy)
-        (package,) = tmp_path.glob("*.whl")
+        package = build_wheel(tmp_path)
     else:
+        copy = copy_source(tmp_path / "source")
         for command in (
             ["init"],
             ["add", "."],
@@ -39,7 +37,8 @@ def test_an_install_outside_the_checkout_deploys_the_manuals_program(sandbox, tm
         package = f"git+{copy.as_uri()}"
     run(sys.executable, "-m", "venv", environment)
     run(environment / "bin" / "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt", package)
-    shutil.rmtree(copy)
+    if source == "git":
+        shutil.rmtree(copy)
     folder.mkdir()
     assert "components" not in run(
         environment / "bin" / "python", "-c", "import pulumi_inference as p; print(p.__file__)", cwd=folder

@@ -1,11 +1,17 @@
 import itertools
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 
 from tests.serving.project import ServingProject
+from tests.support import ROOT
+from tools.sandbox import free_ports
 from tools.serving.add_ons import AddOns
-from tools.serving.sandbox import ServingSandbox
+from tools.serving.images.models import REAL_MODEL
+from tools.serving.sandbox import WITHOUT_PROXY, ServingSandbox
+from tools.watching import wait_for
 
 _NUMBERS = itertools.count()
 
@@ -44,6 +50,21 @@ def project(sandbox, tmp_path_factory):
 def shared_project(sandbox, tmp_path_factory):
     """The same for a whole file, whose tests then share one update."""
     yield from _new_project(sandbox, tmp_path_factory)
+
+
+@pytest.fixture
+def hub():
+    """The stand-in that the pods download from, once more on loopback."""
+    (port,) = free_ports(1)
+    command = [sys.executable, "-m", "tools.serving.images.hub", "--host=127.0.0.1", f"--port={port}"]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL) as server:
+        try:
+            url = f"http://127.0.0.1:{port}"
+            with closing(wait_for("the hub", lambda: WITHOUT_PROXY.open(f"{url}/api/models/{REAL_MODEL}"))):
+                pass
+            yield url
+        finally:
+            server.terminate()
 
 
 _ROWS = pytest.StashKey[list]()

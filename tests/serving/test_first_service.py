@@ -2,39 +2,17 @@
 
 import re
 import subprocess
-import sys
-from contextlib import closing
 
-import pytest
 import yaml
 
 from pulumi_inference.checks.architecture import Architecture
 from pulumi_inference.spec.settings import ModelFacts
 from tests.e2e.project import COMMAND
 from tests.serving.project import stand_in
-from tests.support import ROOT
-from tools.sandbox import free_ports
 from tools.sandbox_objects import STORAGE_CLASS
 from tools.serving.images.models import REAL_MODEL
-from tools.serving.sandbox import WITHOUT_PROXY
-from tools.watching import wait_for
 
 CACHE = {"cache": {"storageClassName": STORAGE_CLASS, "size": "20Gi"}}
-
-
-@pytest.fixture
-def hub():
-    """The stand-in that the pods download from, once more on loopback."""
-    (port,) = free_ports(1)
-    command = [sys.executable, "-m", "tools.serving.images.hub", "--host=127.0.0.1", f"--port={port}"]
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL) as server:
-        try:
-            url = f"http://127.0.0.1:{port}"
-            with closing(wait_for("the hub", lambda: WITHOUT_PROXY.open(f"{url}/api/models/{REAL_MODEL}"))):
-                pass
-            yield url
-        finally:
-            server.terminate()
 
 
 def test_three_replicas_answer_after_one_download(project, hub):
