@@ -8,37 +8,27 @@ from pathlib import Path
 
 from tools import toolchain
 from tools.bench import check, engine
+from tools.bench.timing import HEADER
 from tools.installs import ToolError
-from tools.sandbox import Sandbox
 
-PARTS = ("check", "preview", "up")
-
-
-def _with_cluster(parts: list[str], scratch: Path) -> None:
-    toolchain.install_for_sandbox()
-    sandbox = Sandbox(scratch / "sandbox")
-    sandbox.start()
-    try:
-        if "preview" in parts:
-            for count in (10, 50):
-                engine.previews(scratch / f"preview-{count}", sandbox, count)
-        if "up" in parts:
-            for count in (5, 10, 20):
-                engine.first_update(scratch / f"up-{count}", sandbox, count)
-    finally:
-        sandbox.remove()
+PARTS = {
+    "check": check.measure,
+    "preview": engine.previews,
+    "up": engine.first_updates,
+    "change": engine.one_change,
+}
 
 
 def main(parts: list[str]) -> None:
     if unknown := set(parts) - set(PARTS):
         raise ToolError(f"{', '.join(unknown)}: choose among {', '.join(PARTS)}")
+    if parts != ["check"]:
+        toolchain.install_for_sandbox()
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
-    print("| Measure | Ours | Other | Ratio | At most | |\n|---|--:|--:|--:|--:|---|", flush=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        if "check" in parts:
-            check.measure(Path(scratch))
-        if parts != ["check"]:
-            _with_cluster(parts, Path(scratch))
+    print(HEADER, flush=True)
+    for part in parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[part](Path(scratch))
 
 
 try:

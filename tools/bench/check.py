@@ -8,7 +8,7 @@ from pulumi_inference.loading.inputs import Inputs, from_argument, load
 from pulumi_inference.plan import make_plan
 from tools import toolchain
 from tools.bench import fleet
-from tools.bench.timing import Command, compare, row
+from tools.bench.timing import Command, compare, ratio_row, row
 from tools.installs import conda
 
 # `import pydantic` alone loads next to nothing: the package is lazy until a model is defined.
@@ -35,14 +35,9 @@ def measure(folder: Path) -> None:
     helm = conda(toolchain.TEST_TOOLS) / "helm"
 
     start = compare({"ours": check[1], "python": Command([sys.executable, "-c", _PYTHON_STARTS])}, 21)
-    row(
-        "`check` of 1, against Python with pydantic and PyYAML",
-        start["ours"].seconds,
-        start["python"].seconds,
-        2,
-    )
+    ratio_row("`check` of 1, against Python with pydantic and PyYAML", start["ours"], start["python"], 2)
     hundred_runs = Command(["sh", "-ec", 'for _ in $(seq 100); do "$0" template "$1"; done', helm, chart])
     many = compare({"100": check[100], "1000": check[1000], "helm": hundred_runs}, 7)
-    row("`check` of 100, against 100 runs of `helm template`", many["100"].seconds, many["helm"].seconds, 0.1)
-    row("`check` of 1,000, against `check` of 100", many["1000"].seconds, many["100"].seconds, 10)
+    ratio_row("`check` of 100, against 100 runs of `helm template`", many["100"], many["helm"], 0.1)
+    ratio_row("`check` of 1,000, against `check` of 100", many["1000"], many["100"], 10)
     row("Memory of `check` of 1,000, against its limit", many["1000"].megabytes, 500, 1, "MB")

@@ -1,79 +1,72 @@
-"""Pulumi with our program, and with programs that register the same manifests ready-made."""
+"""What Pulumi's engine takes for our program: previews, first updates, and one changed service."""
 
-import json
 import os
-import sys
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from pulumi_inference import deploy, testing
-from tools.bench import fleet
-from tools.bench.timing import Command, compare, once, row
-from tools.sandbox import Sandbox
-from tools.sandbox_stack import SKIP_CHECKPOINTS, SandboxStack
+from tools.bench.programs import BARE, HELM, OURS, YAML, Program, new_sandbox
+from tools.bench.timing import Command, compare, once, ratio_row, row
+from tools.sandbox_stack import SKIP_CHECKPOINTS
 
-_PROGRAMS = {
-    "ours": "from pulumi_inference import deploy_stack\ndeploy_stack()\n",
-    "a bare program": """
-import json, pulumi
-from importlib.metadata import version
-release = version("pulumi-kubernetes")
-for token, name, manifest in json.load(open("../objects.json")):
-    pulumi.CustomResource(token, name, manifest, pulumi.ResourceOptions(version=release))
-""",
-    "`helm.v4.Chart`": "import pulumi_kubernetes as k\nk.helm.v4.Chart('all', chart='../chart')\n",
-    "`yaml.v2.ConfigGroup`": (
-        "import pulumi_kubernetes as k\nk.yaml.v2.ConfigGroup('all', files=['../chart/templates/all.yaml'])\n"
-    ),
-}
+ROUNDS = int(os.environ.get("ROUNDS", 7))
+FIRST_UPDATE_ROUNDS = 3
+SERVICES_IN_A_STACK = 5
+_UP = ("up", "--yes", "--skip-preview")
 
 
-def _stack(sandbox: Sandbox, project: Path, program: str, config: dict[str, object]) -> SandboxStack:
-    (project / "stacks").mkdir(parents=True)
-    runtime = {"name": "python", "options": {"virtualenv": sys.prefix}}
-    (project / "Pulumi.yaml").write_text(json.dumps({"name": "inference", "runtime": runtime}))
-    (project / "__main__.py").write_text(program)
-    stack = SandboxStack(sandbox, project, f"{project.parent.name}-{project.name}")
-    (project / "stacks" / f"Pulumi.{stack.name}.yaml").write_text(json.dumps({"config": config}))
-    stack.configure(config)
-    return stack
+def _pulumi(program: Program, *arguments: str, checkpoints: bool) -> Command:
+    stack = program.stack
+    environment = stack.environment | ({} if checkpoints else SKIP_CHECKPOINTS)
+    return Command(stack.command(*arguments), stack.project, environment)
 
 
-def _preview(sandbox: Sandbox, project: Path, program: str, config: dict[str, object]) -> Command:
-    stack = _stack(sandbox, project, program, config)
-    return Command(stack.command("preview"), project, stack.environment | SKIP_CHECKPOINTS)
+def previews(scratch: Path) -> None:
+    """Compares our first preview with the other programs'."""
+    with new_sandbox(scratch / "sandbox") as sandbox:
+        for count in (10, 50):
+            programs = {
+                kind: Program(sandbox, scratch / f"preview-{count}-{index}", kind, count)
+                for index, kind in enumerate((OURS, BARE, HELM, YAML))
+            }
+            commands = {kind: _pulumi(one, "preview", checkpoints=False) for kind, one in programs.items()}
+            costs = compare(commands, ROUNDS)
+            for kind, most in ((BARE, 1.1), (HELM, 1), (YAML, 1)):
+                ratio_row(f"`preview` of {count}, against {kind}", costs[OURS], costs[kind], most)
 
 
-def first_update(folder: Path, sandbox: Sandbox, count: int) -> None:
-    """Times the first `up` of `count` services: with checkpoints, as on a real stack, and without waits."""
-    config: dict[str, object] = {
-        "inference:namespace": folder.name,
-        "inference:services": [{"file": str(fleet.write_services(folder / "services", count))}],
-        "inference:settings": fleet.settings() | {"wait": False, "createNamespace": True},
-    }
-    stack = _stack(sandbox, folder / "ours", _PROGRAMS["ours"], config)
-    command = Command(stack.command("up", "--yes", "--skip-preview"), stack.project, stack.environment)
-    seconds = once(command).seconds
-    print(f"The first `up` of {count} services: {seconds:.0f} s", flush=True)
+def _first_update(scratch: Path, stack_count: int, services_in_each: int) -> float:
+    """Returns the seconds until the last of the stacks is updated. They run side by side, as in `make up`."""
+    with new_sandbox(scratch / "sandbox") as sandbox, ThreadPoolExecutor(stack_count) as threads:
+        programs = [
+            Program(sandbox, scratch / f"team-{index}", OURS, services_in_each)
+            for index in range(stack_count)
+        ]
+        started = time.perf_counter()
+        list(threads.map(once, [_pulumi(program, *_UP, checkpoints=True) for program in programs]))
+        return time.perf_counter() - started
 
 
-def previews(folder: Path, sandbox: Sandbox, count: int) -> None:
-    """Prints the rows that compare our preview of `count` services with the other programs'."""
-    services = fleet.write_services(folder / "services", count)
-    objects = testing.run(lambda: deploy("bench", [services], settings=fleet.settings())).objects  # type: ignore[arg-type]
-    (folder / "objects.json").write_text(
-        json.dumps([(resource.type, resource.name, resource.manifest) for resource in objects])
-    )
-    fleet.write_chart(folder / "chart", [resource.manifest for resource in objects])
-    ours: dict[str, object] = {
-        "inference:services": [{"file": str(services)}],
-        "inference:settings": fleet.settings(),
-    }
-    commands = {
-        name: _preview(sandbox, folder / str(index), program, ours if name == "ours" else {})
-        for index, (name, program) in enumerate(_PROGRAMS.items())
-    }
-    costs = compare(commands, int(os.environ.get("ROUNDS", 5)))
-    for name in list(costs)[1:]:
-        limit = 1.1 if name == "a bare program" else 1
-        row(f"`preview` of {count}, against {name}", costs["ours"].seconds, costs[name].seconds, limit)
-    print(f"Rounds differed by up to {max(cost.spread for cost in costs.values()):.2f} s.", file=sys.stderr)
+def first_updates(scratch: Path) -> None:
+    """Compares a fleet of small stacks, and one large stack, with one small stack."""
+    small, fleet = [], []
+    for index in range(FIRST_UPDATE_ROUNDS):
+        small.append(_first_update(scratch / f"small-{index}", 1, SERVICES_IN_A_STACK))
+        fleet.append(_first_update(scratch / f"fleet-{index}", 8, SERVICES_IN_A_STACK))
+    one = statistics.median(small)
+    row("First `up` of 40 in 8 stacks, against one of 5", statistics.median(fleet), one, 10)
+    row("First `up` of 20 in one stack, against one of 5", _first_update(scratch / "large", 1, 20), one, None)
+
+
+def one_change(scratch: Path) -> None:
+    """Compares an update that changes one service among 20 with the bare program's."""
+    with new_sandbox(scratch / "sandbox") as sandbox:
+        commands = {}
+        for index, kind in enumerate((OURS, BARE)):
+            program = Program(sandbox, scratch / f"change-{index}", kind, 20)
+            once(_pulumi(program, *_UP, checkpoints=False))
+            update = _pulumi(program, *_UP, checkpoints=True)
+            commands[kind] = update._replace(prepare=program.change_one_service)
+        costs = compare(commands, ROUNDS)
+        ratio_row(f"`up` of one changed service among 20, against {BARE}", costs[OURS], costs[BARE], 1.1)

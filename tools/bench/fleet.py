@@ -1,6 +1,7 @@
 """The services that are measured, and the same objects in the forms that the alternatives take."""
 
 import json
+import re
 from pathlib import Path
 
 import yaml
@@ -20,10 +21,18 @@ def write_services(folder: Path, count: int) -> Path:
     return folder
 
 
+def shorten_context(services: Path) -> None:
+    """Changes one engine flag of the first service, to a value that it has not had before."""
+    file = services / "0.yaml"
+    text = re.sub(r"(?<=--max-model-len=)\d+", lambda found: str(int(found[0]) - 1), file.read_text())
+    file.write_text(text)
+
+
 def settings() -> Manifest:
     """Returns settings with which the checks of model and capacity run too."""
     figures = json.loads((ROOT / "stacks" / "models" / "deepseek-r1.json").read_text())
     return {
+        "defaults": 2,
         "gangScheduling": {"scheduler": "volcano"},
         "cluster": {"acceleratorMemory": "80Gi", "budget": {"nvidia.com/gpu": 10**6}},
         "models": {"hf://deepseek-ai/DeepSeek-R1-0528": {"config": figures, "weights": "642Gi"}},

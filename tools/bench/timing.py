@@ -5,11 +5,13 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from tools.installs import ToolError
+
+HEADER = "| Measure | Ours | Other | Ratio | In single rounds | Target |\n|---|--:|--:|--:|--:|---|"
 
 
 class Command(NamedTuple):
@@ -18,6 +20,8 @@ class Command(NamedTuple):
     words: Sequence[str | Path]
     folder: Path | None = None
     environment: dict[str, str] | None = None
+    prepare: Callable[[], None] | None = None
+    """Runs before each round, and is not timed."""
 
 
 class Run(NamedTuple):
@@ -28,16 +32,20 @@ class Run(NamedTuple):
 
 
 class Cost(NamedTuple):
-    """The median time and the peak memory of several runs."""
+    """The seconds of each round, and the peak memory of all."""
 
-    seconds: float
-    spread: float
-    """From the fastest round to the slowest, in seconds."""
+    rounds: list[float]
     megabytes: float
+
+    @property
+    def seconds(self) -> float:
+        return statistics.median(self.rounds)
 
 
 def once(command: Command) -> Run:
     """Runs the command, which must succeed."""
+    if command.prepare:
+        command.prepare()
     started = time.perf_counter()
     with subprocess.Popen(
         command.words,
@@ -59,18 +67,23 @@ def once(command: Command) -> Run:
 def compare(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
     """Returns what each command costs. An extra first round warms the caches, and does not count."""
     runs = [{name: once(command) for name, command in commands.items()} for _ in range(rounds + 1)][1:]
-    costs = {}
-    for name in commands:
-        seconds, memory = zip(*(run[name] for run in runs), strict=True)
-        costs[name] = Cost(statistics.median(seconds), max(seconds) - min(seconds), max(memory))
-    return costs
+    return {
+        name: Cost([run[name].seconds for run in runs], max(run[name].megabytes for run in runs))
+        for name in commands
+    }
 
 
-def row(what: str, ours: float, theirs: float, most: float, unit: str = "s") -> None:
+def row(what: str, ours: float, theirs: float, most: float | None, unit: str = "s", spread: str = "") -> None:
     """Prints one row of the table. The target holds where `ours / theirs` is at most `most`."""
-    verdict = "holds" if ours / theirs <= most else "MISSED"
+    ratio = ours / theirs
+    target = "" if most is None else f"{most:g}: {'holds' if ratio <= most else 'MISSED'}"
     print(
-        f"| {what} | {ours:.2f} {unit} | {theirs:.2f} {unit} | {ours / theirs:.3f} | {most:.2f} | "
-        f"{verdict} |",
+        f"| {what} | {ours:.2f} {unit} | {theirs:.2f} {unit} | {ratio:.3f} | {spread} | {target} |",
         flush=True,
     )
+
+
+def ratio_row(what: str, ours: Cost, theirs: Cost, most: float) -> None:
+    """Prints the medians, and the lowest and highest ratio within one round."""
+    ratios = [mine / other for mine, other in zip(ours.rounds, theirs.rounds, strict=True)]
+    row(what, ours.seconds, theirs.seconds, most, spread=f"{min(ratios):.2f} to {max(ratios):.2f}")
