@@ -184,7 +184,9 @@ class Project:
                 owner["spec"]["replicas"] * owner["spec"].get("leaderWorkerTemplate", {}).get("size", 1)
                 for owner in owners
             )
-            return len(self.pods()) == pods and all(
+            # A download's pod stays after it has ended.
+            running = [one for one in self.pods().values() if "job-name" not in one.get("labels", {})]
+            return len(running) == pods and all(
                 owner.get("status", {}).get("observedGeneration") == owner["metadata"]["generation"]
                 and owner["status"].get("readyReplicas", 0)
                 == owner["status"].get("updatedReplicas", 0)

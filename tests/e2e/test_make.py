@@ -51,7 +51,12 @@ def test_up_twice_preview_drift_and_down(tmp_path):
         assert "Deployment/chat-kserve: 2 of 2 ready" in make("status")
         assert f"export KUBECONFIG={sandbox.kubeconfig}" in output
         assert "no container runs" in output
-        workloads = sandbox.kube.items(kinds.DEPLOYMENT) + sandbox.kube.items(kinds.LWS)
+        workloads = [
+            workload
+            for workload in sandbox.kube.items(kinds.DEPLOYMENT) + sandbox.kube.items(kinds.LWS)
+            # The others are the operator's, for the InferServiceSet.
+            if "ownerReferences" not in workload["metadata"]
+        ]
         assert (
             [workload["status"]["readyReplicas"] for workload in workloads]
             == [workload["spec"]["replicas"] for workload in workloads]
@@ -142,7 +147,7 @@ def test_actionlint_passes():
     done = subprocess.run(
         [conda(toolchain.TEST_TOOLS) / "actionlint", *workflows], capture_output=True, text=True
     )
-    assert len(workflows) == 3, done.stdout
+    assert len(workflows) == 4, done.stdout
     assert done.returncode == 0, done.stdout
 
 

@@ -139,8 +139,9 @@ def lifecycle_of(manifest: Manifest, rendered: Rendered) -> Lifecycle:
         return _of_revision(rendered) if rendered.rollout else _of_set(rendered)
     if kind is kinds.JOB:
         # Kubernetes cannot change a Job's pod, and `DownloadFollower` does the waiting.
+        # The old Job must be gone before its successor of the same name is made.
         options = {"replace_on_changes": ["spec"], "delete_before_replace": True, "protect": False}
-        return Lifecycle(dict(_SKIP), options)
+        return Lifecycle({labels.WAIT_FOR: labels.IT_EXISTS}, options)
     if kind is kinds.CLAIM and manifest["metadata"]["name"] == defaults.CACHE_CLAIM:
         # It passes from service to service, and other stacks may describe it too.
         return Lifecycle(_SKIP | _FORCE, {"retain_on_delete": True, "protect": False})
