@@ -27,7 +27,7 @@ e2e: $(INSTALLED)
 
 test-serving: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox
-	$(BIN)/pytest -q -n 0 tests/serving
+	$(BIN)/pytest -q -n 0 tests/serving -m "not only_for_the_table"
 
 test-newest: $(INSTALLED)
 	$(BIN)/python -m tools.toolchain

@@ -9,7 +9,7 @@ from pulumi_inference.impact.preview import read_preview
 from pulumi_inference.impact.report import report
 from tests.impact.test_report import preview
 from tests.picker.support import config, plugin, with_picker
-from tests.support import TWO_PODS, adapters, group, motor, pod, service
+from tests.support import ROUTER, TWO_PODS, adapters, group, motor, pod, service
 
 QUEUED = {"labels": {"kueue.x-k8s.io/queue-name": "a"}}
 
@@ -200,3 +200,16 @@ def test_a_failed_preview_names_the_exception_and_quotes_no_source(assessed):
     text = report(assessed({"diagnostics": [{"severity": "error", "message": message}]}))
     assert "KeyError: 'region'" in text
     assert "hunter2" not in text
+
+
+@pytest.mark.parametrize(("runtime", "is_warned"), [({"runtime": "kserve-llm-sglang"}, True), ({}, False)])
+def test_gaining_or_losing_prefill_is_a_hazard_only_for_sglang(changing, runtime, is_warned):
+    plain = {"template": pod(1), "replicas": 2, "router": ROUTER, **runtime}
+    split = plain | {"prefill": {"template": pod(1)}}
+    for before, after in ((plain, split), (split, plain)):
+        assert (
+            "with and without prefill" in report(changing(service(**before), service(**after)))
+        ) == is_warned
+    assert "with and without prefill" not in report(
+        changing(service(**split), service(**split, labels={"a": "b"}))
+    )

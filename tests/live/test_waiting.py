@@ -13,13 +13,18 @@ NEW_REPLICA_SET = {
 }
 
 
-def gives_up_after(*pods):
-    """Shows each pod in turn, one every 10 seconds, for an hour. Returns the seconds, or None."""
+def following(clock):
+    """Returns a follower, and the half-updated Deployment that it looks at."""
     server = plan(service(), settings=NEWEST).services[0].main
     status = {"observedGeneration": 1, "replicas": 2, "updatedReplicas": 1, "readyReplicas": 1}
     metadata = server.manifest["metadata"] | {"generation": 1, "annotations": REVISION}
     live = server.manifest | {"metadata": metadata, "status": status}
-    follower = Follower(server.manifest, server, waits=True, clock=lambda: seconds)
+    return Follower(server.manifest, server, waits=True, clock=clock), live
+
+
+def gives_up_after(*pods):
+    """Shows each pod in turn, one every 10 seconds, for an hour. Returns the seconds, or None."""
+    follower, live = following(clock=lambda: seconds)
     for seconds in range(0, 3600, 10):
         report = follower.advance(Cluster(NEW_REPLICA_SET, pods[seconds // 10 % len(pods)]), live)
         assert not report.is_done
@@ -49,3 +54,14 @@ def test_a_pull_that_keeps_failing_counts_as_one_fault_and_one_that_mends_starts
     failed, backing_off = (live_pod(waiting(reason)) for reason in ("ErrImagePull", "ImagePullBackOff"))
     assert gives_up_after(failed, backing_off) == 300
     assert gives_up_after(failed, live_pod(running())) is None
+
+
+def test_a_pod_that_keeps_being_made_anew_is_not_blamed_on_the_crash_of_an_old_one():
+    follower, live = following(clock=lambda: 0)
+    old = live_pod(crashed(message="my leader is gone"), revision="old")
+    for life, container in enumerate([crashed(message="no such device"), running(), running(), running()]):
+        new = live_pod(container)
+        new["metadata"]["uid"] = str(life)
+        report = follower.advance(Cluster(NEW_REPLICA_SET, old, new), live)
+        assert bool(report.hopeless) == (life == 3)
+    assert report.hopeless.last_lines == ("no such device",)

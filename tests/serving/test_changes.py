@@ -7,6 +7,8 @@ under traffic of its own, since most of the time goes into waiting for pods to d
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
+import pytest
+
 from pulumi_inference.facts import kinds
 from tests.e2e.project import cordoned, kubectl
 from tests.serving.project import stand_in, stand_in_pod
@@ -17,10 +19,13 @@ from tools.serving import images
 NEW_FLAG = {"args": ["--max-num-seqs=64"]}
 NEW_IMAGE = {"image": f"mirror.example/{images.STAND_IN_IMAGE}"}
 NEW_PICKER_IMAGE = f"mirror.example/{images.PICKER_IMAGE}"
+# While prefill comes or goes, a picker may take a plain pod for prefill, which then hands nothing over.
+# test_real_vllm.py shows that vLLM answers such a request.
+AS_VLLM = {"STAND_IN_ACCEPTS_EMPTY_PREFILL": "true"}
 
 
-def side(*, is_group=False, count=None, **main):
-    template = stand_in_pod(env={"STAND_IN_TOKEN_SECONDS": str(TOKEN_SECONDS)})
+def side(*, is_group=False, count=None, env=None, **main):
+    template = stand_in_pod(env={"STAND_IN_TOKEN_SECONDS": str(TOKEN_SECONDS), **(env or {})})
     template["containers"][0] |= main
     workers = {"worker": template, "parallelism": {"data": 2, "dataLocal": 1}} if is_group else {}
     return {"template": template, **workers, **(count or {"replicas": 2})}
@@ -114,6 +119,7 @@ def test_a_new_image_or_flag(project, table):
     assert set(traffic["one"].pods) > set(project.pod_names("one"))
 
 
+@pytest.mark.only_for_the_table
 def test_another_count(project, table):
     autoscaled, four = side(count={"scaling": hpa(1, 3)}), side(count={"replicas": 4})
 
@@ -143,13 +149,14 @@ def test_another_count(project, table):
     assert project.count(kinds.LWS, "wider-kserve-mn") == 3
 
 
+@pytest.mark.only_for_the_table
 def test_prefill_and_picker(project, table):
     plugins = [{"type": "queue-scorer"}, {"type": "max-score-picker"}]
     change(
         project,
         table,
-        Row("Adding prefill", "gains", side(), split()),
-        Row("Removing prefill", "loses", split(), side()),
+        Row("Adding prefill", "gains", side(), split(env=AS_VLLM)),
+        Row("Removing prefill", "loses", split(env=AS_VLLM), side()),
         Row(
             "New picker config",
             "config",
@@ -232,6 +239,7 @@ def test_draining_each_node(project, table, sandbox):
     assert surprises == {}
 
 
+@pytest.mark.only_for_the_table
 def test_a_canary_from_a_tenth_to_promotion_which_is_also_a_rename(project, table):
     alone = member("stable", 1)
     alone["spec"]["router"] = ROUTER
@@ -275,6 +283,7 @@ def test_the_report_predicts_the_changes_that_lose_requests(project, table):
     )
 
 
+@pytest.mark.only_for_the_table
 def test_the_report_predicts_what_a_rename_in_one_update_loses(project, table):
     serve(project, stand_in("old", **side()))
     assert predicted(project, stand_in("new", **side())) == {"old"}

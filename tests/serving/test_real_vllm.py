@@ -50,6 +50,10 @@ def capital_of_france(project):
 def test_one_pod_answers_and_has_the_metrics_of_our_alerts_and_dashboard(project):
     deploy(project)
     assert capital_of_france(project) == "The capital of France is Paris."
+    # The sidecar's two calls, where the picker has taken a pod without a connector for prefill.
+    prefill = project.ask(NAME, max_tokens=1, kv_transfer_params={"do_remote_decode": True})
+    assert prefill.body["kv_transfer_params"] is None
+    assert "Paris" in project.ask(NAME, temperature=0, kv_transfer_params=None).content
     with WITHOUT_PROXY.open(f"{project.sandbox.gateway}/{project.namespace}/{NAME}/metrics") as page:
         metrics = page.read().decode()
     alerts = render(service(), settings={"prometheus": {"alerts": True}}).one("PrometheusRule")

@@ -218,6 +218,8 @@ class Engine(Protocol):
     """What tells the picker whose metrics a pod has."""
     sidecar_connector: str
     """The routing sidecar's name for the way in which prefill hands the KV cache to decode."""
+    sides_answer_alone: bool
+    """Whether a prefill or decode pod answers a request that was not paired with the other side."""
     non_root_user: int
     flag_names: FlagNames
     metrics: Metrics

@@ -81,6 +81,7 @@ class ServiceImpact:
         return [
             *dict.fromkeys(refusals),
             *(sets.succession_warnings(units) if is_set else hazards.mixed_releases(units)),
+            *hazards.unpaired_requests(units),
             *own,
         ]
 

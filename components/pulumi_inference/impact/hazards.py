@@ -24,6 +24,7 @@ class _Build(NamedTuple):
     release: str | None
     image: str
     """Without the registry."""
+    sides_answer_alone: bool
 
 
 def _engine_build(state: State) -> _Build:
@@ -32,7 +33,22 @@ def _engine_build(state: State) -> _Build:
     image = str(main.get("image")) if main else ""
     # A secret may hide the command.
     engine = engine_in({"command": texts(main.get("command")), "args": texts(main.get("args"))})
-    return _Build(engine.name, engine.release_in(image), f"{parse_image(image)}{image.partition('@')[2]}")
+    short_image = f"{parse_image(image)}{image.partition('@')[2]}"
+    return _Build(engine.name, engine.release_in(image), short_image, engine.sides_answer_alone)
+
+
+def unpaired_requests(units: list[Unit]) -> Iterator[str]:
+    """Warns where a running service gains or loses prefill, and its engine needs every request paired."""
+    was_running = any(unit.serves and unit.before and unit.before.replicas and unit.after for unit in units)
+    for unit in units:
+        state = unit.before or unit.after
+        if unit.role == "prefill" and was_running and state and not (unit.before and unit.after):
+            build = _engine_build(state)
+            if not build.sides_answer_alone:
+                yield (
+                    f"During the rollout pods with and without prefill share the pool, and {build.engine} "
+                    "refuses a request that meets both. Deploy a second service in a route group instead."
+                )
 
 
 def mixed_releases(units: list[Unit]) -> Iterator[str]:

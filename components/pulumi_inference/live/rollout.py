@@ -124,7 +124,8 @@ def diagnose(kube: Kube, workload: Manifest) -> Diagnosis:
         if pod["metadata"]["labels"][key] == newest:
             new_pods[pod["metadata"]["name"]] = pod["metadata"]["uid"]
             causes += causes_of(kube, pod)
-        else:
+        elif "deletionTimestamp" not in pod["metadata"]:
+            # An old pod on its way out explains nothing: a worker crashes once its leader has gone.
             causes += [replace(cause, patience=None) for cause in causes_of(kube, pod)]
     causes += _of_groups(kube, workload, leaders) if is_group else _of_deployment(workload)
     return Diagnosis(joined(causes), new_pods)

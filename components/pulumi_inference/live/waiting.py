@@ -170,7 +170,10 @@ class Follower:
     def _recreated_too_often(self, causes: list[Cause], new_pods: dict[str, str]) -> Cause | None:
         for name, uid in new_pods.items():
             self._lives.setdefault(name, set()).add(uid)
-        self._last_crash = next((cause for cause in causes if cause.last_lines), self._last_crash)
-        if all(len(uids) <= CRASHES_BEFORE_GIVING_UP for uids in self._lives.values()):
+        crashes = (cause for cause in causes if cause.last_lines and new_pods.keys() & cause.pods)
+        self._last_crash = next(crashes, self._last_crash)
+        # A crash shows only for a moment before its group is deleted, so its log is worth a few more.
+        most_lives = CRASHES_BEFORE_GIVING_UP * (1 if self._last_crash else 3)
+        if all(len(uids) <= most_lives for uids in self._lives.values()):
             return None
         return self._last_crash or next((cause for cause in causes if cause.is_fault), None)

@@ -40,6 +40,7 @@ class Sglang:
         dict.fromkeys(("llm-d.ai/engine-type", "inference.networking.k8s.io/engine-type"), "sglang")
     )
     sidecar_connector = "sglang"
+    sides_answer_alone = False
     non_root_user = 2000
     # https://github.com/sgl-project/sglang/blob/v0.5.14/docs/references/production_metrics.md
     metrics = Metrics(

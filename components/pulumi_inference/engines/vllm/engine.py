@@ -32,6 +32,7 @@ class Vllm:
     health_path, health_seconds = "/health", 0
     pod_labels: Mapping[str, str] = MappingProxyType({})
     sidecar_connector = "nixlv2"
+    sides_answer_alone = True
     non_root_user = releases.NON_ROOT_USER
     metrics = METRICS
     flag_names = FlagNames(

@@ -1,6 +1,7 @@
 """Answers completions and chat completions, whole or as a stream, with or without a KV hand-over."""
 
 import json
+import os
 import time
 import uuid
 from contextlib import aclosing
@@ -72,6 +73,9 @@ class Completions:
     async def _prefill_pod(self, body: Json, prompt: str) -> str | None:
         """The pod that prefilled a decode request. As in vLLM, any other request is computed here."""
         if "kv_transfer_params" not in body or _is_prefill(body):
+            return None
+        # vLLM does this too. It is off by default, so that a test notices a prefill pod without a connector.
+        if body["kv_transfer_params"] is None and os.environ.get("STAND_IN_ACCEPTS_EMPTY_PREFILL"):
             return None
         if not self._pod.options.uses_nixl:
             raise RefusalError(500, "This decode pod has no NixlConnector, so the prefill cannot reach it.")
