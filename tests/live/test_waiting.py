@@ -1,10 +1,13 @@
 """When an update gives up on a rollout. The clock is the test's."""
 
+from datetime import UTC, datetime
+
 import pytest
 
+from pulumi_inference.live.rollout import diagnose
 from pulumi_inference.live.waiting import Follower
-from tests.live.support import Cluster, crashed, live_pod, running, waiting
-from tests.support import NEWEST, plan, service
+from tests.live.support import Cluster, crashed, event, live_pod, running, waiting
+from tests.support import NEWEST, TWO_PODS, plan, service
 
 REVISION = {"deployment.kubernetes.io/revision": "2"}
 NEW_REPLICA_SET = {
@@ -65,3 +68,12 @@ def test_a_pod_that_keeps_being_made_anew_is_not_blamed_on_the_crash_of_an_old_o
         report = follower.advance(Cluster(NEW_REPLICA_SET, old, new), live)
         assert bool(report.hopeless) == (life == 3)
     assert report.hopeless.last_lines == ("no such device",)
+
+
+@pytest.mark.parametrize(("times", "is_fault"), [(1, False), (2, False), (3, True)])
+def test_a_group_that_is_recreated_again_and_again_is_at_fault(times, is_fault):
+    manifest = plan(service(**TWO_PODS), settings=NEWEST).services[0].main.manifest
+    live = manifest | {"metadata": manifest["metadata"] | {"uid": "1"}}
+    recreated = event("RecreateGroup", "group 1") | {"eventTime": datetime.now(UTC).isoformat()}
+    (cause,) = diagnose(Cluster(*[recreated] * times), live).causes
+    assert cause.is_fault == is_fault

@@ -8,7 +8,14 @@ from typing import NamedTuple
 from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.untyped import dig, mapping
-from pulumi_inference.live.causes import Cause, causes_of, events_of, joined, time_of
+from pulumi_inference.live.causes import (
+    CRASHES_BEFORE_GIVING_UP,
+    Cause,
+    causes_of,
+    events_of,
+    joined,
+    time_of,
+)
 from pulumi_inference.live.client import Kube
 from pulumi_inference.live.conditions import condition, is_false, is_true
 from pulumi_inference.live.kinds import POD, REPLICA_SET, STATEFUL_SET
@@ -91,19 +98,25 @@ def _of_deployment(deployment: Manifest) -> Iterator[Cause]:
         yield Cause("DeploymentPaused", "someone has paused its rollout", "run kubectl rollout resume.")
 
 
-def _recent_event(kube: Kube, manifest: Manifest, reason: str) -> Manifest | None:
+def _recent_events(kube: Kube, manifest: Manifest, reason: str) -> list[Manifest]:
     events = (event for event in events_of(kube, manifest) if event.get("reason") == reason)
     since = datetime.now(UTC) - _RECENT
-    return next((event for event in events if datetime.fromisoformat(time_of(event)) > since), None)
+    return [event for event in events if datetime.fromisoformat(time_of(event)) > since]
 
 
 def _of_groups(kube: Kube, workload: Manifest, leaders: Manifest) -> Iterator[Cause]:
     lacks_leaders = leaders and leaders["status"].get("replicas", 0) < leaders["spec"]["replicas"]
-    if lacks_leaders and (event := _recent_event(kube, leaders, "FailedCreate")):
+    if lacks_leaders and (refusals := _recent_events(kube, leaders, "FailedCreate")):
+        event = refusals[0]
         yield Cause(event["reason"], event["message"], _REFUSED, patience=_SECONDS_FOR_A_REFUSAL)
     # https://github.com/kubernetes-sigs/lws/blob/v0.10.0/pkg/controllers/pod_controller.go
-    if event := _recent_event(kube, workload, "RecreateGroup"):
-        is_repeated = (dig(event, "series", "count") or event.get("count") or 1) > 1
+    if recreations := _recent_events(kube, workload, "RecreateGroup"):
+        event = recreations[0]
+        # Kubernetes counts a repetition within one event, or writes another.
+        group = event["message"].split()[-1]
+        alike = [other for other in recreations if other["message"].split()[-1] == group]
+        count = dig(event, "series", "count") or event.get("count") or 1
+        is_repeated = count > 1 or len(alike) >= CRASHES_BEFORE_GIVING_UP
         step = "follow that pod's log: a group starts again whenever one of its containers ends."
         yield Cause(event["reason"], event["message"], step if is_repeated else "")
 
@@ -119,13 +132,15 @@ def diagnose(kube: Kube, workload: Manifest) -> Diagnosis:
     key, newest = _newest_revision(kube, workload, leaders)
     # While a workload changes its kind, the pods of the other kind have the same labels but this one.
     pods = kube.items_if_allowed(POD, namespace, labelSelector=f"{_selector(workload)},{key}")
-    causes, new_pods = [], {}
+    causes, of_old_pods, new_pods = [], [], {}
     for pod in pods:
         if pod["metadata"]["labels"][key] == newest:
             new_pods[pod["metadata"]["name"]] = pod["metadata"]["uid"]
             causes += causes_of(kube, pod)
         elif "deletionTimestamp" not in pod["metadata"]:
             # An old pod on its way out explains nothing: a worker crashes once its leader has gone.
-            causes += [replace(cause, patience=None) for cause in causes_of(kube, pod)]
+            of_old_pods += [replace(cause, patience=None) for cause in causes_of(kube, pod)]
+    # Where old and new pods have the same fault, the first one's log is shown.
+    causes += of_old_pods
     causes += _of_groups(kube, workload, leaders) if is_group else _of_deployment(workload)
     return Diagnosis(joined(causes), new_pods)
