@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
+from urllib.error import HTTPError
 
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind, Manifest
@@ -23,6 +24,8 @@ def wait_for(what: str, attempt: Callable[[], T | None], seconds: float = 90) ->
                 return result
         except OSError as error:
             last = error
+            if isinstance(error, HTTPError):
+                error.close()  # It holds the connection.
         time.sleep(0.2)
     raise ToolError(f"gave up waiting for {what} after {seconds:.0f} s" + (f": {last}" if last else ""))
 

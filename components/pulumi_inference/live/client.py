@@ -121,7 +121,8 @@ class Kube:
             raise ClusterError(f"{self.server} does not answer: {getattr(error, 'reason', error)}") from None
         if response.status >= 300:
             is_status = response.headers.get("Content-Type") == _JSON
-            raise ApiError(response.status, response.json()["message"] if is_status else response.reason)
+            refusal = response.data  # Reading it frees the connection.
+            raise ApiError(response.status, json.loads(refusal)["message"] if is_status else response.reason)
         return response
 
     def text(self, method: str, path: str, body: object = None, **options: Any) -> str:

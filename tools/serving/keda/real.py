@@ -93,6 +93,7 @@ def start_keda(add_ons: AddOns) -> None:
         "webhooks": (f"--port={webhook_port}", *without_probes),
         "adapter": (
             f"--secure-port={adapter_port}",
+            "--port=0",  # For its own metrics. The default, 8080, is taken.
             f"--metrics-service-address={_OPERATOR_ADDRESS}",
             f"--tls-cert-file={certificates / 'tls.crt'}",
             f"--tls-private-key-file={certificates / 'tls.key'}",
