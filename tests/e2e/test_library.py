@@ -70,9 +70,11 @@ from pulumi_inference import LLMInferenceService
 def label(args):
     if "kind" not in args.props:
         return None
-    metadata = args.props["metadata"]
-    metadata["labels"] = metadata.get("labels", {{}}) | {{"team": "ml"}}
-    return pulumi.ResourceTransformResult(args.props, args.opts)
+    # A newer engine hands a field over as one Output where anything within it is one.
+    metadata = pulumi.Output.from_input(args.props["metadata"]).apply(
+        lambda known: known | {{"labels": known.get("labels", {{}}) | {{"team": "ml"}}}}
+    )
+    return pulumi.ResourceTransformResult({{**args.props, "metadata": metadata}}, args.opts)
 
 
 for name, kubeconfig in {kubeconfigs}.items():
