@@ -72,14 +72,13 @@ def test_links_and_their_anchors_resolve():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
 
 
-def test_the_manuals_network_policy_selects_every_pod_of_a_service(tmp_path):
+def test_the_manuals_network_policy_selects_every_pod_of_a_service():
     documents = map(yaml.safe_load, blocks(ROOT / "docs" / "production.md", "yml"))
     (policy,) = (document for document in documents if document["kind"] == "NetworkPolicy")
     (requirement,) = policy["spec"]["podSelector"]["matchExpressions"]
     group = {"parallelism": {"pipeline": 2}, "template": pod(1), "worker": pod(1)}
     scheduler = {"config": {"inline": {"plugins": [{"type": "token-producer"}]}}}
     document = service("chat", **group, prefill={"template": pod(1)}, router={"scheduler": scheduler})
-    (tmp_path / "chat.yaml").write_text(yaml.safe_dump(document))
-    (rendered,) = plan(tmp_path, settings=NEWEST).services
+    (rendered,) = plan(document, settings=NEWEST).services
     assert len(rendered.pods) == 5
     assert all(requirement["key"] in template.template["metadata"]["labels"] for template in rendered.pods)

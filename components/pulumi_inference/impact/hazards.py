@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from pulumi_inference.engines.base import Engine
 from pulumi_inference.engines.registry import engine_in
 from pulumi_inference.facts import defaults, kinds, labels
 from pulumi_inference.facts.images import parse_image
@@ -20,11 +21,10 @@ _FIXED_BY_KUEUE = (
 class _Build(NamedTuple):
     """What one side runs."""
 
-    engine: str
+    engine: Engine
     release: str | None
     image: str
     """Without the registry."""
-    sides_answer_alone: bool
 
 
 def _engine_build(state: State) -> _Build:
@@ -33,22 +33,21 @@ def _engine_build(state: State) -> _Build:
     image = str(main.get("image")) if main else ""
     # A secret may hide the command.
     engine = engine_in({"command": texts(main.get("command")), "args": texts(main.get("args"))})
-    short_image = f"{parse_image(image)}{image.partition('@')[2]}"
-    return _Build(engine.name, engine.release_in(image), short_image, engine.sides_answer_alone)
+    return _Build(engine, engine.release_in(image), f"{parse_image(image)}{image.partition('@')[2]}")
 
 
 def unpaired_requests(units: list[Unit]) -> Iterator[str]:
     """Warns where a running service gains or loses prefill, and its engine needs every request paired."""
-    was_running = any(unit.serves and unit.before and unit.before.replicas and unit.after for unit in units)
-    for unit in units:
-        state = unit.before or unit.after
-        if unit.role == "prefill" and was_running and state and not (unit.before and unit.after):
-            build = _engine_build(state)
-            if not build.sides_answer_alone:
-                yield (
-                    f"During the rollout pods with and without prefill share the pool, and {build.engine} "
-                    "refuses a request that meets both. Deploy a second service in a route group instead."
-                )
+    if not any(unit.serves and unit.before and unit.before.replicas and unit.after for unit in units):
+        return
+    comes_or_goes = (unit for unit in units if unit.role == "prefill" and not (unit.before and unit.after))
+    for state in filter(None, (unit.before or unit.after for unit in comes_or_goes)):
+        engine = _engine_build(state).engine
+        if not engine.sides_answer_alone:
+            yield (
+                f"During the rollout pods with and without prefill share the pool, and {engine.name} "
+                "refuses a request that meets both. Deploy a second service in a route group instead."
+            )
 
 
 def mixed_releases(units: list[Unit]) -> Iterator[str]:
@@ -61,7 +60,7 @@ def mixed_releases(units: list[Unit]) -> Iterator[str]:
     if len(sides) < 2 or all(old == new for old, new in sides):
         return
     releases = {build.release for side in sides for build in side}
-    engines = " and ".join(dict.fromkeys(build.engine for side in sides for build in side))
+    engines = " and ".join(dict.fromkeys(build.engine.name for side in sides for build in side))
     if None in releases or len(releases) > 1:
         # NIXL's handshake compares a hash that holds the release:
         # https://github.com/vllm-project/vllm/tree/v0.23.0/vllm/distributed/kv_transfer/kv_connector/v1/nixl
