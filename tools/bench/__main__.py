@@ -1,11 +1,13 @@
 """Runs the parts of the benchmark that are named, or all of them, and prints a Markdown table."""
 
+import compileall
 import os
 import platform
 import sys
 import tempfile
 from pathlib import Path
 
+import pulumi_inference
 from tools import toolchain
 from tools.bench import check, engine
 from tools.bench.timing import HEADER
@@ -24,6 +26,8 @@ def main(parts: list[str]) -> None:
         raise ToolError(f"{', '.join(unknown)}: choose among {', '.join(PARTS)}")
     if parts != ["check"]:
         toolchain.install_for_sandbox()
+    # pip compiles a wheel's modules, but not a checkout's, and Python may be told not to store its own work.
+    compileall.compile_dir(Path(pulumi_inference.__file__).parent, quiet=1)
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     print(HEADER, flush=True)
     for part in parts:

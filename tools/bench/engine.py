@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tools.bench.programs import BARE, HELM, OURS, YAML, Program, new_sandbox
+from tools.bench.programs import BARE, HELM, OURS, OURS_WITHOUT_LOOK_UPS, YAML, Program, new_sandbox
 from tools.bench.timing import Command, compare, once, ratio_row, row
 from tools.sandbox_stack import SKIP_CHECKPOINTS
 
@@ -63,10 +63,13 @@ def one_change(scratch: Path) -> None:
     """Compares an update that changes one service among 20 with the bare program's."""
     with new_sandbox(scratch / "sandbox") as sandbox:
         commands = {}
-        for index, kind in enumerate((OURS, BARE)):
+        for index, kind in enumerate((OURS, OURS_WITHOUT_LOOK_UPS, BARE)):
             program = Program(sandbox, scratch / f"change-{index}", kind, 20)
             once(_pulumi(program, *_UP, checkpoints=False))
             update = _pulumi(program, *_UP, checkpoints=True)
             commands[kind] = update._replace(prepare=program.change_one_service)
         costs = compare(commands, ROUNDS)
         ratio_row(f"`up` of one changed service among 20, against {BARE}", costs[OURS], costs[BARE], 1.1)
+        ratio_row(
+            "The same, with `cluster.serviceAccounts` stated", costs[OURS_WITHOUT_LOOK_UPS], costs[BARE], 1.1
+        )

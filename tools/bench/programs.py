@@ -13,8 +13,11 @@ from tools.sandbox import Sandbox
 from tools.sandbox_stack import SandboxStack
 
 OURS, BARE, HELM, YAML = "ours", "a bare program", "`helm.v4.Chart`", "`yaml.v2.ConfigGroup`"
+OURS_WITHOUT_LOOK_UPS = "ours, with the default ServiceAccount stated"
+_OUR_SOURCE = "from pulumi_inference import deploy_stack\ndeploy_stack()\n"
 _SOURCES = {
-    OURS: "from pulumi_inference import deploy_stack\ndeploy_stack()\n",
+    OURS: _OUR_SOURCE,
+    OURS_WITHOUT_LOOK_UPS: _OUR_SOURCE,
     BARE: """
 import json, pulumi
 from importlib.metadata import version
@@ -44,9 +47,12 @@ class Program:
     def __init__(self, sandbox: Sandbox, folder: Path, kind: str, service_count: int) -> None:
         self._folder, self._kind = folder, kind
         self._services = fleet.write_services(folder / "services", service_count)
-        self._settings = fleet.settings() | {"wait": False}
+        self._settings: Any = fleet.settings() | {"wait": False}
+        if kind == OURS_WITHOUT_LOOK_UPS:
+            self._settings["cluster"]["serviceAccounts"] = {"default": {}}
+        self._is_ours = kind in (OURS, OURS_WITHOUT_LOOK_UPS)
         config: dict[str, Any] = {}
-        if kind == OURS:
+        if self._is_ours:
             config = {
                 "inference:namespace": folder.name,
                 "inference:services": [{"file": str(self._services)}],
@@ -67,11 +73,10 @@ class Program:
         self._write_manifests()
 
     def _write_manifests(self) -> None:
-        if self._kind == OURS:
+        if self._is_ours:
             return
-        services: Any = [self._services]
         objects = testing.run(
-            lambda: deploy("bench", services, namespace=self._folder.name, settings=self._settings)  # type: ignore[arg-type]
+            lambda: deploy("bench", [self._services], namespace=self._folder.name, settings=self._settings)
         ).objects
         if self._kind == BARE:
             entries = [(resource.type, resource.name, resource.manifest) for resource in objects]
