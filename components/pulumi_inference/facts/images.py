@@ -71,6 +71,7 @@ def is_reference(image: str) -> bool:
     return _REFERENCE.fullmatch(image) is not None
 
 
+@lru_cache(maxsize=256)
 def parse_version(text: str) -> Version | None:
     """Reads the start of a text such as `v0.9.0-rc.1`."""
     match = re.match(r"v?([0-9]{1,6})\.([0-9]{1,6})\.([0-9]{1,6})", text)

@@ -51,7 +51,7 @@ def flags_of(container: dict[str, Any]) -> dict[str, str]:
     return dict(_flags_in(*container.get("command", ()), *container.get("args", ())))
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=1024)
 def _flags_in(*words: str) -> dict[str, str]:
     return {flag.name: kubelet.expanded(flag.value, {}) for flag in go_flags(list(words))}
 
