@@ -148,7 +148,9 @@ class Sandbox:
         return {name: value for name, value in os.environ.items() if not name.startswith("PULUMI_")} | {
             "KUBECONFIG": str(self.kubeconfig),
             "PATH": os.pathsep.join(path),
-            "PULUMI_BACKEND_URL": f"file://{backend}",
+            # A kill can leave a state's metadata file empty, and Pulumi then cannot read the state:
+            # https://github.com/google/go-cloud/blob/master/blob/fileblob/attrs.go, setAttrs
+            "PULUMI_BACKEND_URL": f"file://{backend}?metadata=skip",
             "PULUMI_CONFIG_PASSPHRASE": "",
             "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
             "PULUMI_HOME": str(self.folder / "pulumi"),

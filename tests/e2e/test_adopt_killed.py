@@ -54,3 +54,19 @@ def test_killed_after_each_step_and_within_pulumis_it_still_finishes(project):
         ]
         == 0
     )
+
+
+def test_a_metadata_file_that_a_kill_has_left_empty_is_named(project, sandbox):
+    document = service(template=pod(1))
+    run_under_kserve(project, document)
+    project.set(document, **NEWEST)
+    (state,) = (sandbox.folder / "state").rglob(f"{project.namespace}.json")
+    metadata = state.with_suffix(".json.attrs")
+    assert not metadata.exists(), "the sandbox's own backend must write none"
+
+    metadata.touch()
+    status, output = project.ask_cluster("adopt", f"{project.namespace}/llm", "--yes")
+    assert status == 1
+    assert "an empty .json.attrs file" in output
+    metadata.unlink()
+    project.adopt()

@@ -22,6 +22,13 @@ from pulumi_inference.render.rendered import OWN, SET, Rendered
 # https://github.com/pulumi/pulumi-kubernetes/blob/v4.32.0/provider/pkg/await/await.go, Creation
 _TAKE_OVER = {"PULUMI_K8S_UPSERT_EXISTING_OBJECTS": "true", "PULUMI_K8S_ENABLE_PATCH_FORCE": "true"}
 _NEEDED_KEYS = ("upsertExistingObjects", "enablePatchForce", "enableServerSideApply")
+# A file backend does not write these in one step:
+# https://github.com/google/go-cloud/blob/master/blob/fileblob/attrs.go, setAttrs
+_EMPTY_METADATA = "failed to load checkpoint: EOF"
+_MEND_EMPTY_METADATA = (
+    "A killed run may have left an empty .json.attrs file under the backend's .pulumi/stacks. "
+    "Delete that file, which holds no state"
+)
 _LOCK_HOLDER = re.compile(r"\(pid (\d+)\)")
 
 
@@ -109,7 +116,8 @@ class ServiceUpdate:
     def _state(self) -> dict[str, Any]:
         done = self._run("stack", "export")
         if done.returncode:
-            raise AdoptionError(f"Pulumi's state cannot be read. {done.stderr.strip()}")
+            next_step = f"\n{_MEND_EMPTY_METADATA}" if _EMPTY_METADATA in done.stderr else ""
+            raise AdoptionError(f"Pulumi's state cannot be read. {done.stderr.strip()}{next_step}")
         return mapping(json.loads(done.stdout), "deployment")
 
     def wait_for_earlier_runs(self) -> None:
