@@ -7,20 +7,15 @@ import pytest
 
 from pulumi_inference import deploy, testing
 from pulumi_inference.resources import registrar
+from tests.support import service
 
 COUNT = registrar._PREVIEWED_AT_ONCE + 1
 FIRST_WORKLOAD, LAST_SERVICE = "service-0-kserve", f"service-{COUNT - 1}"
 
 
-def fleet(opts=None):
+def fleet(opts):
     services = [
-        {
-            "apiVersion": "serving.kserve.io/v1alpha2",
-            "kind": "LLMInferenceService",
-            "metadata": {"name": f"service-{index}"},
-            "spec": {"model": {"uri": f"hf://owner/model-{index}"}},
-        }
-        for index in range(COUNT)
+        service(f"service-{index}", model={"uri": f"hf://owner/model-{index}"}) for index in range(COUNT)
     ]
     return deploy("fleet", services, opts=opts)
 

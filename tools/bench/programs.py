@@ -14,10 +14,9 @@ from tools.sandbox_stack import SandboxStack
 
 OURS, BARE, HELM, YAML = "ours", "a bare program", "`helm.v4.Chart`", "`yaml.v2.ConfigGroup`"
 OURS_WITHOUT_LOOK_UPS = "ours, with the default ServiceAccount stated"
-_OUR_SOURCE = "from pulumi_inference import deploy_stack\ndeploy_stack()\n"
+_OUR_KINDS = (OURS, OURS_WITHOUT_LOOK_UPS)
 _SOURCES = {
-    OURS: _OUR_SOURCE,
-    OURS_WITHOUT_LOOK_UPS: _OUR_SOURCE,
+    **dict.fromkeys(_OUR_KINDS, "from pulumi_inference import deploy_stack\ndeploy_stack()\n"),
     BARE: """
 import json, pulumi
 from importlib.metadata import version
@@ -50,9 +49,8 @@ class Program:
         self._settings: Any = fleet.settings() | {"wait": False}
         if kind == OURS_WITHOUT_LOOK_UPS:
             self._settings["cluster"]["serviceAccounts"] = {"default": {}}
-        self._is_ours = kind in (OURS, OURS_WITHOUT_LOOK_UPS)
         config: dict[str, Any] = {}
-        if self._is_ours:
+        if kind in _OUR_KINDS:
             config = {
                 "inference:namespace": folder.name,
                 "inference:services": [{"file": str(self._services)}],
@@ -73,7 +71,7 @@ class Program:
         self._write_manifests()
 
     def _write_manifests(self) -> None:
-        if self._is_ours:
+        if self._kind in _OUR_KINDS:
             return
         objects = testing.run(
             lambda: deploy("bench", [self._services], namespace=self._folder.name, settings=self._settings)

@@ -22,7 +22,7 @@ from pulumi_inference.render.rendered import OWN, SET, Rendered
 # https://github.com/pulumi/pulumi-kubernetes/blob/v4.32.0/provider/pkg/await/await.go, Creation
 _TAKE_OVER = {"PULUMI_K8S_UPSERT_EXISTING_OBJECTS": "true", "PULUMI_K8S_ENABLE_PATCH_FORCE": "true"}
 _NEEDED_KEYS = ("upsertExistingObjects", "enablePatchForce", "enableServerSideApply")
-# A file backend does not write these in one step:
+# A file backend empties a state's metadata file before it writes it again:
 # https://github.com/google/go-cloud/blob/master/blob/fileblob/attrs.go, setAttrs
 _EMPTY_METADATA = "failed to load checkpoint: EOF"
 _MEND_EMPTY_METADATA = (
