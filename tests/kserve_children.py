@@ -5,9 +5,9 @@ import copy
 
 import yaml
 
+from pulumi_inference.cluster.client import ApiError, path_of
 from pulumi_inference.facts import kinds, labels, names, workloads
 from pulumi_inference.facts.kinds import Kind
-from pulumi_inference.live.client import ApiError, path_of
 from pulumi_inference.loading.finder import CONFIG, SERVICE
 from pulumi_inference.resources.certificate import self_signed
 from tests.samples import CHILDREN, KSERVE, documents

@@ -10,13 +10,13 @@ It makes no InferService, InstanceSet, PodGroup or autoscaler, so the set itself
 import sys
 import time
 
+from pulumi_inference.cluster.address import ClusterAddress, ClusterError
+from pulumi_inference.cluster.client import ApiError, Kube
+from pulumi_inference.cluster.kinds import STATEFUL_SET
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.motor import OPERATOR_PREFIX
 from pulumi_inference.facts.untyped import dig, mapping
-from pulumi_inference.live.address import ClusterAddress, ClusterError
-from pulumi_inference.live.client import ApiError, Kube
-from pulumi_inference.live.kinds import STATEFUL_SET
 
 _MANAGER = "infer-operator"
 _SET_LABEL, _ROLE_LABEL, _INDEX_LABEL = (

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from pulumi_inference.live.client import Kube
+from pulumi_inference.cluster.client import Kube
 from tools.sandbox import ROOT, Sandbox
 
 TARGET = ROOT / "components/pulumi_inference/spec/kubernetes_shapes.json"

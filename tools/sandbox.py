@@ -16,11 +16,11 @@ from pathlib import Path
 
 import yaml
 
+from pulumi_inference.cluster.address import ClusterAddress
+from pulumi_inference.cluster.client import Kube
+from pulumi_inference.cluster.kinds import CRD, GATEWAY, NODE
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.live.address import ClusterAddress
-from pulumi_inference.live.client import Kube
-from pulumi_inference.live.kinds import CRD, GATEWAY, NODE
 from pulumi_inference.resources.certificate import self_signed
 from tools import sandbox_objects, toolchain
 from tools.installs import ToolError, conda

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import yaml
 
+from pulumi_inference.cluster.kinds import GATEWAY
 from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Kind, Manifest
-from pulumi_inference.live.kinds import GATEWAY
 from pulumi_inference.spec.settings import GatewaySettings
 
 MISSING_REGISTRY = "missing.invalid"

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 from urllib.error import HTTPError
 
+from pulumi_inference.cluster.client import ApiError, Kube, path_of
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind, Manifest
-from pulumi_inference.live.client import ApiError, Kube, path_of
 from tools.installs import ToolError
 
 T = TypeVar("T")

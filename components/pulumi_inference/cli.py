@@ -50,8 +50,8 @@ def _schema(options: argparse.Namespace) -> int:
 
 
 def _ask_cluster(options: argparse.Namespace) -> int:
-    from pulumi_inference.live import commands
-    from pulumi_inference.live.address import ClusterError
+    from pulumi_inference.cluster import commands
+    from pulumi_inference.cluster.address import ClusterError
 
     # These commands can run for long, and a connection does make cycles.
     gc.enable()
@@ -78,7 +78,7 @@ def _new(options: argparse.Namespace) -> int:
 
 
 def _lock(options: argparse.Namespace) -> int:
-    from pulumi_inference.hub.lock import lock
+    from pulumi_inference.sizing.hub.lock import lock
 
     lock(Path("stacks"), options.stack, update=options.update)
     return FINE

@@ -3,8 +3,8 @@
 import shutil
 
 from pulumi_inference.adopt.cluster import managers_of
+from pulumi_inference.cluster.kinds import ENDPOINT_SLICE
 from pulumi_inference.facts import kinds, labels
-from pulumi_inference.live.kinds import ENDPOINT_SLICE
 from tests import kserve_children
 from tests.e2e.project import changes
 from tests.kserve_children import MANAGER, PARENT

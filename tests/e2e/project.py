@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from pulumi_inference.cluster.kinds import NODE, POD
 from pulumi_inference.facts import kinds
 from pulumi_inference.impact.assess import assess
 from pulumi_inference.impact.preview import read_preview
-from pulumi_inference.live.kinds import NODE, POD
 from tests.support import PROMETHEUS
 from tools import toolchain
 from tools.installs import conda

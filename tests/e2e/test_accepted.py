@@ -4,8 +4,8 @@ import contextlib
 
 import pytest
 
+from pulumi_inference.cluster.client import ApiError
 from pulumi_inference.facts import workloads
-from pulumi_inference.live.client import ApiError
 from tests import samples
 from tests.support import (
     PROMETHEUS,

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from pulumi_inference.adopt.server_defaults import as_written
+from pulumi_inference.cluster.kinds import NODE
 from pulumi_inference.facts import kinds
-from pulumi_inference.live.kinds import NODE
 from tests import kserve_children
 from tests.e2e.adoption import assert_adopts, model_pods, move_to_our_pods, objects, run_under_kserve
 from tests.e2e.project import Project, changes, cordoned

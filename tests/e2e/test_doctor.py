@@ -2,8 +2,8 @@
 
 import yaml
 
+from pulumi_inference.cluster.kinds import CRD
 from pulumi_inference.facts import kinds
-from pulumi_inference.live.kinds import CRD
 from tests.support import NEWEST, ROUTER, direct, errors, group, pod, service
 from tools import sandbox_objects
 from tools.sandbox import crd_folder

@@ -2,9 +2,9 @@
 
 import pytest
 
+from pulumi_inference.cluster.client import ApiError, path_of
+from pulumi_inference.cluster.kinds import NODE, POD
 from pulumi_inference.facts import kinds, labels
-from pulumi_inference.live.client import ApiError, path_of
-from pulumi_inference.live.kinds import NODE, POD
 from tests.e2e.project import cordoned
 from tests.support import NEWEST, TWO_PODS, group, pod, service
 from tools.watching import wait_for

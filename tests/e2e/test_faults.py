@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
+from pulumi_inference.cluster.kinds import CRD, POD
 from pulumi_inference.facts import kinds
-from pulumi_inference.live.kinds import CRD, POD
 from tests.e2e.project import messages
 from tests.support import ROUTER, TWO_PODS, hpa, render, service
 from tools import sandbox_objects, toolchain

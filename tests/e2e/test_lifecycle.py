@@ -1,8 +1,8 @@
 import subprocess
 
+from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import DEPLOYMENT, LWS, SERVICE_ACCOUNT
-from pulumi_inference.live.kinds import POD
 from tests.e2e.project import changes, messages
 from tests.support import ROOT, ROUTER, TWO_PODS, group, pod, service
 from tools.watching import current_version, history, wait_for

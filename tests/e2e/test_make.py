@@ -8,8 +8,8 @@ from functools import partial
 
 import psutil
 
+from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds
-from pulumi_inference.live.kinds import POD
 from tests.documentation import blocks
 from tests.e2e.project import cordoned
 from tests.support import ROOT

@@ -5,9 +5,9 @@ from urllib.parse import unquote
 
 import pytest
 
+from pulumi_inference.cluster.client import ApiError
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import DEPLOYMENT, HPA, LWS, SCALED_OBJECT, VARIANT_AUTOSCALING, Kind
-from pulumi_inference.live.client import ApiError
 from tests.e2e.servers import serving
 from tests.support import TWO_PODS, hpa, keda, render, service
 from tools.watching import current_version, history, wait_for

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 import pytest
 import yaml
 
+from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds
-from pulumi_inference.live.kinds import POD
 from tests.e2e.project import changes, cordoned
 from tests.support import NEWEST, ROOT, TWO_PODS, hpa, pod, service
 from tools.watching import wait_for

@@ -2,8 +2,8 @@
 
 import contextlib
 
-from pulumi_inference.live.client import ApiError
-from pulumi_inference.live.kinds import POD
+from pulumi_inference.cluster.client import ApiError
+from pulumi_inference.cluster.kinds import POD
 from tests.e2e.project import Project
 from tests.serving.gateway import Gateway, chat
 from tests.support import ROUTER, pod, service

@@ -1,6 +1,6 @@
 """Requests go on through an adoption and the later rollout, on a cluster with no free accelerator."""
 
-from pulumi_inference.live.kinds import NODE
+from pulumi_inference.cluster.kinds import NODE
 from tests import kserve_children
 from tests.e2e.adoption import model_pods, move_to_our_pods, run_under_kserve
 from tests.serving.project import SETTINGS, stand_in, stand_in_pod

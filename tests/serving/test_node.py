@@ -2,9 +2,9 @@
 
 import pytest
 
+from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind
-from pulumi_inference.live.kinds import POD
 from tools.serving import images
 from tools.watching import wait_for
 

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.defaults import PRE_STOP_SECONDS
-from pulumi_inference.live.kinds import POD
 from tests.serving.gateway import chat
 from tests.support import ROOT, ROUTER, pod, render, service
 from tools.serving.images import REAL_MODEL

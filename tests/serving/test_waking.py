@@ -2,8 +2,8 @@
 
 import pytest
 
+from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds
-from pulumi_inference.live.kinds import POD
 from tests.serving.project import stand_in, stand_in_pod
 from tests.support import direct
 from tools.serving.keda import stand_in as keda_stand_in

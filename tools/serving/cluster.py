@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from urllib3.exceptions import HTTPError
 
+from pulumi_inference.cluster.client import Kube
+from pulumi_inference.cluster.kinds import ENDPOINT_SLICE, POD
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind, Manifest
-from pulumi_inference.live.client import Kube
-from pulumi_inference.live.kinds import ENDPOINT_SLICE, POD
 from tools.watching import watch
 
 WATCHED = (POD, kinds.SERVICE, ENDPOINT_SLICE, kinds.HTTP_ROUTE, kinds.POOL)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar
 
+from pulumi_inference.cluster.client import MERGE_PATCH, ApiError, Kube
 from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Kind, Manifest
-from pulumi_inference.live.client import MERGE_PATCH, ApiError, Kube
 
 T = TypeVar("T")
 _SECONDS_FOR_A_STEP = 120

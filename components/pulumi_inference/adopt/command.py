@@ -12,8 +12,8 @@ from pulumi_inference.adopt.record import Record
 from pulumi_inference.adopt.report import plan_text
 from pulumi_inference.adopt.steps import steps_of
 from pulumi_inference.adopt.takeover import Takeover
+from pulumi_inference.cluster.commands import STACKS, address_of, cluster_of
 from pulumi_inference.facts import names
-from pulumi_inference.live.commands import STACKS, address_of, cluster_of
 from pulumi_inference.loading.adoptions import PODS_FILE, record_folder, records_folder
 from pulumi_inference.loading.inputs import load
 from pulumi_inference.loading.stack_file import read_stack

@@ -2,10 +2,10 @@
 
 from pulumi_inference.adopt.cluster import AdoptionError, Cluster, selector_text, wait_for
 from pulumi_inference.adopt.keeping import own_labels
+from pulumi_inference.cluster.kinds import POD, REPLICA_SET
+from pulumi_inference.cluster.rollout import DEPLOYMENT_REVISION, Progress
 from pulumi_inference.facts.kinds import Manifest, title
 from pulumi_inference.facts.untyped import dig
-from pulumi_inference.live.kinds import POD, REPLICA_SET
-from pulumi_inference.live.rollout import DEPLOYMENT_REVISION, Progress
 
 
 def _label_pods(cluster: Cluster, replica_set: Manifest, added: dict[str, str]) -> None:

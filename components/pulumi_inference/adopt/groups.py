@@ -7,11 +7,11 @@ https://github.com/kubernetes-sigs/lws/blob/v0.10.0/pkg/controllers/leaderworker
 
 from pulumi_inference.adopt.cluster import Cluster, wait_for
 from pulumi_inference.adopt.keeping import own_labels
+from pulumi_inference.cluster.kinds import POD, STATEFUL_SET
+from pulumi_inference.cluster.rollout import GROUP_REVISION, Progress
 from pulumi_inference.facts import labels, workloads
 from pulumi_inference.facts.kinds import Manifest, title
 from pulumi_inference.facts.untyped import dig
-from pulumi_inference.live.kinds import POD, STATEFUL_SET
-from pulumi_inference.live.rollout import GROUP_REVISION, Progress
 
 _STATEFUL_SET_REVISION = "controller-revision-hash"
 

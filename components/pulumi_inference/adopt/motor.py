@@ -7,11 +7,11 @@ from typing import Any
 
 from pulumi_inference.adopt.cluster import AdoptionError
 from pulumi_inference.adopt.found import Found
+from pulumi_inference.cluster.conditions import is_true
 from pulumi_inference.facts import kinds, motor
 from pulumi_inference.facts.kinds import Manifest, title
 from pulumi_inference.facts.motor import DEPLOY, OPTIONS
 from pulumi_inference.facts.untyped import dig, mapping
-from pulumi_inference.live.conditions import is_true
 from pulumi_inference.reading.errors import some_of
 from pulumi_inference.render.ascend.config_map import CONFIG_KEY, hook_bodies
 from pulumi_inference.render.rendered import Rendered

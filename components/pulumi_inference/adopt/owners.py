@@ -7,11 +7,11 @@ from typing import Any
 from pulumi_inference.adopt.cluster import AdoptionError, Cluster, retry_on_conflict, wait_for
 from pulumi_inference.adopt.found import KSERVE_GROUP
 from pulumi_inference.adopt.server_defaults import without_defaults
+from pulumi_inference.cluster.client import OWN_MANAGER
 from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Manifest, title
 from pulumi_inference.facts.untyped import dig, mapping
 from pulumi_inference.impact.causes import template_changes
-from pulumi_inference.live.client import OWN_MANAGER
 from pulumi_inference.reading.errors import some_of
 
 KSERVES_MANAGER = "manager"

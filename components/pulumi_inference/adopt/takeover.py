@@ -9,11 +9,11 @@ from pulumi_inference.adopt.cluster import Cluster, is_pulumis, managers_of
 from pulumi_inference.adopt.found import Found
 from pulumi_inference.adopt.keeping import kept_pods
 from pulumi_inference.adopt.record import Record
+from pulumi_inference.cluster.answers import with_facts
+from pulumi_inference.cluster.client import OWN_MANAGER, ApiError
 from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Manifest, title
 from pulumi_inference.facts.untyped import dig
-from pulumi_inference.live.answers import with_facts
-from pulumi_inference.live.client import OWN_MANAGER, ApiError
 from pulumi_inference.loading.adoptions import Adoption
 from pulumi_inference.loading.inputs import Inputs, load
 from pulumi_inference.plan import Plan, make_plan

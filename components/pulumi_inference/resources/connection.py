@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pulumi
 
+from pulumi_inference.cluster.address import ClusterAddress
 from pulumi_inference.facts import kinds, tokens
-from pulumi_inference.live.address import ClusterAddress
 from pulumi_inference.resources import sdk
 from pulumi_inference.resources.objects import from_engine
 
 if TYPE_CHECKING:
-    from pulumi_inference.live.client import Kube
+    from pulumi_inference.cluster.client import Kube
 
 T = TypeVar("T")
 _RENDER_ONLY = "render_yaml_to_directory"
@@ -29,7 +29,7 @@ def _threads() -> ThreadPoolExecutor:
 
 @cache
 def _connect(address: ClusterAddress) -> "Kube":
-    from pulumi_inference.live.client import Kube  # Slow to import, and a preview seldom needs it.
+    from pulumi_inference.cluster.client import Kube  # Slow to import, and a preview seldom needs it.
 
     kube = Kube(address)
     atexit.register(kube.close)

@@ -8,11 +8,11 @@ from typing import Any
 
 import pulumi
 
+from pulumi_inference.cluster import gateway
+from pulumi_inference.cluster.address import ClusterAddress, ClusterError
+from pulumi_inference.cluster.answers import with_facts
+from pulumi_inference.cluster.kinds import GATEWAY
 from pulumi_inference.facts import kinds, tokens
-from pulumi_inference.live import gateway
-from pulumi_inference.live.address import ClusterAddress, ClusterError
-from pulumi_inference.live.answers import with_facts
-from pulumi_inference.live.kinds import GATEWAY
 from pulumi_inference.plan import Plan, make_plan
 from pulumi_inference.render.rendered import Lookup, Rendered
 from pulumi_inference.resources import connection, sdk

@@ -12,10 +12,10 @@ from typing import Any
 
 import pulumi
 
+from pulumi_inference.cluster.address import ClusterError
 from pulumi_inference.facts import kinds, labels, motor
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.untyped import dig
-from pulumi_inference.live.address import ClusterError
 from pulumi_inference.render.ascend.boot_state import NO_REVISION, revision_of
 from pulumi_inference.render.ascend.config_map import CONFIG_KEY
 from pulumi_inference.render.ascend.mixing import obstacles_to_mixing
@@ -107,7 +107,7 @@ class RevisionRegistrar(ChildRegistrar):
         namespace = await pulumi.Output.from_input(self.placeholders.text(rendered.namespace)).future()
         if not (address and namespace):
             return False
-        from pulumi_inference.live.succession import config_of_serving_predecessor
+        from pulumi_inference.cluster.succession import config_of_serving_predecessor
 
         own = rendered.of_kind(kinds.INFER_SERVICE_SET)[0]
         try:
@@ -162,7 +162,7 @@ class RevisionRegistrar(ChildRegistrar):
     async def _settle(self, service: KubernetesObject, *, pauses: bool) -> None:
         metadata: Manifest = await service.metadata.future() or {}
         if dig(metadata, "ownerReferences") and (address := await connection.address_for(self.owner)):
-            from pulumi_inference.live.succession import take_from_operator
+            from pulumi_inference.cluster.succession import take_from_operator
 
             take = partial(take_from_operator, namespace=metadata["namespace"], name=metadata["name"])
             try:

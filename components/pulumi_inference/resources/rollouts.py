@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 import pulumi
 
 from pulumi_inference.checks.api import COUNT_LOST
+from pulumi_inference.cluster.address import ClusterAddress, ClusterError
 from pulumi_inference.facts import defaults, kinds, labels, tags
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.untyped import dig
-from pulumi_inference.live.address import ClusterAddress, ClusterError
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.resources import connection
 from pulumi_inference.resources.lifecycle import set_seconds, update_seconds
 from pulumi_inference.resources.objects import KubernetesObject
 
 if TYPE_CHECKING:
-    from pulumi_inference.live.client import Kube
-    from pulumi_inference.live.succession import SetFollower
-    from pulumi_inference.live.waiting import DownloadFollower, Follower, Report
+    from pulumi_inference.cluster.client import Kube
+    from pulumi_inference.cluster.succession import SetFollower
+    from pulumi_inference.cluster.waiting import DownloadFollower, Follower, Report
 
     AnyFollower = DownloadFollower | Follower | SetFollower
 
@@ -59,8 +59,8 @@ class RolloutWait:
             await self._follow(address, metadata)
 
     def _new_follower(self) -> "AnyFollower":
-        from pulumi_inference.live.succession import SetFollower
-        from pulumi_inference.live.waiting import DownloadFollower, Follower
+        from pulumi_inference.cluster.succession import SetFollower
+        from pulumi_inference.cluster.waiting import DownloadFollower, Follower
 
         if self._is_download:
             return DownloadFollower(self._rendered)

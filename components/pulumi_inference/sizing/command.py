@@ -8,10 +8,10 @@ from pathlib import Path
 import yaml
 
 from pulumi_inference.facts.quantities import GIB
-from pulumi_inference.hub.files import other_copies
 from pulumi_inference.reading.errors import InvalidInputError, LocatedError, not_one_of, printable, shown
 from pulumi_inference.reading.files import read_mapping
 from pulumi_inference.sizing.document import CPU_REQUESTS, cpu_cache_bytes
+from pulumi_inference.sizing.hub.files import other_copies
 from pulumi_inference.sizing.layouts import MOST_NODES
 from pulumi_inference.sizing.products import CPU, PRODUCTS, Product, product_named
 from pulumi_inference.sizing.search import Candidate, candidates, settings_for
@@ -26,7 +26,7 @@ def _refusal(where: str, message: str) -> InvalidInputError:
 
 
 def _from_hub(options: argparse.Namespace, product: Product) -> Wish:
-    from pulumi_inference.hub.client import HubError, describe
+    from pulumi_inference.sizing.hub.client import HubError, describe
 
     try:
         facts, sizes, needs_token = describe(options.uri)

@@ -4,8 +4,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from pulumi_inference.cluster.client import ApiError
 from pulumi_inference.facts import kinds
-from pulumi_inference.live.client import ApiError
 from tests.serving.project import stand_in, stand_in_pod
 from tests.serving.traffic import TOKEN_SECONDS, Traffic
 from tests.support import direct, hpa

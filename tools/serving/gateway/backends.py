@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.live.kinds import POD
 from tools.serving.cluster import Endpoint, Objects, has_labels
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import yaml
 
+from pulumi_inference.cluster.client import Kube
+from pulumi_inference.cluster.conditions import is_true
+from pulumi_inference.cluster.kinds import CRD
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind, Manifest
-from pulumi_inference.live.client import Kube
-from pulumi_inference.live.conditions import is_true
-from pulumi_inference.live.kinds import CRD
 from pulumi_inference.resources.certificate import self_signed
 from tools.serving.add_ons import AddOns
 from tools.serving.keda.build import keda

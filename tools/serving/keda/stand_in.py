@@ -8,9 +8,9 @@ import sys
 import time
 from pathlib import Path
 
+from pulumi_inference.cluster.client import Kube
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.live.client import Kube
 from tools.installs import say
 from tools.sandbox import Sandbox
 from tools.serving.prometheus import query

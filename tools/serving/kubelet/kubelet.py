@@ -3,8 +3,8 @@
 import asyncio
 import shutil
 
+from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.live.kinds import POD
 from tools.serving.cluster import Cluster
 from tools.serving.files import NodeFiles
 from tools.serving.kubelet.pod import Deletion, Pod

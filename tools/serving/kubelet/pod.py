@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from pulumi_inference.cluster.client import Kube
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.live.client import Kube
 from tools.installs import ToolError
 from tools.serving.files import NodeFiles
 from tools.serving.kubelet import status

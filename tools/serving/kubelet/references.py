@@ -3,9 +3,9 @@
 import base64
 import re
 
+from pulumi_inference.cluster.client import Kube
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind, Manifest
-from pulumi_inference.live.client import Kube
 from tools.serving.kubelet.errors import CannotStartError, unsupported
 from tools.serving.network import NODE_ADDRESS
 

@@ -5,9 +5,9 @@ import logging
 from collections.abc import Callable
 from functools import partial
 
+from pulumi_inference.cluster.client import ApiError, Kube
+from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.live.client import ApiError, Kube
-from pulumi_inference.live.kinds import POD
 from tools.serving.kubelet.status import now
 
 

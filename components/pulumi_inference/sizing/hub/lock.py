@@ -5,12 +5,12 @@ from pathlib import Path
 
 import yaml
 
-from pulumi_inference.hub.client import HubError, describe
 from pulumi_inference.loading.inputs import load
 from pulumi_inference.loading.lock import lock_path
 from pulumi_inference.loading.services import Service
 from pulumi_inference.loading.stack_file import read_stack
 from pulumi_inference.reading.errors import FieldError, InvalidInputError, LocatedError, printable, shown
+from pulumi_inference.sizing.hub.client import HubError, describe
 from pulumi_inference.spec.lock import Lock, LockedModel
 
 _HEADER = "# Written by `pulumi-inference lock`. Commit it with the stack.\n"

@@ -8,9 +8,9 @@ from huggingface_hub import HfApi, RepoFile, errors
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from pulumi_inference.facts import sources
-from pulumi_inference.hub.files import loaded_bytes
 from pulumi_inference.reading.errors import LocatedError, without_credentials
 from pulumi_inference.reading.files import read_mapping
+from pulumi_inference.sizing.hub.files import loaded_bytes
 from pulumi_inference.spec.lock import LockedModel
 
 _CONFIG = "config.json"

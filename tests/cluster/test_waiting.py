@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pulumi_inference.live.rollout import diagnose
-from pulumi_inference.live.waiting import Follower
-from tests.live.support import Cluster, crashed, event, live_pod, running, waiting
+from pulumi_inference.cluster.rollout import diagnose
+from pulumi_inference.cluster.waiting import Follower
+from tests.cluster.support import Cluster, crashed, event, live_pod, running, waiting
 from tests.support import NEWEST, TWO_PODS, plan, service
 
 REVISION = {"deployment.kubernetes.io/revision": "2"}

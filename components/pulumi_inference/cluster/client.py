@@ -11,8 +11,8 @@ from kubernetes.client import ApiClient, Configuration
 from kubernetes.client.exceptions import ApiException
 from kubernetes.config import ConfigException, kube_config, load_incluster_config
 
+from pulumi_inference.cluster.address import ClusterAddress, ClusterError
 from pulumi_inference.facts.kinds import KINDS, SECRET, Kind, Manifest
-from pulumi_inference.live.address import ClusterAddress, ClusterError
 
 MERGE_PATCH, JSON_PATCH = "application/merge-patch+json", "application/json-patch+json"
 OWN_MANAGER = "pulumi-inference"

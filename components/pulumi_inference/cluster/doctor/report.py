@@ -6,16 +6,16 @@ from typing import Any
 
 import yaml
 
+from pulumi_inference.cluster import gateway
+from pulumi_inference.cluster.client import ApiError, Kube
+from pulumi_inference.cluster.doctor.kinds import examine_kinds
+from pulumi_inference.cluster.doctor.nodes import examine_accelerators, node_pools
+from pulumi_inference.cluster.doctor.references import examine_gateways, examine_references
+from pulumi_inference.cluster.doctor.rights import examine_rights
+from pulumi_inference.cluster.doctor.verdict import Verdict, warning
+from pulumi_inference.cluster.kinds import GATEWAY
 from pulumi_inference.facts.kinds import CLAIM
 from pulumi_inference.facts.untyped import dig
-from pulumi_inference.live import gateway
-from pulumi_inference.live.client import ApiError, Kube
-from pulumi_inference.live.doctor.kinds import examine_kinds
-from pulumi_inference.live.doctor.nodes import examine_accelerators, node_pools
-from pulumi_inference.live.doctor.references import examine_gateways, examine_references
-from pulumi_inference.live.doctor.rights import examine_rights
-from pulumi_inference.live.doctor.verdict import Verdict, warning
-from pulumi_inference.live.kinds import GATEWAY
 from pulumi_inference.plan import Plan
 from pulumi_inference.reading.errors import printable
 from pulumi_inference.render.context import drop_empty

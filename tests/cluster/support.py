@@ -1,6 +1,6 @@
 """A stand-in for the cluster, for states that the sandbox cannot produce."""
 
-from pulumi_inference.live.client import ApiError
+from pulumi_inference.cluster.client import ApiError
 
 
 class Cluster:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from pulumi_inference.live.address import ClusterError
-from pulumi_inference.live.client import Kube
-from pulumi_inference.live.health import Health, Part, health_of
+from pulumi_inference.cluster.address import ClusterError
+from pulumi_inference.cluster.client import Kube
+from pulumi_inference.cluster.health import Health, Part, health_of
 from pulumi_inference.reading.errors import printable
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.settings import Settings

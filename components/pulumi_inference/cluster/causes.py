@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from pulumi_inference.cluster.address import ClusterError
+from pulumi_inference.cluster.client import Kube, path_of
+from pulumi_inference.cluster.conditions import condition, is_false, is_true
+from pulumi_inference.cluster.kinds import EVENT, POD
 from pulumi_inference.facts import defaults, labels
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.motor import OPERATOR_PREFIX
 from pulumi_inference.facts.untyped import dig, mapping, mappings
-from pulumi_inference.live.address import ClusterError
-from pulumi_inference.live.client import Kube, path_of
-from pulumi_inference.live.conditions import condition, is_false, is_true
-from pulumi_inference.live.kinds import EVENT, POD
 from pulumi_inference.reading.errors import printable, some_of, without_credentials
 
 CRASHES_BEFORE_GIVING_UP = 3

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from pulumi_inference.cluster.client import Kube
+from pulumi_inference.cluster.doctor.kinds import manifests_by_kind
+from pulumi_inference.cluster.doctor.verdict import Verdict, error, fine, warning
+from pulumi_inference.cluster.kinds import EVENT, POD, REPLICA_SET, STATEFUL_SET
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind
-from pulumi_inference.live.client import Kube
-from pulumi_inference.live.doctor.kinds import manifests_by_kind
-from pulumi_inference.live.doctor.verdict import Verdict, error, fine, warning
-from pulumi_inference.live.kinds import EVENT, POD, REPLICA_SET, STATEFUL_SET
 from pulumi_inference.plan import Plan
 
 _TO_KEEP = ("get", "list", "watch", "create", "patch")

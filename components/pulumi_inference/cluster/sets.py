@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from pulumi_inference.cluster.client import Kube
+from pulumi_inference.cluster.conditions import is_true
+from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds, labels, motor
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.untyped import dig, mapping
-from pulumi_inference.live.client import Kube
-from pulumi_inference.live.conditions import is_true
-from pulumi_inference.live.kinds import POD
 
 
 class Instance(NamedTuple):

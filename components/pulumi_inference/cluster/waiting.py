@@ -4,16 +4,16 @@ import time
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from pulumi_inference.cluster import downloads, hand_over
+from pulumi_inference.cluster.causes import CRASHES_BEFORE_GIVING_UP, Cause, joined
+from pulumi_inference.cluster.client import Kube
+from pulumi_inference.cluster.conditions import is_true
+from pulumi_inference.cluster.health import State, roles_of_set
+from pulumi_inference.cluster.kinds import POD
+from pulumi_inference.cluster.rollout import Progress, diagnose
 from pulumi_inference.facts import kinds, labels, names, workloads
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.untyped import dig
-from pulumi_inference.live import downloads, hand_over
-from pulumi_inference.live.causes import CRASHES_BEFORE_GIVING_UP, Cause, joined
-from pulumi_inference.live.client import Kube
-from pulumi_inference.live.conditions import is_true
-from pulumi_inference.live.health import State, roles_of_set
-from pulumi_inference.live.kinds import POD
-from pulumi_inference.live.rollout import Progress, diagnose
 from pulumi_inference.render.model_server import ModelServer
 from pulumi_inference.render.rendered import Rendered
 

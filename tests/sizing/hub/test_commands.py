@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 from pulumi_inference.facts.quantities import GIB
-from pulumi_inference.hub.files import loaded_bytes, other_copies
-from tests.hub.server import TOKEN, hub
+from pulumi_inference.sizing.hub.files import loaded_bytes, other_copies
+from tests.sizing.hub.server import TOKEN, hub
 from tests.support import ROOT, adapters, pod, service
 
 QWEN = json.loads((ROOT / "stacks" / "models" / "qwen3-32b.json").read_text())

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pulumi_inference.cluster import gateway
+from pulumi_inference.cluster.client import ApiError, Kube
+from pulumi_inference.cluster.conditions import condition, is_false, is_true
+from pulumi_inference.cluster.doctor.verdict import Verdict, error, fine, warning
+from pulumi_inference.cluster.kinds import DEVICE_CLASS, GATEWAY
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import CLAIM, Kind, Manifest
 from pulumi_inference.facts.untyped import dig, mapping, mappings
-from pulumi_inference.live import gateway
-from pulumi_inference.live.client import ApiError, Kube
-from pulumi_inference.live.conditions import condition, is_false, is_true
-from pulumi_inference.live.doctor.verdict import Verdict, error, fine, warning
-from pulumi_inference.live.kinds import DEVICE_CLASS, GATEWAY
 from pulumi_inference.plan import Plan
 from pulumi_inference.reading.errors import some_of
 from pulumi_inference.reading.placeholders import is_pending

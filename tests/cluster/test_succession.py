@@ -2,9 +2,9 @@
 
 import pytest
 
-from pulumi_inference.live.sets import Instance
-from pulumi_inference.live.succession import count_that_keeps
-from tests.live.support import Cluster, crashed, live_pod, running
+from pulumi_inference.cluster.sets import Instance
+from pulumi_inference.cluster.succession import count_that_keeps
+from tests.cluster.support import Cluster, crashed, live_pod, running
 
 PODS = {
     "R": live_pod(running()),

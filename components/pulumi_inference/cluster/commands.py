@@ -6,10 +6,10 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from pulumi_inference.live import status
-from pulumi_inference.live.address import ClusterAddress, ClusterError
-from pulumi_inference.live.client import Kube
-from pulumi_inference.live.doctor.report import print_report
+from pulumi_inference.cluster import status
+from pulumi_inference.cluster.address import ClusterAddress, ClusterError
+from pulumi_inference.cluster.client import Kube
+from pulumi_inference.cluster.doctor.report import print_report
 from pulumi_inference.loading.inputs import load
 from pulumi_inference.loading.stack_file import is_secure, read_config, read_stack, stack_path
 from pulumi_inference.plan import Plan, make_plan

@@ -1,10 +1,10 @@
 """How far the Job is that fills the cache of weights."""
 
+from pulumi_inference.cluster.causes import Cause, causes_of, events_of, joined
+from pulumi_inference.cluster.client import Kube
+from pulumi_inference.cluster.conditions import condition, is_true
+from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.live.causes import Cause, causes_of, events_of, joined
-from pulumi_inference.live.client import Kube
-from pulumi_inference.live.conditions import condition, is_true
-from pulumi_inference.live.kinds import POD
 
 _SECONDS_FOR_A_REFUSAL = 300
 

@@ -2,17 +2,17 @@
 
 import json
 
+from pulumi_inference.cluster import hand_over, sets
+from pulumi_inference.cluster.causes import causes_of
+from pulumi_inference.cluster.client import Kube
+from pulumi_inference.cluster.conditions import is_true
+from pulumi_inference.cluster.kinds import POD
+from pulumi_inference.cluster.sets import Instance
+from pulumi_inference.cluster.waiting import Patience, Report, report_on_set
 from pulumi_inference.facts import kinds, labels, motor
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.motor import Rollout
 from pulumi_inference.facts.untyped import dig, mapping
-from pulumi_inference.live import hand_over, sets
-from pulumi_inference.live.causes import causes_of
-from pulumi_inference.live.client import Kube
-from pulumi_inference.live.conditions import is_true
-from pulumi_inference.live.kinds import POD
-from pulumi_inference.live.sets import Instance
-from pulumi_inference.live.waiting import Patience, Report, report_on_set
 from pulumi_inference.render.ascend.config_map import CONFIG_KEY
 from pulumi_inference.render.rendered import Rendered
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pulumi_inference.cluster.client import Kube, group_path
+from pulumi_inference.cluster.doctor.verdict import Verdict, error, fine, warning
+from pulumi_inference.cluster.kinds import CRD
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind, Manifest
 from pulumi_inference.facts.untyped import dig, mapping, mappings, named
-from pulumi_inference.live.client import Kube, group_path
-from pulumi_inference.live.doctor.verdict import Verdict, error, fine, warning
-from pulumi_inference.live.kinds import CRD
 from pulumi_inference.plan import Plan
 from pulumi_inference.reading.errors import some_of
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from pulumi_inference.live.causes import causes_of, joined
-from tests.live.support import Cluster, crashed, event, live_pod, running, waiting
+from pulumi_inference.cluster.causes import causes_of, joined
+from tests.cluster.support import Cluster, crashed, event, live_pod, running, waiting
 
 NO_GPU = "0/3 nodes are available: 3 Insufficient nvidia.com/gpu."
 

@@ -5,10 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from pulumi_inference.facts import kinds, labels
-from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.facts.untyped import dig, mapping
-from pulumi_inference.live.causes import (
+from pulumi_inference.cluster.causes import (
     CRASHES_BEFORE_GIVING_UP,
     Cause,
     causes_of,
@@ -16,9 +13,12 @@ from pulumi_inference.live.causes import (
     joined,
     time_of,
 )
-from pulumi_inference.live.client import Kube
-from pulumi_inference.live.conditions import condition, is_false, is_true
-from pulumi_inference.live.kinds import POD, REPLICA_SET, STATEFUL_SET
+from pulumi_inference.cluster.client import Kube
+from pulumi_inference.cluster.conditions import condition, is_false, is_true
+from pulumi_inference.cluster.kinds import POD, REPLICA_SET, STATEFUL_SET
+from pulumi_inference.facts import kinds, labels
+from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.facts.untyped import dig, mapping
 
 DEPLOYMENT_REVISION = "deployment.kubernetes.io/revision"
 GROUP_REVISION = f"{labels.LWS_PREFIX}/template-revision-hash"

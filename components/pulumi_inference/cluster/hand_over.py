@@ -1,10 +1,10 @@
 """The writes that a change needs beside Pulumi's own. Each does nothing the second time."""
 
+from pulumi_inference.cluster.client import JSON_PATCH, Kube
 from pulumi_inference.facts import kinds, labels, names
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.names import WorkloadSlot
 from pulumi_inference.facts.untyped import dig, mapping
-from pulumi_inference.live.client import JSON_PATCH, Kube
 
 
 def _place(manifest: Manifest) -> tuple[kinds.Kind, str, str]:

@@ -3,7 +3,7 @@
 import pytest
 
 from pulumi_inference import deploy, testing
-from pulumi_inference.live.gateway import Entrance, origin_at
+from pulumi_inference.cluster.gateway import Entrance, origin_at
 from tests.support import NEWEST, ROUTER, service
 
 ORIGIN = "https://llm.example.com"
