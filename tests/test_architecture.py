@@ -20,7 +20,6 @@ LAYERS = [
     "render",
     "checks",
     "plan",
-    "commands",
     "impact",
     "sizing",
     "cluster",

@@ -1,7 +1,5 @@
 """Pulumi's private API, as far as `resources/sdk.py` uses it. A new SDK that moves any of it fails here."""
 
-import asyncio
-
 import pulumi
 from pulumi_kubernetes.core.v1 import ContainerArgs
 
@@ -40,25 +38,3 @@ def test_a_secret_is_recognised_and_the_next_program_starts_afresh():
     first = testing.run(lambda: pulumi.export("word", pulumi.Output.secret("swordfish")))
     assert first.outputs == {"word": testing.Secret("swordfish")}
     assert testing.run(lambda: None).outputs == {}
-
-
-def test_waiting_for_registrations_first_spares_the_rounds_through_open_outputs(monkeypatch):
-    waits, real_wait = [], asyncio.wait
-
-    def counted_wait(tasks, **options):
-        waits.append(len(tasks))
-        return real_wait(tasks, **options)
-
-    def outputs_gone_through(after_registering):
-        def program():
-            for index in range(50):
-                pulumi.CustomResource("test:index:Thing", f"thing-{index}", {"size": index})
-            after_registering()
-
-        waits.clear()
-        assert len(testing.run(program).resources) == 50
-        return sum(waits)
-
-    monkeypatch.setattr(asyncio, "wait", counted_wait)
-    assert outputs_gone_through(lambda: None) > 100
-    assert outputs_gone_through(sdk.wait_for_registrations_first) < 10

@@ -91,7 +91,7 @@ def test_what_cannot_be_sized_gets_a_reason(new, config, accelerator, options, m
 
 
 def test_an_unknown_architecture_is_called_a_guess(new):
-    assert "'novel' is new to us" in new(QWEN | {"model_type": "novel"}, "H100")[1]
+    assert "'novel' is an unknown model type" in new(QWEN | {"model_type": "novel"}, "H100")[1]
 
 
 def test_a_uri_stays_text(new):

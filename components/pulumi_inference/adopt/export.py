@@ -10,36 +10,37 @@ import yaml
 from pulumi_inference.adopt import motor
 from pulumi_inference.adopt.found import Found
 from pulumi_inference.adopt.record import documents_of, write
-from pulumi_inference.cluster.commands import STACKS
 from pulumi_inference.facts.untyped import dig
 from pulumi_inference.loading.inputs import Inputs, from_argument
 from pulumi_inference.loading.stack_file import stack_path
 
 
-def _files_and_items(key: str, found: Found) -> tuple[dict[Path, str], list[Any]]:
+def _files_and_items(key: str, found: Found, folder: Path) -> tuple[dict[Path, str], list[Any]]:
     """Returns the files, the one to list first, and the same as items of `inference:services`."""
     name = key.replace("/", ".")
     if found.parent:
         text = documents_of(found)
-        return {STACKS / "services" / f"{name}.yaml": text}, list(yaml.safe_load_all(text))
-    files = {STACKS / "services" / name / file: text for file, text in motor.files_of(found).items()}
+        return {folder / "services" / f"{name}.yaml": text}, list(yaml.safe_load_all(text))
+    files = {folder / "services" / name / file: text for file, text in motor.files_of(found).items()}
     config, env = map(json.loads, files.values())
     return files, [{"document": config, "env": env}]
 
 
 def _next_step(stack: str, main: Path, inputs: Inputs) -> str:
-    listed = [STACKS / file for item in inputs.services if isinstance(file := dig(item.value, "file"), str)]
+    listed = [
+        inputs.folder / file for item in inputs.services if isinstance(file := dig(item.value, "file"), str)
+    ]
     if any(folder in main.parents for folder in listed):
         return "The stack reads that folder. Run this command again before any pulumi up."
     return (
-        f"Add this line under inference:services in {stack_path(STACKS, stack)}, and run this command again:"
-        f"\n\n    - file: {main.relative_to(STACKS)}"
+        f"Add this line under inference:services in {stack_path(inputs.folder, stack)}, "
+        f"and run this command again:\n\n    - file: {main.relative_to(inputs.folder)}"
     )
 
 
 def export(options: argparse.Namespace, found: Found, inputs: Inputs) -> Inputs:
     """Writes the files, and says how to list them. Returns the stack as if it did."""
-    files, items = _files_and_items(options.service, found)
+    files, items = _files_and_items(options.service, found, inputs.folder)
     main = next(iter(files))
     if main.exists():
         outcome = f"{main} exists, and stays as it is"
@@ -51,5 +52,5 @@ def export(options: argparse.Namespace, found: Found, inputs: Inputs) -> Inputs:
             write(file, text)
     print(f"The stack does not list {options.service}. {outcome}.")
     print(_next_step(options.stack, main, inputs), end="\n\n")
-    items = [{"file": str(main.relative_to(STACKS))}] if main.exists() else items
+    items = [{"file": str(main.relative_to(inputs.folder))}] if main.exists() else items
     return inputs._replace(services=[*inputs.services, *(from_argument(item, str(main)) for item in items)])

@@ -14,7 +14,7 @@ from pulumi_inference.loading.services import KServeService, RouteGroup, Service
 from pulumi_inference.plan import Plan, make_plan
 from pulumi_inference.reading.errors import InvalidInputError
 from pulumi_inference.render.rendered import Child, Lookup, Rendered
-from pulumi_inference.resources import lookups, sdk
+from pulumi_inference.resources import lookups
 from pulumi_inference.resources.children import POD_OWNERS, ChildRegistrar
 from pulumi_inference.resources.diagnostics import report
 from pulumi_inference.resources.late_checks import with_late_findings
@@ -23,10 +23,6 @@ from pulumi_inference.resources.parts import Parent
 from pulumi_inference.resources.placeholders import OutputPlaceholders
 from pulumi_inference.resources.preview_warnings import warn_from_answers
 from pulumi_inference.resources.revisions import RevisionRegistrar
-
-_PREVIEWED_AT_ONCE = 8
-_LONGEST_WAIT_FOR_A_TURN_SECONDS = 30
-"""A user's transform may have made an earlier service depend on a later one."""
 
 
 def token_of(service: Service) -> str:
@@ -41,6 +37,10 @@ def _as_list(depends_on: Any) -> list[Any]:
 
 def _is_group_route(child: Child, service: Service) -> bool:
     return child.manifest["kind"] == kinds.HTTP_ROUTE.kind and service.route_group is not None
+
+
+async def _after_lookups(final_plan: asyncio.Future[Plan], index: int) -> Rendered:
+    return (await final_plan).services[index]
 
 
 class ServiceRegistrar:
@@ -92,7 +92,7 @@ class ServiceRegistrar:
             self._needed_in[service.namespace] = [*self._depends_on, *self._new_namespace(service, owner)]
         after_lookups = None
         if (final_plan := self._final_plan) and rendered.children:
-            after_lookups = asyncio.ensure_future(self._in_its_turn(final_plan, index))
+            after_lookups = asyncio.ensure_future(_after_lookups(final_plan, index))
         depends_on = self._needed_in[service.namespace]
         name, prefix = self.name_of(service), self._namespace_prefix
         downloads = self._downloads_in.setdefault(service.namespace, {})
@@ -116,9 +116,6 @@ class ServiceRegistrar:
         # The program does not end before an Output has resolved.
         warnings: Any = warn_from_answers(self._added, self._final_plan)
         pulumi.Output.from_input(warnings)
-        # Not in an update, which must end as soon as the wait for any rollout fails.
-        if pulumi.runtime.is_dry_run():
-            sdk.wait_for_registrations_first()
 
     def _make_plan(self) -> Plan:
         take, inputs = self._placeholders.take, self._inputs
@@ -183,19 +180,6 @@ class ServiceRegistrar:
             for children, rendered in zip(self._added, plan.services, strict=True):
                 children.register_additions(rendered)
         return plan
-
-    async def _in_its_turn(self, final_plan: asyncio.Future[Plan], index: int) -> Rendered:
-        """Returns a service as rendered after the look-ups. A preview takes a few services at a time.
-
-        Else all small objects would come first, held back by the provider's limit on requests, and then
-        all workloads, held back by their size. Mixed, each fills the other's pauses.
-        """
-        plan = await final_plan
-        if pulumi.runtime.is_dry_run() and index >= _PREVIEWED_AT_ONCE:
-            earlier = self._added[index - _PREVIEWED_AT_ONCE].awaited
-            previewed = asyncio.gather(*(one.urn.future() for one in earlier), return_exceptions=True)
-            await asyncio.wait([previewed], timeout=_LONGEST_WAIT_FOR_A_TURN_SECONDS)
-        return plan.services[index]
 
     def _register_group_routes(self) -> None:
         """A group's routes wait for all its members, so that none gets its weight before it is ready."""

@@ -1,6 +1,5 @@
 """Every use of what Pulumi's Python SDK keeps private. A test notices when any of it moves."""
 
-import asyncio
 from typing import Any
 
 import pulumi
@@ -56,13 +55,3 @@ async def end_program() -> None:
 def is_mocked() -> bool:
     """Tells whether the program runs under Pulumi's mocks, where it must leave every cluster alone."""
     return type(settings.get_engine()).__name__ == "MockEngine"
-
-
-def wait_for_registrations_first() -> None:
-    """Spares the program's end a wait whose time grows with the square of the resources.
-
-    With no registration under way, the SDK goes through all open Outputs each time that one resolves.
-    https://github.com/pulumi/pulumi/blob/v3.272.0/sdk/python/lib/pulumi/runtime/stack.py, wait_for_rpcs
-    """
-    # Ours have only been scheduled. They start during this one turn of the loop.
-    settings.SETTINGS.rpc_manager.rpcs.append(asyncio.ensure_future(asyncio.sleep(0)))

@@ -1,6 +1,5 @@
 """The Pulumi program: a stack's three keys become components, and their outputs the stack's."""
 
-import gc
 import json
 import os
 import re
@@ -27,7 +26,6 @@ from pulumi_inference.resources.infer_service_set import InferServiceSet
 from pulumi_inference.resources.service import LLMInferenceService
 from pulumi_inference.resources.several import deploy_inputs
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 _DATE = re.compile(r"([0-9]{4})-0?([0-9]{1,2})-0?([0-9]{1,2})(?![0-9])")
 
 
@@ -93,8 +91,6 @@ def deploy_stack(
     :param folder: Holds the stack files, and is what their paths are relative to.
     :param opts: For every service. With a provider among them, the stack needs no `kubernetes:context`.
     """
-    # Nearly all that a run allocates lives to its end, so Python's frequent searches for garbage find little.
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     file = stack_path(Path(folder), pulumi.get_stack())
     problems: list[LocatedError] = []
     project = pulumi.get_project()

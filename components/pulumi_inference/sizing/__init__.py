@@ -1,1 +1,1 @@
-"""The command `new`: from a model and an accelerator to a service that fits."""
+"""From a model and an accelerator to a service that fits."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-MOST_NODES = 16
+MAX_NODES = 16
 # vLLM splits the padded vocabulary too, and only these sizes are sure to divide it.
 _TENSOR_SIZES = (1, 2, 4, 8, 16, 32, 64)
 
@@ -63,5 +63,5 @@ def layouts(per_node: int, *, has_experts: bool) -> Iterator[Layout]:
     """Yields them from the fewest accelerators up, and among equals the better one first."""
     for tensor in (tensor for tensor in _TENSOR_SIZES if tensor <= per_node):
         yield from _in_one_pod(tensor, per_node, has_experts=has_experts)
-    for nodes in range(2, MOST_NODES + 1):
+    for nodes in range(2, MAX_NODES + 1):
         yield from _on_whole_nodes(nodes, per_node, has_experts=has_experts)

@@ -50,10 +50,10 @@ PRODUCTS = (
 )
 
 
-def _folded(name: str) -> str:
+def _normalized(name: str) -> str:
     return re.sub(r"^(nvidia|amd|ascend)|[^a-z0-9]", "", name.lower())
 
 
 def product_named(name: str) -> Product | None:
-    """Case, punctuation and the maker's name do not matter."""
-    return next((product for product in PRODUCTS if _folded(product.name) == _folded(name)), None)
+    """Case, punctuation and the vendor's name do not matter."""
+    return next((product for product in PRODUCTS if _normalized(product.name) == _normalized(name)), None)

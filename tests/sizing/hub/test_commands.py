@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from pulumi_inference.facts.quantities import GIB
-from pulumi_inference.sizing.hub.files import loaded_bytes, other_copies
+from pulumi_inference.sizing.hub.files import ignore_patterns, loaded_bytes
 from tests.sizing.hub.server import TOKEN, hub
 from tests.support import ROOT, adapters, pod, service
 
@@ -112,4 +112,4 @@ def test_lock_keeps_a_revision_until_it_is_asked_to_move_and_check_stays_offline
     ],
 )
 def test_only_one_copy_of_the_weights_counts(files, config, loaded, left_out):
-    assert (loaded_bytes(files, config), other_copies(files)) == (loaded, left_out)
+    assert (loaded_bytes(files, config), ignore_patterns(files)) == (loaded, left_out)

@@ -1,1 +1,1 @@
-"""What the Hugging Face hub says about a model, and the command that stores it."""
+"""A model's config and file sizes, from the Hugging Face hub."""

@@ -14,11 +14,11 @@ from pulumi_inference.sizing.hub.files import loaded_bytes
 from pulumi_inference.spec.lock import LockedModel
 
 _CONFIG = "config.json"
-_LONGEST_LIST = 256
+_MAX_ITEMS = 256
 
 
 class HubError(Exception):
-    """The hub did not tell. The message says why, and what to do."""
+    """A request to the hub failed. The message says why, and what to do."""
 
 
 class HubModel(NamedTuple):
@@ -29,12 +29,12 @@ class HubModel(NamedTuple):
     needs_token: bool
 
 
-def _figures(config: dict[str, Any]) -> dict[str, Any]:
-    """Leaves out the bulk that no check reads, such as the modules that a quantisation skips."""
+def _trimmed(config: dict[str, Any]) -> dict[str, Any]:
+    """Removes the large values that no check reads, such as the modules that a quantisation skips."""
     return {
-        key: _figures(value) if isinstance(value, dict) else value
+        key: _trimmed(value) if isinstance(value, dict) else value
         for key, value in config.items()
-        if not (isinstance(value, list | dict) and len(value) > _LONGEST_LIST)
+        if not (isinstance(value, list | dict) and len(value) > _MAX_ITEMS)
         and key not in ("id2label", "label2id", "ignore", "modules_to_not_convert", "task_specific_params")
     }
 
@@ -46,7 +46,7 @@ def _read_config(api: HfApi, repository: str, revision: str) -> dict[str, Any]:
         config = read_mapping(Path(file), problems).value
     if problems:
         raise HubError(f"its {_CONFIG} cannot be read: {problems[0].message}")
-    return _figures(config)
+    return _trimmed(config)
 
 
 def _describe(repository: str, revision: str | None) -> HubModel:
@@ -80,7 +80,7 @@ def describe(uri: str) -> HubModel:
     except errors.RevisionNotFoundError:
         message = f"the hub has no revision {parts['revision']!r} of this model"
     except errors.HFValidationError as error:
-        message = f"is no name on the hub: {error}"
+        message = f"is not a valid repository name: {error}"
     except errors.HfHubHTTPError as error:
         message = f"the hub answered with status {error.response.status_code}"
     except HubError:

@@ -24,7 +24,7 @@ def loaded_bytes(sizes: dict[str, int], config: dict[str, Any]) -> int:
     return stored // 2 if dtype == "float32" and "quantization_config" not in figures else stored
 
 
-def other_copies(sizes: dict[str, int]) -> list[str]:
+def ignore_patterns(sizes: dict[str, int]) -> list[str]:
     """Returns patterns for the weights that no engine loads, for the downloader to leave out."""
     loaded = weight_files(sizes)
     large = sum(sizes[name] for name in loaded) / 20

@@ -1,10 +1,11 @@
 """The command `lock`."""
 
+import argparse
 import sys
-from pathlib import Path
 
 import yaml
 
+from pulumi_inference.cli.stack import STACKS
 from pulumi_inference.loading.inputs import load
 from pulumi_inference.loading.lock import lock_path
 from pulumi_inference.loading.services import Service
@@ -17,7 +18,7 @@ _HEADER = "# Written by `pulumi-inference lock`. Commit it with the stack.\n"
 
 
 def _locked(services: list[Service], kept: dict[str, LockedModel]) -> dict[str, LockedModel]:
-    """Asks the hub for each URI that `kept` lacks. Raises InvalidInputError with all that it cannot tell."""
+    """Looks up each URI that `kept` lacks. Raises InvalidInputError with every failure."""
     models, failures = {}, {}
     problems: list[LocatedError] = []
     for service in services:
@@ -33,11 +34,11 @@ def _locked(services: list[Service], kept: dict[str, LockedModel]) -> dict[str, 
     return models
 
 
-def lock(stacks: Path, stack: str, *, update: bool) -> None:
-    """Writes the stack's lock file, or nothing where the hub cannot tell of every model."""
-    inputs, file = read_stack(stacks, stack), lock_path(stacks, stack)
+def run(options: argparse.Namespace) -> bool:
+    """Writes the stack's lock file, unless the look-up of a model fails."""
+    inputs, file = read_stack(STACKS, options.stack), lock_path(STACKS, options.stack)
     before = inputs.lock.models if inputs.lock else {}
-    models = _locked(load(inputs).services, {} if update else before)
+    models = _locked(load(inputs).services, {} if options.update else before)
     content = Lock.model_construct(models=models).model_dump(by_alias=True)
     try:
         file.write_text(_HEADER + yaml.safe_dump(content, default_flow_style=None, width=110))
@@ -49,3 +50,4 @@ def lock(stacks: Path, stack: str, *, update: bool) -> None:
         old, new = (one[uri].revision[:12] if uri in one else "none" for one in (before, models))
         print(printable(f"{uri}: {new}" if old == new else f"{uri}: {old} -> {new}"))
     print(f"Wrote {file}", file=sys.stderr)
+    return True

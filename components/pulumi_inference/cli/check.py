@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 
-from pulumi_inference.commands.arguments import STACKS, load_arguments
+from pulumi_inference.cli.stack import STACKS, load_arguments
 from pulumi_inference.loading.services import Loaded
 from pulumi_inference.loading.stack_file import read_config, stack_path
 from pulumi_inference.plan import Plan, make_plan, plan_together
@@ -33,7 +33,7 @@ def _plans(options: argparse.Namespace) -> dict[str, Plan]:
     plans = {name: plan for stacks in clusters.values() for name, plan in plan_together(stacks).items()}
     if len(clusters) > 1:
         groups = "; ".join(" with ".join(stacks) for stacks in clusters.values())
-        print(printable(f"note: judged by kubernetes:context, as {groups}"), file=sys.stderr)
+        print(printable(f"note: grouped by kubernetes:context, as {groups}"), file=sys.stderr)
     return {name: plans[name] for name in names}
 
 
@@ -72,9 +72,9 @@ def _print_text(stack: str, plan: Plan) -> None:
     )
 
 
-def passes(options: argparse.Namespace) -> bool:
+def run(options: argparse.Namespace) -> bool:
     """Prints the findings, and tells whether none of them fails the command."""
-    plans = options.plans = _plans(options)
+    plans = _plans(options)
     for notice in dict.fromkeys(notice for plan in plans.values() for notice in plan.notices):
         print(f"note: {notice}", file=sys.stderr)
     if options.json:

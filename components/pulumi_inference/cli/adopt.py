@@ -12,7 +12,8 @@ from pulumi_inference.adopt.record import Record
 from pulumi_inference.adopt.report import plan_text
 from pulumi_inference.adopt.steps import steps_of
 from pulumi_inference.adopt.takeover import Takeover
-from pulumi_inference.cluster.commands import STACKS, address_of, cluster_of
+from pulumi_inference.cli.connection import address_of, cluster_of
+from pulumi_inference.cli.stack import STACKS
 from pulumi_inference.facts import names
 from pulumi_inference.loading.adoptions import PODS_FILE, record_folder, records_folder
 from pulumi_inference.loading.inputs import load
@@ -43,7 +44,7 @@ def _is_confirmed(options: argparse.Namespace) -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def _carry_out(options: argparse.Namespace, takeover: Takeover, cli: PulumiCli) -> None:
+def _run_steps(options: argparse.Namespace, takeover: Takeover, cli: PulumiCli) -> None:
     record = takeover.record
     update = ServiceUpdate(cli, options.stack, takeover.plan, takeover.adopted, record)
     steps = list(steps_of(takeover, update, address_of(options).context))
@@ -82,12 +83,12 @@ def _adopt(options: argparse.Namespace, cluster: Cluster, record: Record, cli: P
     if options.dry_run or not is_listed:
         return is_listed
     if not _is_confirmed(options):
-        raise AdoptionError("you did not say yes")
-    _carry_out(options, takeover, cli)
+        raise AdoptionError("the adoption was not confirmed")
+    _run_steps(options, takeover, cli)
     return True
 
 
-def adopt(options: argparse.Namespace) -> bool:
+def run(options: argparse.Namespace) -> bool:
     """Returns whether the service is adopted, or with `--dry-run` whether it can be."""
     _namespace_and_name(options.service)
     record = Record(record_folder(records_folder(STACKS, options.stack), options.service))

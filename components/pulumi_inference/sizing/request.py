@@ -1,4 +1,4 @@
-"""What the user asks `new` for."""
+"""The input of `new`."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,7 @@ from pulumi_inference.spec.settings import ModelFacts
 
 
 @dataclass(frozen=True)
-class Wish:
+class SizingRequest:
     """A model on a kind of accelerator."""
 
     uri: str
@@ -19,9 +19,9 @@ class Wish:
     stated_context: int | None = None
     has_prefill: bool = False
     needs_token: bool = False
-    other_copies: tuple[str, ...] = ()
+    ignore_patterns: tuple[str, ...] = ()
     """Patterns for the files that the download can leave out."""
-    bytes_left_out: int = 0
+    ignored_bytes: int = 0
 
     @cached_property
     def model(self) -> Architecture:

@@ -1,23 +1,17 @@
-"""The commands that ask a stack's cluster."""
+"""The connection to a stack's cluster, for `status`, `doctor` and `adopt`."""
 
 import argparse
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import partial
-from pathlib import Path
 
-from pulumi_inference.cluster import status
+from pulumi_inference.cli.stack import STACKS
 from pulumi_inference.cluster.address import ClusterAddress, ClusterError
 from pulumi_inference.cluster.client import Kube
-from pulumi_inference.cluster.doctor.report import print_report
 from pulumi_inference.loading.inputs import load
 from pulumi_inference.loading.stack_file import is_secure, read_config, read_stack, stack_path
 from pulumi_inference.plan import Plan, make_plan
-from pulumi_inference.reading.errors import InvalidInputError, LocatedError, did_you_mean
+from pulumi_inference.reading.errors import InvalidInputError, LocatedError
 from pulumi_inference.reading.placeholders import is_pending
-from pulumi_inference.render.rendered import Rendered
-
-STACKS = Path("stacks")
 
 
 def plan_of(options: argparse.Namespace) -> Plan:
@@ -58,33 +52,3 @@ def cluster_of(options: argparse.Namespace) -> Iterator[Kube]:
         raise InvalidInputError([config.problem(str(error), key)]) from None
     with closing(kube):
         yield kube
-
-
-def _chosen(services: list[Rendered], wanted: str | None) -> list[Rendered]:
-    chosen = [rendered for rendered in services if wanted in (None, rendered.name, rendered.service.key)]
-    if wanted is not None and not chosen:
-        known = [name for rendered in services for name in (rendered.name, rendered.service.key)]
-        message = f"the stack has no service {wanted!r}{did_you_mean(wanted, known)}"
-        raise InvalidInputError([LocatedError("SERVICE", "", message)])
-    return chosen
-
-
-def is_healthy(options: argparse.Namespace) -> bool:
-    """Runs `status`."""
-    plan = plan_of(options)
-    services, settings = _chosen(plan.services, options.service), plan.loaded.settings
-    write = partial(status.as_json, indent=None if options.watch else 2) if options.json else status.as_text
-    with cluster_of(options) as kube:
-        if options.watch:
-            healths = status.watch(kube, services, settings, write)
-        else:
-            healths = status.look(kube, services, settings)
-            print(write(healths))
-    return not any(health.state.needs_attention for health in healths)
-
-
-def is_deployable(options: argparse.Namespace) -> bool:
-    """Runs `doctor`."""
-    plan = plan_of(options)
-    with cluster_of(options) as kube:
-        return all(verdict.level != "error" for verdict in print_report(kube, plan))

@@ -1,1 +1,0 @@
-"""The commands that only read files: `render` and `check`."""
