@@ -2,7 +2,6 @@ config:
   kubernetes:context: dev
   inference:namespace: inference-dev
   inference:settings:
-    defaults: 2
     createNamespace: true
     cluster:
       acceleratorMemory: 80Gi

@@ -3,7 +3,6 @@ config:
   kubernetes:context: sandbox
   inference:namespace: inference
   inference:settings:
-    defaults: 2
     createNamespace: true
     cluster:
       nodePools:

@@ -3,7 +3,6 @@ config:
   kubernetes:context: npu
   inference:namespace: inference-npu
   inference:settings:
-    defaults: 2
     createNamespace: true
     cluster:
       acceleratorMemory: 64Gi

@@ -2,7 +2,6 @@ config:
   kubernetes:context: prod
   inference:namespace: inference-prod
   inference:settings:
-    defaults: 2
     createNamespace: true
     gangScheduling: {scheduler: kueue, queue: inference}
     prometheus:

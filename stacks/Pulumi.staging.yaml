@@ -2,7 +2,6 @@ config:
   kubernetes:context: staging
   inference:namespace: inference-staging
   inference:settings:
-    defaults: 2
     createNamespace: true
     gangScheduling: {scheduler: kueue, queue: inference}
     prometheus:

@@ -44,8 +44,8 @@ def _as_kserve_makes_it(manifest, name):
 
 
 def imitated(document, namespace, *configs, **settings):
-    """Children in KServe's shape, made from ours of generation 1."""
-    ours = render(document, *configs, namespace=namespace, settings=PROMETHEUS | settings | {"defaults": 1})
+    """Children in KServe's shape, made from ours."""
+    ours = render(document, *configs, namespace=namespace, settings=PROMETHEUS | settings)
     children = (copy.deepcopy(one) for one in ours if one["kind"] != "ClusterRoleBinding")
     return [_as_kserve_makes_it(one, document["metadata"]["name"]) for one in children]
 

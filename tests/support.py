@@ -21,7 +21,6 @@ needs_samples = pytest.mark.skipif(
 FIRED = set()
 """The checks that the running test asked for, and that gave a finding."""
 
-NEWEST = {"defaults": 2}
 ROUTER = {"route": {}, "scheduler": {}}
 PROMETHEUS = {"prometheus": {"url": "http://prometheus:9090"}}
 TWO_PODS = {"parallelism": {"data": 2, "dataLocal": 1}, "worker": {}}

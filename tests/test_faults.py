@@ -3,10 +3,10 @@
 import pytest
 import yaml
 
-from tests.support import NEWEST, PROMETHEUS, SHARED, needs_samples, plan
+from tests.support import PROMETHEUS, SHARED, needs_samples, plan
 
 FAULTS = SHARED / "faults"
-# By input: the errors, then the warnings, with `defaults: 2`.
+# By input: the errors, then the warnings.
 VERDICTS = {
     "files/api-key-probe-a": ("probe-refused", ""),
     "files/args-are-a-command-a": ("flags-misread", ""),
@@ -69,7 +69,7 @@ MODEL_FACTS = {
 @needs_samples
 @pytest.mark.parametrize("name", VERDICTS)
 def test_the_verdict(name):
-    settings = NEWEST | PROMETHEUS
+    settings = dict(PROMETHEUS)
     if name in MODEL_FACTS:
         settings["models"] = yaml.safe_load((FAULTS / f"{MODEL_FACTS[name]}.yaml").read_text())["models"]
     findings = plan(FAULTS / f"{name}.yaml", settings=settings).findings

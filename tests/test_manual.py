@@ -8,7 +8,7 @@ import yaml
 
 from pulumi_inference import cli, testing
 from tests.documentation import blocks
-from tests.support import NEWEST, PROMETHEUS, ROOT, plan, pod, service
+from tests.support import PROMETHEUS, ROOT, plan, pod, service
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -31,7 +31,7 @@ def test_a_document_or_a_stack_passes_without_a_finding(block, tmp_path):
         assert result.warnings == []
     else:
         (tmp_path / "example.yaml").write_text(block)
-        planned = plan(tmp_path, settings=NEWEST | PROMETHEUS)
+        planned = plan(tmp_path, settings=PROMETHEUS)
         assert planned.services
         assert [str(finding) for finding in planned.findings] == []
 
@@ -53,7 +53,6 @@ def test_a_program_runs(block, monkeypatch):
 def test_the_readmes_finding_is_what_its_command_prints(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "llama.yaml").write_text(blocks(PAGES[0], "yaml")[0])
-    (tmp_path / "settings.yaml").write_text("defaults: 2")
     command, _, output = blocks(PAGES[0], "console")[0].partition("\n")
     assert cli.run(shlex.split(command)[2:]) == 1
     assert capsys.readouterr().out == output
@@ -79,6 +78,6 @@ def test_the_manuals_network_policy_selects_every_pod_of_a_service():
     group = {"parallelism": {"pipeline": 2}, "template": pod(1), "worker": pod(1)}
     scheduler = {"config": {"inline": {"plugins": [{"type": "token-producer"}]}}}
     document = service("chat", **group, prefill={"template": pod(1)}, router={"scheduler": scheduler})
-    (rendered,) = plan(document, settings=NEWEST).services
+    (rendered,) = plan(document).services
     assert len(rendered.pods) == 5
     assert all(requirement["key"] in template.template["metadata"]["labels"] for template in rendered.pods)

@@ -11,7 +11,6 @@ from pydantic import BaseModel
 
 import pulumi_inference.checks.run  # noqa: F401  Registers the checks.
 from pulumi_inference.checks.api import CHECKS
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.reading.placeholders import passes_through
 from pulumi_inference.spec.ascend.options import MotorOptions
 from pulumi_inference.spec.base import Shape, model_in
@@ -159,19 +158,8 @@ def _table(title: str, model: type[BaseModel], skip: set[str] | None = None) -> 
 
 
 def _checks_table() -> str:
-    rows = []
-    for id, check in sorted(CHECKS.items()):
-        since = f", from `defaults: {check.errors_need.since}`" if check.errors_need else ""
-        rows.append(f"| `{id}` | {check.severity}{since} | {check.summary} |")
+    rows = [f"| `{id}` | {check.severity} | {check.summary} |" for id, check in sorted(CHECKS.items())]
     return "\n".join(["## All checks", "", "| Id | At worst | Finds |", "|---|---|---|", *rows, ""])
-
-
-def _generations_lists() -> list[str]:
-    lists = []
-    for number in sorted({change.since for change in Change}):
-        items = [f"- {change.description}" for change in Change if change.since == number]
-        lists.append("\n".join([f"## What `defaults: {number}` changes", "", *items, ""]))
-    return lists
 
 
 def generated() -> dict[Path, str]:
@@ -186,7 +174,6 @@ def generated() -> dict[Path, str]:
         ],
         "stacks.md": [_table("All settings", Settings)],
         "checks.md": [_checks_table()],
-        "upgrading.md": _generations_lists(),
     }
     files = {ROOT / "components" / "pulumi_inference" / "args.py": args_module()}
     for name, parts in tables.items():

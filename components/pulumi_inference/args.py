@@ -209,11 +209,11 @@ class RolloutStrategyArgs(TypedDict, total=False):
 
 class AvailabilityArgs(TypedDict, total=False):
     disruptionBudget: bool | None
-    """Whether a PodDisruptionBudget limits drains. Default: true, and false with `defaults: 1`."""
+    """Whether a PodDisruptionBudget limits drains. Default: true."""
     maxDisrupted: int | None
     """How many replicas drains may take down at once. Default: 1."""
     spread: Sequence[Literal["node", "zone"]] | None
-    """What replicas prefer not to share; `[]` for nothing. Default: both, and nothing with `defaults: 1`."""
+    """What replicas prefer not to share; `[]` for nothing. Default: both."""
 
 
 class ServedModelArgs(TypedDict, total=False):
@@ -337,7 +337,7 @@ class IngressArgs(TypedDict, total=False):
 
 class SchedulerArgs(TypedDict, total=False):
     replicas: int | None
-    """With `defaults: 1`, several elect a leader. Default: the live count, or 2 where requests need one."""
+    """How many pickers run. Default: the live count, or 2 where requests need one."""
     labels: Mapping[str, Input[str]]
     """Labels for the picker's Deployment and pods."""
     annotations: Mapping[str, Input[str]]
@@ -395,9 +395,9 @@ class AscendArgs(TypedDict, total=False):
     name: str | None
     """Names the set and its Services, in up to 18 characters. Default: vllm, or the service's name."""
     rolloutStrategy: Literal["BlueGreen", "OneAtATime", "Recreate"] | None
-    """How a [change](ascend.md#changes) replaces the pods. Default: BlueGreen, with `defaults: 2`."""
+    """How a [change](ascend.md#changes) replaces the pods. Default: BlueGreen."""
     drainSeconds: int | None
-    """How long a pod that stops may finish its streams. Default: 120, with `defaults: 2`."""
+    """How long a pod that stops may finish its streams. Default: 120."""
     imagePullSecrets: Sequence[ReferenceArgs]
     """Pull secrets for every role."""
     services: Mapping[str, ServiceOptionsArgs]
@@ -461,7 +461,7 @@ class ScalingPolicyArgs(TypedDict, total=False):
 
 class SettingsArgs(TypedDict, total=False):
     defaults: int | None
-    """The generation of defaults. A new stack should take the newest, 2. Default: 1."""
+    """Leave it out. 2 changes nothing, and 1 is refused."""
     createNamespace: bool
     """Create the services' namespaces. They are kept on destroy."""
     wait: bool
@@ -570,7 +570,7 @@ class PrometheusArgs(TypedDict, total=False):
     triggerAuthKind: Literal["TriggerAuthentication", "ClusterTriggerAuthentication"] | None
     """Its kind. KEDA's default: TriggerAuthentication."""
     podMonitors: bool
-    """Create PodMonitors for engines and pickers. With `defaults: 1`, only for autoscalers and alerts."""
+    """Create PodMonitors for engines and pickers."""
     podMonitorLabels: Mapping[str, Input[str]]
     """Labels by which your Prometheus finds PodMonitors and PrometheusRules."""
     alerts: bool
@@ -581,7 +581,7 @@ class PrometheusArgs(TypedDict, total=False):
 
 class WvaSettingsArgs(TypedDict, total=False):
     discovery: Literal["crd", "annotations"] | None
-    """How it finds workloads. Default: annotations, and `crd` (a VariantAutoscaling) with `defaults: 1`."""
+    """How it finds workloads. Default: annotations. Its v0.7 needs `crd`, a VariantAutoscaling."""
 
 
 class StorageArgs(TypedDict, total=False):

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from pulumi_inference.checks.run import Finding, further_findings, run_checks
 from pulumi_inference.checks.stack import Neighbour
-from pulumi_inference.facts.generations import NEWER_DEFAULTS_EXIST
 from pulumi_inference.loading.services import Loaded
 from pulumi_inference.render import adopted
 from pulumi_inference.render.rendered import Rendered
@@ -48,8 +47,7 @@ def make_plan(
     for rendered, adoption in adoptions:
         adopted.keep(rendered, adoption, loaded)
     kept = [adopted.notice(rendered, adoption) for rendered, adoption in adoptions]
-    newer = [NEWER_DEFAULTS_EXIST] if loaded.settings.defaults is None else []
-    is_monitored = loaded.settings.monitors_every_pod or loaded.settings.prometheus.alerts
+    is_monitored = loaded.settings.prometheus.pod_monitors or loaded.settings.prometheus.alerts
     unmonitored = [
         f"{rendered.service.key} runs on Ascend, where podMonitors and alerts have no effect"
         for rendered in services
@@ -59,7 +57,7 @@ def make_plan(
         loaded,
         services,
         verdict.findings,
-        [*newer, *unmonitored, *kept, *map(str, loaded.passed_over), *verdict.notices],
+        [*unmonitored, *kept, *map(str, loaded.passed_over), *verdict.notices],
         verdict.unchecked,
     )
 
@@ -77,7 +75,7 @@ def plan_together(stacks: Mapping[str, Loaded]) -> dict[str, Plan]:
             if other != name
         ]
         plan = make_plan(loaded, neighbours=others)
-        further = further_findings(alone[name].findings, plan.findings, loaded.settings)
+        further = further_findings(alone[name].findings, plan.findings)
         # A neighbour can also settle a doubt, such as about a backend that it creates.
         known = {one.identity for one in alone[name].findings}
         kept = [one for one in plan.findings if one.identity in known]

@@ -6,9 +6,9 @@ from pulumi_inference.adopt.found import Found
 from pulumi_inference.adopt.keeping import kept_pods
 from pulumi_inference.loading.adoptions import Adoption
 from tests import kserve_children
-from tests.support import NEWEST, PROMETHEUS, plan
+from tests.support import PROMETHEUS, plan
 
-SETTINGS = NEWEST | PROMETHEUS
+SETTINGS = PROMETHEUS
 
 
 def running(document, children=None):

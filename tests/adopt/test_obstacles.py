@@ -15,12 +15,11 @@ def reasons(found, *items, **settings):
 
 
 @needs_samples
-@pytest.mark.parametrize("generation", [1, 2])
 @pytest.mark.parametrize("file", sorted(samples.CHILDREN.rglob("*.yaml")), ids=lambda file: file.stem)
-def test_nothing_stands_in_the_way_of_what_kserve_has_made(file, generation):
+def test_nothing_stands_in_the_way_of_what_kserve_has_made(file):
     path = file.relative_to(samples.CHILDREN)
     found = running(*kserve_children.recorded(path, "demo"))
-    assert reasons(found, *samples.with_configs(samples.KSERVE / path), defaults=generation) == []
+    assert reasons(found, *samples.with_configs(samples.KSERVE / path)) == []
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ def test_a_program_learns_which_picker_was_assumed():
         LLMInferenceService("llm", spec=service(router=ROUTER)["spec"], settings=settings)
 
     (warning,) = [text for text in testing.run(program).warnings if "[release-assumed]" in text]
-    assert "written for picker 0.9.0" in warning
+    assert "written for picker 0.10.0" in warning
 
 
 def test_a_sidecars_image_is_named_too():

@@ -5,7 +5,6 @@ import pytest
 from pulumi_inference.checks.architecture import Architecture
 from pulumi_inference.spec.settings import ModelFacts
 from tests.support import (
-    NEWEST,
     PROMETHEUS,
     ROOT,
     ROUTER,
@@ -474,7 +473,7 @@ def test_pipeline_stages_share_the_weights():
     ],
 )
 def test_sound_services_get_no_finding(items, settings):
-    assert [str(each) for each in plan(*items, settings=NEWEST | (settings or {})).findings] == []
+    assert [str(each) for each in plan(*items, settings=(settings or {})).findings] == []
 
 
 @pytest.mark.parametrize(
@@ -508,10 +507,7 @@ def test_the_emergency_switch_and_a_stop():
     assert plan(service(annotations={"serving.kserve.io/stop": "true"}, **TOO_FEW)).findings == []
 
 
-@pytest.mark.parametrize(("generation", "severity"), [(1, "warning"), (2, "error")])
-def test_the_checks_of_pods_reach_motors_roles(generation, severity):
+def test_the_checks_of_pods_reach_motors_roles():
     mounts = {"roles": {"decode": {"volumeMounts": [{"name": "absent", "mountPath": "/certs"}]}}}
-    reported = finding(
-        "unresolved-reference", motor(pulumi_inference=mounts), settings={"defaults": generation}
-    )
-    assert reported[:2] == (severity, "pulumi_inference.roles.decode.volumeMounts")
+    reported = finding("unresolved-reference", motor(pulumi_inference=mounts))
+    assert reported[:2] == ("error", "pulumi_inference.roles.decode.volumeMounts")

@@ -6,20 +6,20 @@ import pytest
 import yaml
 
 from pulumi_inference import cli
-from tests.support import NEWEST, findings, plan, pod, service
+from tests.support import findings, plan, pod, service
 
 ON_A_CLAIM = service(model={"uri": "pvc://weights/llm"}, replicas=2, template=pod(1))
 FIGURES = {"num_attention_heads": 8, "hidden_size": 512, "num_hidden_layers": 2}
 POOL = {"name": "a", "nodes": 4, "allocatable": {"nvidia.com/gpu": "8"}, "acceleratorMemory": "80Gi"}
 CLAIMS = {"weights": {"accessModes": ["ReadOnlyMany"]}}
-ALL_FACTS = NEWEST | {
+ALL_FACTS = {
     "models": {"llm": {"config": FIGURES}},
     "cluster": {"nodePools": [POOL], "claims": CLAIMS},
 }
 
 
 def test_each_check_that_lacked_facts_is_named_with_its_setting():
-    assert plan(ON_A_CLAIM, settings=NEWEST).unchecked == [
+    assert plan(ON_A_CLAIM).unchecked == [
         "not checked for llm: model-memory. Set cluster.acceleratorMemory",
         "not checked for llm: claim-access-mode. Set cluster.claims",
         "not checked for llm: node-fit. Set cluster.nodePools",
@@ -67,5 +67,5 @@ def test_shared_settings_that_know_more_get_a_notice():
 
 def test_the_facts_of_a_stopped_service_still_match_it():
     stopped = service(annotations={"serving.kserve.io/stop": "true"})
-    planned = plan(stopped, settings=NEWEST | {"models": {"llm": {}}})
+    planned = plan(stopped, settings={"models": {"llm": {}}})
     assert (planned.findings, planned.notices) == ([], [])

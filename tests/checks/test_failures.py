@@ -186,9 +186,8 @@ def test_17_several_groups_without_gang_scheduling():
 
 
 def test_18_pickers_with_leader_election_are_recreated():
-    picker = render(service(router={"scheduler": {"replicas": 3}})).one(
-        "Deployment", "llm-kserve-router-scheduler"
-    )
+    electing = {"replicas": 3, "template": pod(args=["--ha-enable-leader-election"])}
+    picker = render(service(router={"scheduler": electing})).one("Deployment", "llm-kserve-router-scheduler")
     assert picker["spec"]["strategy"] == {"type": "Recreate"}
 
 
@@ -252,7 +251,7 @@ def test_24_the_two_roles_tensor_and_block_sizes():
 
 
 def test_25_an_autoscaled_count_is_never_applied_again():
-    assert mocked(service(scaling=hpa())).one("Deployment").ignore_changes == ["spec.replicas"]
+    assert "spec.replicas" in mocked(service(scaling=hpa())).one("Deployment").ignore_changes
 
 
 def test_26_an_unnamed_accelerator():

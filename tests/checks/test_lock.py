@@ -8,12 +8,12 @@ from pulumi_inference.checks.architecture import Architecture
 from pulumi_inference.facts.quantities import GIB
 from pulumi_inference.loading.lock import read_lock
 from pulumi_inference.spec.settings import ModelFacts
-from tests.support import NEWEST, ROOT, adapters, finding, findings, pod, render, service
+from tests.support import ROOT, adapters, finding, findings, pod, render, service
 
 URI, COMMIT = "hf://org/model", "a" * 40
 QWEN = json.loads((ROOT / "stacks" / "models" / "qwen3-32b.json").read_text())
-SMALL_GPU = NEWEST | {"cluster": {"acceleratorMemory": "48Gi"}}
-PINNED = NEWEST | {"storage": {"pinRevisions": True}}
+SMALL_GPU = {"cluster": {"acceleratorMemory": "48Gi"}}
+PINNED = {"storage": {"pinRevisions": True}}
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_pinned_downloads_take_the_locked_revision(lock):
 
 
 def test_each_pinned_revision_has_its_own_download(lock):
-    settings = NEWEST | {"storage": {"pinRevisions": True, "cache": {"size": "1Ti"}}}
+    settings = {"storage": {"pinRevisions": True, "cache": {"size": "1Ti"}}}
     one, other = (render(service(), settings=settings, lock=lock(revision=digit * 40)) for digit in "12")
     assert one.names("Job") != other.names("Job")
     assert f"{URI}:{'1' * 40}" in one.one("Job")["spec"]["template"]["spec"]["containers"][0]["args"]
@@ -93,7 +93,7 @@ def test_a_download_is_as_large_as_the_whole_repository(lock):
     ],
 )
 def test_what_we_do_not_know_gives_a_warning_at_most(changes, severity):
-    settings = NEWEST | {
+    settings = {
         "cluster": {"acceleratorMemory": "24Gi"},
         "models": {URI: {"config": QWEN | changes}},
     }

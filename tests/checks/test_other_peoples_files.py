@@ -7,7 +7,6 @@ from pulumi_inference.facts.quantities import GIB
 from pulumi_inference.spec.settings import ModelFacts
 from tests.picker.support import config, plugin, profile, with_picker
 from tests.support import (
-    NEWEST,
     PROMETHEUS,
     ROUTER,
     direct,
@@ -23,7 +22,6 @@ from tests.support import (
 )
 
 MAIN = "spec.template.containers[0]"
-SETTINGS = NEWEST | PROMETHEUS
 TLS = {"tls": {"selfSigned": True}}
 HTTPS = {"httpGet": {"path": "/health", "port": 8000, "scheme": "HTTPS"}}
 OWN_TLS = ["vllm", "serve", "/mnt/models", "--ssl-certfile=/tls.crt", "--ssl-keyfile=/tls.key"]
@@ -230,18 +228,15 @@ CASES = [
     ("id", "severity", "words", "wrong", "right"), CASES, ids=[case[0] for case in CASES]
 )
 def test_a_fault_gets_one_finding_and_its_neighbour_none(id, severity, words, wrong, right):
-    actual, _, message = finding(id, wrong, settings=SETTINGS)
+    actual, _, message = finding(id, wrong, settings=PROMETHEUS)
     assert actual == severity
     assert words in message
     assert "hunter2" not in message
-    assert plan(wrong, settings=PROMETHEUS).errors == []
-    assert [str(one) for one in plan(right, settings=SETTINGS).findings] == []
+    assert [str(one) for one in plan(right, settings=PROMETHEUS).findings] == []
 
 
 def messages(document, **settings):
-    return [
-        (one.problem.path, one.problem.message) for one in plan(document, settings=NEWEST | settings).findings
-    ]
+    return [(one.problem.path, one.problem.message) for one in plan(document, settings=settings).findings]
 
 
 @pytest.mark.parametrize(
@@ -256,7 +251,7 @@ def messages(document, **settings):
 )
 def test_stated_weights_that_do_not_fit_the_disk_are_an_error(template, bound):
     def weighing(size):
-        return NEWEST | {"models": {"llm": {"weights": size}}}
+        return {"models": {"llm": {"weights": size}}}
 
     severity, _, message = finding("download-room", service(template=template), settings=weighing("51Gi"))
     assert severity == "error"
@@ -348,20 +343,18 @@ def picker_words(document, settings):
     return [*main["command"], *main["args"]]
 
 
-def test_the_pickers_pool_group_is_rewritten_in_generation_2():
+def test_the_pickers_pool_group_is_rewritten():
     document = picker(args=["--pool-group", "inference.networking.x-k8s.io"])
-    groups = [
-        word for word in picker_words(document, NEWEST) if word.startswith(("--pool-group", "inference"))
-    ]
+    groups = [word for word in picker_words(document, {}) if word.startswith(("--pool-group", "inference"))]
     assert groups == ["--pool-group=inference.networking.k8s.io"]
-    assert "is replaced" in finding("no-effect", document, settings=NEWEST)[2]
-    assert finding("picker-pool-group", document)[0] == "warning"
+    assert "is replaced" in finding("no-effect", document)[2]
+    assert findings("picker-pool-group", document) == []
 
 
 def test_the_picker_can_serve_without_tls():
     plain = {"gateway": {"pickerTls": False}}
     assert "--secure-serving=false" in picker_words(picker(), plain)
-    assert "--secure-serving=false" not in picker_words(picker(), NEWEST)
+    assert "--secure-serving=false" not in picker_words(picker(), {})
     assert list(problems(picker(), settings=plain | TLS)) == ["gateway.pickerTls"]
 
 
@@ -375,13 +368,14 @@ def test_the_picker_can_serve_without_tls():
     ],
 )
 def test_a_config_that_its_picker_takes_is_not_refused(inline, tag):
-    ids = {one.id for one in plan(picker(inline, tag=tag), settings=NEWEST).findings}
+    ids = {one.id for one in plan(picker(inline, tag=tag)).findings}
     assert ids.isdisjoint({"picker-refuses", "picker-config", "no-effect"})
 
 
 def test_a_scaled_object_can_be_paused():
     paused, running = (
-        render(scaled(queueDepth=5, paused=on), settings=SETTINGS).one("ScaledObject") for on in (True, False)
+        render(scaled(queueDepth=5, paused=on), settings=PROMETHEUS).one("ScaledObject")
+        for on in (True, False)
     )
     assert paused["metadata"]["annotations"] == {"autoscaling.keda.sh/paused": "true"}
     assert "annotations" not in running["metadata"]

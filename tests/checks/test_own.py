@@ -94,7 +94,7 @@ def test_strict_fails_on_a_warning(project):
 
 def test_the_record_has_what_the_manual_promises():
     metadata = {"labels": {"team": "ml"}, "annotations": {"owner": "ml"}}
-    (rendered,) = plan(service(metadata=metadata)).services
+    (rendered,) = plan(service(metadata=metadata, replicas=1)).services
     assert (rendered.name, rendered.namespace) == ("llm", "demo")
     assert {"labels": rendered.labels, "annotations": rendered.annotations} == metadata
     assert [manifest["kind"] for manifest in rendered.manifests] == ["Deployment", "Service"]

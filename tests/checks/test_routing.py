@@ -291,9 +291,11 @@ def test_refusals(faulty, minor, reason):
 
 def test_a_refusal_depends_on_the_version_and_is_only_a_warning_where_that_is_unknown():
     late_decider = config([*FILTERS, *reversed(HANDLER)])
-    assert finding("picker-refuses", disaggregated(late_decider))[0] == "error"
+    assert finding("picker-refuses", disaggregated(late_decider, "0.9.0"))[0] == "error"
     assert errors(disaggregated(late_decider, "0.10.0")) == []
-    assert finding("picker-refuses", disaggregated(late_decider, "main"))[0] == "warning"
+    undeclared = config([*FILTERS, HANDLER[-1]])
+    assert finding("picker-refuses", disaggregated(undeclared, "0.10.0"))[0] == "error"
+    assert finding("picker-refuses", disaggregated(undeclared, "main"))[0] == "warning"
 
 
 def test_a_config_out_of_reach_says_cannot_tell_and_why():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import NEWEST, PROMETHEUS, ROUTER, direct, finding, findings, pod, service
+from tests.support import PROMETHEUS, ROUTER, direct, finding, findings, pod, service
 
 SLEEPS = direct(queueDepth=5, idleReplicaCount=0)
 OLD_SIDECAR = "ghcr.io/llm-d/llm-d-routing-sidecar:v0.7.1"
@@ -86,9 +86,8 @@ def memory(limit, **main):
         ),
     ],
 )
-def test_a_certain_failure_is_an_error_from_generation_2(id, document, settings, path):
-    assert finding(id, document, settings=settings | NEWEST)[:2] == ("error", path)
-    assert finding(id, document, settings=settings)[:2] == ("warning", path)
+def test_a_certain_failure_is_an_error(id, document, settings, path):
+    assert finding(id, document, settings=settings)[:2] == ("error", path)
 
 
 @pytest.mark.parametrize(
@@ -97,8 +96,6 @@ def test_a_certain_failure_is_an_error_from_generation_2(id, document, settings,
         ("picker-grace", service(router=ROUTER, template={"terminationGracePeriodSeconds": 600}), {}),
         ("root-image", service(template=pod(image=UPSTREAM)), {}),
         ("root-image", service(template=pod(image=UPSTREAM, securityContext={"runAsUser": 7})), {}),
-        ("downloader-memory", service(model={"uri": "hf://org/moe-35b"}), {}),
-        ("downloader-memory", service(), {"models": {"llm": {"weights": "60Gi"}}}),
         ("offload-not-shared", service(kvCacheOffloading=SHARED_CLAIM), {}),
         (
             "engine-timeout",
@@ -113,9 +110,8 @@ def test_a_certain_failure_is_an_error_from_generation_2(id, document, settings,
         ("decode-asleep", service(router=ROUTER, scaling=SLEEPS, prefill={"scaling": SLEEPS}), PROMETHEUS),
     ],
 )
-def test_what_generation_2_mends_is_a_warning_in_generation_1(id, document, settings):
-    assert finding(id, document, settings=settings)[0] == "warning"
-    assert findings(id, document, settings=settings | NEWEST) == []
+def test_the_defaults_avoid_these_faults(id, document, settings):
+    assert findings(id, document, settings=settings) == []
 
 
 def holding_for(duration):
@@ -142,7 +138,7 @@ def holding_for(duration):
     ],
 )
 def test_a_doubt_is_a_warning(id, document):
-    assert finding(id, document, settings=NEWEST | PROMETHEUS)[0] == "warning"
+    assert finding(id, document, settings=PROMETHEUS)[0] == "warning"
 
 
 @pytest.mark.parametrize(
@@ -152,7 +148,6 @@ def test_a_doubt_is_a_warning(id, document):
         ("sidecar-unguarded", with_sidecar(image=OLD_SIDECAR, args=["--enable-ssrf-protection=false"]), {}),
         ("held-request-dropped", holding_for("0s"), PROMETHEUS),
         ("held-request-dropped", holding_for("1h"), PROMETHEUS),
-        ("downloader-memory", service(model={"uri": "hf://org/chat-0.5b"}), {}),
         (
             "downloader-memory",
             service(model={"uri": "hf://org/moe-35b"}),

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from pulumi_inference import cli
-from tests.support import NEWEST, TWO_PODS, Objects, hpa, service
+from tests.support import TWO_PODS, Objects, hpa, service
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def render(tmp_path, monkeypatch, capsys):
 
     def run(services, *options, **settings):
         (tmp_path / "services.json").write_text(json.dumps(services))
-        (tmp_path / "settings.json").write_text(json.dumps(NEWEST | settings))
+        (tmp_path / "settings.json").write_text(json.dumps(settings))
         assert (
             cli.run(["render", "services.json", "--settings=settings.json", "--namespace=llm", *options]) == 0
         )

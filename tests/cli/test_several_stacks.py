@@ -25,7 +25,7 @@ def check(tmp_path, monkeypatch, capsys):
 
 
 def stack(*services, context="prod", **settings):
-    config = {"inference:services": services, "inference:settings": {"defaults": 2, **settings}}
+    config = {"inference:services": services, "inference:settings": {**settings}}
     return config | {"kubernetes:context": context}
 
 
@@ -37,11 +37,6 @@ def test_one_name_clashes_only_on_one_cluster(check):
     found = check(a=stack(chat("x")), b=stack(chat("x")), c=stack(chat("x"), context="test"))
     assert list(found) == [("a", "name-clash", "error"), ("b", "name-clash", "error")]
     assert "one of the stack b" in found["a", "name-clash", "error"]
-
-
-def test_released_defaults_get_a_warning(check):
-    found = check(a=stack(chat("x"), defaults=1), b=stack(chat("x"), defaults=1))
-    assert list(found) == [("a", "name-clash", "warning"), ("b", "name-clash", "warning")]
 
 
 def test_a_route_group_cannot_span_stacks(check):

@@ -4,14 +4,14 @@ import pytest
 
 from pulumi_inference import deploy, testing
 from pulumi_inference.cluster.gateway import Entrance, origin_at
-from tests.support import NEWEST, ROUTER, service
+from tests.support import ROUTER, service
 
 ORIGIN = "https://llm.example.com"
 
 
 def urls(*documents, **settings):
     def program():
-        stated = NEWEST | {"gateway": {"url": f"{ORIGIN}/"}} | settings
+        stated = {"gateway": {"url": f"{ORIGIN}/"}} | settings
         for name, component in deploy("app", documents, namespace="demo", settings=stated).items():
             component.url.apply(lambda url, name=name: found.update({name.removeprefix("demo/"): url}))
 

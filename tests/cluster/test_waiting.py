@@ -7,7 +7,7 @@ import pytest
 from pulumi_inference.cluster.rollout import diagnose
 from pulumi_inference.cluster.waiting import Follower
 from tests.cluster.support import Cluster, crashed, event, live_pod, running, waiting
-from tests.support import NEWEST, TWO_PODS, plan, service
+from tests.support import TWO_PODS, plan, service
 
 REVISION = {"deployment.kubernetes.io/revision": "2"}
 NEW_REPLICA_SET = {
@@ -18,7 +18,7 @@ NEW_REPLICA_SET = {
 
 def following(clock):
     """Returns a follower, and the half-updated Deployment that it looks at."""
-    server = plan(service(), settings=NEWEST).services[0].main
+    server = plan(service()).services[0].main
     status = {"observedGeneration": 1, "replicas": 2, "updatedReplicas": 1, "readyReplicas": 1}
     metadata = server.manifest["metadata"] | {"generation": 1, "annotations": REVISION}
     live = server.manifest | {"metadata": metadata, "status": status}
@@ -72,7 +72,7 @@ def test_a_pod_that_keeps_being_made_anew_is_not_blamed_on_the_crash_of_an_old_o
 
 @pytest.mark.parametrize(("times", "is_fault"), [(1, False), (2, False), (3, True)])
 def test_a_group_that_is_recreated_again_and_again_is_at_fault(times, is_fault):
-    manifest = plan(service(**TWO_PODS), settings=NEWEST).services[0].main.manifest
+    manifest = plan(service(**TWO_PODS)).services[0].main.manifest
     live = manifest | {"metadata": manifest["metadata"] | {"uid": "1"}}
     recreated = event("RecreateGroup", "group 1") | {"eventTime": datetime.now(UTC).isoformat()}
     (cause,) = diagnose(Cluster(*[recreated] * times), live).causes

@@ -73,8 +73,10 @@ def test_an_annotation_and_motors_config_show_no_value(changing):
     assert causes(changing(annotated("hunter2"), annotated("hunter3"))) == [
         "annotations.example.com/image changed"
     ]
-    before, after = (motor(north_config={"pin": pin, "login": f"hunter{pin}"}) for pin in (2222, 3333))
-    text = report(changing(before, after, replaced=["InferServiceSet"]))
+    before, after = (
+        motor(motor_controller_config={"pin": pin, "login": f"hunter{pin}"}) for pin in (2222, 3333)
+    )
+    text = report(changing(before, after))
     assert "pin changed" in text
     assert "hunter" not in text
 

@@ -122,7 +122,10 @@ def test_removing_a_member_of_a_group_is_an_outage_only_while_it_has_weight(impa
         (preview([service(replicas=2)], [service(replicas=0)]), "main is scaled to zero"),
         (preview([service(router=ROUTER)], [service()]), "its route is removed"),
         (
-            preview([motor()], [motor({"image_name": "motor:2"})], replaced=["InferServiceSet"]),
+            preview(
+                [motor()],
+                [motor({"image_name": "motor:2"}, pulumi_inference={"rolloutStrategy": "Recreate"})],
+            ),
             "the whole set is deleted",
         ),
     ],

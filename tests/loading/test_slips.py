@@ -173,7 +173,7 @@ def test_a_linked_folder_is_read_once(tmp_path):
 def test_what_a_folder_passes_over_is_named_and_is_no_finding(tmp_path):
     for name, content in (("chat.yaml", CHAT), ("README.md", CHAT), (".old.yaml", OTHER), ("notes.txt", "")):
         (tmp_path / name).write_text(content)
-    planned = plan(tmp_path, settings={"defaults": 2})
+    planned = plan(tmp_path)
     (notice,) = planned.notices
     assert notice.endswith("passed over .old.yaml, README.md, notes.txt")
     assert planned.findings == []

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.picker.support import config, plugin, profile, with_picker
-from tests.support import NEWEST, finding, findings, plan
+from tests.support import finding, findings, plan
 
 OLD_DETECTOR = {"queueDepthThreshold": 5}
 TWO_PICKERS = (plugin("max-score-picker"), plugin("random-picker"))
@@ -22,7 +22,7 @@ def handler_with_decider(kind):
 
 
 def startup_findings(service):
-    return [str(each) for each in plan(service, settings=NEWEST).findings if each.id.startswith("picker-")]
+    return [str(each) for each in plan(service).findings if each.id.startswith("picker-")]
 
 
 CASES = {
@@ -151,7 +151,7 @@ CASES = {
 
 @pytest.mark.parametrize(("tag", "faulty", "words", "_"), CASES.values(), ids=CASES)
 def test_a_fault_is_an_error(tag, faulty, words, _):
-    severity, path, message = finding("picker-config", with_picker(faulty, tag), settings=NEWEST)
+    severity, path, message = finding("picker-config", with_picker(faulty, tag))
     assert severity == "error"
     assert path == "spec.router.scheduler.config.inline"
     assert message.startswith(f"picker {tag[1:]} does not start: ")
@@ -171,22 +171,17 @@ def test_an_alpha_plugin_needs_the_flag():
     assert startup_findings(with_picker(alpha, "v0.9.0")) == []
 
 
-def test_generation_1_gets_a_warning():
-    severity, _, _ = finding("picker-config", with_picker(picker_with(maxNumEndpoints=2)))
-    assert severity == "warning"
-
-
 @pytest.mark.parametrize("tag", ["latest", "v0.11.0"])
 def test_a_picker_of_unknown_version_gets_a_warning_that_names_the_assumed_release(tag):
     service = with_picker(picker_with(maxNumEndpoints=2), tag)
-    severity, _, message = finding("picker-config", service, settings=NEWEST)
+    severity, _, message = finding("picker-config", service)
     assert severity == "warning"
     assert "judged as release 0.10" in message
 
 
 def test_a_lenient_release_gets_a_warning_for_a_near_miss_only():
     misspelt = with_picker(picker_with(maxNumEndpoints=2), "v0.7.1")
-    severity, _, message = finding("picker-config", misspelt, settings=NEWEST)
+    severity, _, message = finding("picker-config", misspelt)
     assert severity == "warning"
     assert "ignores" in message
     assert startup_findings(with_picker(picker_with(note="ours"), "v0.7.1")) == []

@@ -8,7 +8,7 @@ from pulumi_inference.picker.config import parse
 from pulumi_inference.picker.releases import release_of
 from tests import samples
 from tests.picker.support import IMAGE, config, plugin
-from tests.support import NEWEST, PROMETHEUS, ROUTER, adapters, direct, needs_samples, plan, service
+from tests.support import PROMETHEUS, ROUTER, adapters, direct, needs_samples, plan, service
 
 SIDECAR_IMAGE = "ghcr.io/llm-d/llm-d-router-disagg-sidecar"
 TLS = {"tls": {"selfSigned": True}}
@@ -36,11 +36,7 @@ SHAPES = {
     "scale to zero": ({"scaling": direct(queueDepth=5, idleReplicaCount=0)}, PROMETHEUS),
     "tokenizer": (inline(plugin("precise-prefix-cache-scorer")), {}),
 }
-STACKS = {"defaults 1": {"defaults": 1}, "defaults 2": NEWEST} | {
-    f"{tag} in defaults {number}": {"defaults": number} | images(tag)
-    for tag in ("v0.7.1", "v0.8.0", "v0.9.0", "v0.10.0")
-    for number in (1, 2)
-}
+STACKS = {"default": {}} | {tag: images(tag) for tag in ("v0.7.1", "v0.8.0", "v0.9.0", "v0.10.0")}
 
 
 def rendered(spec, settings):
@@ -64,10 +60,9 @@ def test_the_picker_accepts_what_we_give_it(spec, settings, stack):
     assert picker_objections(rendered(spec, settings | stack).picker) == []
 
 
-@pytest.mark.parametrize("generation", [1, 2])
 @pytest.mark.parametrize("kind", ["token-producer", "predicted-latency-producer"])
-def test_the_picker_accepts_the_config_that_we_complete_for_a_server(kind, generation):
-    assert picker_objections(rendered(inline(plugin(kind)), {"defaults": generation}).picker) == []
+def test_the_picker_accepts_the_config_that_we_complete_for_a_server(kind):
+    assert picker_objections(rendered(inline(plugin(kind)), {}).picker) == []
 
 
 @pytest.mark.parametrize("stack", STACKS.values(), ids=STACKS)
@@ -81,14 +76,11 @@ def test_the_sidecar_accepts_its_flags(shape, stack):
 
 
 @needs_samples
-@pytest.mark.parametrize("generation", [1, 2])
-def test_of_kserves_samples_only_one_gets_a_finding(generation):
+def test_of_kserves_samples_only_one_gets_a_finding():
     (message,) = [
         str(finding)
         for file in samples.valid_services()
-        for finding in plan(
-            *samples.with_configs(file), settings=PROMETHEUS | {"defaults": generation}
-        ).findings
+        for finding in plan(*samples.with_configs(file), settings=PROMETHEUS).findings
         if finding.id in ("picker-config", "picker-flags")
     ]
     # It pins picker 0.9, which decodes strictly and has lost the built-in tokenizer.

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.picker.support import with_picker
-from tests.support import NEWEST, finding, findings
+from tests.support import finding, findings
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ from tests.support import NEWEST, finding, findings
     ],
 )
 def test_a_fault_is_an_error(tag, args, words):
-    severity, path, message = finding("picker-flags", with_picker(tag=tag, args=args), settings=NEWEST)
+    severity, path, message = finding("picker-flags", with_picker(tag=tag, args=args))
     assert severity == "error"
     assert path == "spec.router.scheduler.template.containers[0].args"
     assert words in message
@@ -46,12 +46,12 @@ def test_a_fault_is_an_error(tag, args, words):
     ],
 )
 def test_valid_flags_are_silent(args):
-    assert findings("picker-flags", with_picker(tag="v0.10.0", args=args), settings=NEWEST) == []
+    assert findings("picker-flags", with_picker(tag="v0.10.0", args=args)) == []
 
 
 def test_a_separate_false_leaves_the_flag_on():
     service = with_picker(args=["--secure-serving", "false"])
-    severity, _, message = finding("picker-flags", service, settings=NEWEST)
+    severity, _, message = finding("picker-flags", service)
     assert severity == "warning"
     assert "Write --secure-serving=false" in message
 
@@ -64,8 +64,3 @@ def test_a_command_of_ones_own_needs_the_pool():
 
 def test_the_words_of_another_program_are_not_judged():
     assert findings("picker-flags", with_picker(command=["sh", "-c", "exec /app/epp"])) == []
-
-
-def test_generation_1_gets_a_warning():
-    severity, _, _ = finding("picker-flags", with_picker(args=["--grpcPort=9002"]))
-    assert severity == "warning"

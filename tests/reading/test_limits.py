@@ -38,7 +38,7 @@ def run_under_a_cap(*arguments):
             "grows past",
         ),
         ({"args": ["$(" * 60_000]}, {}, 1, "[shell-quoting]"),
-        ({"env": {"A": "x" * 100_000}, "args": ["$A " * 40_000]}, {}, 0, "belongs to no flag"),
+        ({"env": {"A": "x" * 100_000}, "args": ["$A " * 40_000]}, {}, 1, "belongs to no flag"),
     ],
     ids=["variables", "one-template", "many-templates", "printf", "brackets", "shell-variables"],
 )

@@ -10,11 +10,12 @@ import pytest
 import yaml
 
 from pulumi_inference.facts import workloads
+from pulumi_inference.facts.images import DEFAULT_IMAGES
 from pulumi_inference.picker.config import flags_of
-from pulumi_inference.reading.merge import MERGE_KEYS
 from tests import samples
 from tests.engines.vllm.stand_in import as_flags, kubelet_expand, start
-from tests.support import ROOT, SHARED, errors, needs_samples, plan, problems, render
+from tests.render.comparison import assert_only_deliberate, ends, missing_from_manual
+from tests.support import SHARED, errors, needs_samples, plan, problems, render
 
 # What the API server and LeaderWorkerSet's webhook fill in, since the samples were read back.
 SERVER_DEFAULTS = {
@@ -43,16 +44,25 @@ SERVER_DEFAULTS = {
     "imagePullPolicy": "IfNotPresent",
     "terminationMessagePolicy": "File",
 }
-ORDERED = ("env", "containers", "initContainers")
+WRITES_EVENTS = {"apiGroups": [""], "resources": ["events"], "verbs": ["create", "patch"]}
+REPLACED_PLUGINS = (
+    *("disagg-headers-handler", "precise-prefix-cache-scorer"),
+    *("token-producer", "precise-prefix-cache-producer", "prefix-cache-scorer"),
+)
 UNUSED_VOLUMES = ("tls-certs", "tokenizer-uds", "tokenizer-tmp", "tokenizer-cache")
-
-
-def ends(path, *keys):
-    return path[-len(keys) :] == keys
 
 
 def is_picker(path):
     return "router-scheduler" in path[1]
+
+
+def unreplaced(plugins):
+    return [plugin for plugin in plugins if plugin["type"] not in REPLACED_PLUGINS]
+
+
+def exact_matches(prefix_matches):
+    (match,) = prefix_matches
+    return [{"path": {"type": "Exact", "value": match["path"]["value"] + end}} for end in ("", "/")]
 
 
 DIFFERENCES = {
@@ -77,8 +87,55 @@ DIFFERENCES = {
     "Downloader image": lambda p, ours, theirs: (
         "storage-initializer" in p and p[-1] in ("image", "imagePullPolicy")
     ),
-    "Sidecar image": lambda p, ours, theirs: (
-        ends(p, "llm-d-routing-sidecar", "image") and ours.endswith(":v0.10.0")
+    "Images": lambda p, ours, theirs: (
+        (p[-1] == "image" and ours in DEFAULT_IMAGES.values() and theirs.startswith(ours.partition(":")[0]))
+        or (ends(p, "annotations", "app.kubernetes.io/version") and DEFAULT_IMAGES["picker"].endswith(ours))
+    ),
+    "Sidecar's port flag": lambda p, ours, theirs: (
+        (p[-1], ours, theirs) in (("model-server-port", "8001", None), ("vllm-port", None, "8001"))
+    ),
+    "Download buffers": lambda p, ours, theirs: (
+        "storage-initializer" in p and p[-1].startswith(("HF_XET_", "HF_HUB_ENABLE_HF_TRANSFER"))
+    ),
+    "Spread": lambda p, ours, theirs: (
+        theirs is None and (p[-2] == "topologySpreadConstraints" or p[-1] == "affinity")
+    ),
+    "Disruption budgets": lambda p, ours, theirs: p[0] == "PodDisruptionBudget" and theirs is None,
+    "Progress deadline": lambda p, ours, theirs: ends(p, "progressDeadlineSeconds") and ours > theirs,
+    "Probe timeout": lambda p, ours, theirs: (
+        ends(p, "timeoutSeconds") and p[-2].endswith("Probe") and ours == 5 and theirs in (None, 1)
+    ),
+    "Engine's timeouts": lambda p, ours, theirs: (
+        theirs is None
+        and p[-1].endswith(("VLLM_ENGINE_READY_TIMEOUT_S", "distributed-timeout-seconds", "POD_UID"))
+    ),
+    "Engine's user": lambda p, ours, theirs: ends(p, "env", "USER") and theirs is None,
+    "Engine's drain": lambda p, ours, theirs: (
+        ends(p, "preStop", "exec", "command") and ours[2].startswith(f"sleep {theirs[1]};")
+    ),
+    "Picker's rollout": lambda p, ours, theirs: (
+        is_picker(p) and ("strategy" in p or "readinessProbe" in p or ends(p, "startupProbe"))
+    ),
+    "Picker's drain": lambda p, ours, theirs: is_picker(p) and ends(p, "lifecycle") and ours is None,
+    "Picker's traces": lambda p, ours, theirs: ends(p, "tracing") and (ours, theirs) == ("false", None),
+    "Picker's events": lambda p, ours, theirs: (
+        p[0] == "Role" and ends(p, "rules") and ours == [*theirs, WRITES_EVENTS]
+    ),
+    "Picker's plugins": lambda p, ours, theirs: (
+        ends(p, "config-text", "plugins") and unreplaced(ours) == unreplaced(theirs)
+    ),
+    "Tokenizer server": lambda p, ours, theirs: (
+        (p[1].endswith("-tokenizer") and theirs is None)
+        or (ends(p, "containers", "tokenizer") and ours is None)
+    ),
+    "Failure mode": lambda p, ours, theirs: ends(p, "failureMode") and ours == "FailClose",
+    "Exact paths": lambda p, ours, theirs: (
+        p[0] == "HTTPRoute"
+        and (
+            (ends(p, "matches") and ours == exact_matches(theirs))
+            or (ends(p, "urlRewrite", "path", "type") and ours == "ReplaceFullPath")
+            or (p[-1] in ("replaceFullPath", "replacePrefixMatch") and (ours or theirs).startswith("/v1/"))
+        )
     ),
     "Pool group": lambda p, ours, theirs: (
         p[-1] in ("group", "pool-group") and ours == "inference.networking.k8s.io"
@@ -96,29 +153,6 @@ DIFFERENCES = {
         or (ends(p, "llm-d-routing-sidecar", "securityContext", "seccompProfile", "type") and theirs is None)
     ),
 }
-
-
-def differences(ours, theirs, path):
-    if ours == theirs or (ours is None and theirs in ({}, [], SERVER_DEFAULTS.get(path[-1]))):
-        return
-    key = MERGE_KEYS.get(path[-1], "name")
-    if isinstance(ours or theirs, list) and all(
-        isinstance(item, dict) and key in item for item in (ours or []) + (theirs or [])
-    ):
-        ours, theirs = ({str(item[key]): item for item in items or ()} for items in (ours, theirs))
-        if [name for name in ours if name in theirs] != [name for name in theirs if name in ours] and path[
-            -1
-        ] in ORDERED:
-            yield (*path, "order"), list(ours), list(theirs)
-    elif isinstance(ours, list) and isinstance(theirs, list) and len(ours) == len(theirs):
-        ours, theirs = ({str(index): item for index, item in enumerate(items)} for items in (ours, theirs))
-    elif path[-1] in ("annotations", "seccompProfile"):
-        ours, theirs = ours or {}, theirs or {}
-    if isinstance(ours, dict) and isinstance(theirs, dict):
-        for name in ours | theirs:
-            yield from differences(ours.get(name), theirs.get(name), (*path, name))
-    else:
-        yield path, ours, theirs
 
 
 def comparable(manifest, folder):
@@ -164,40 +198,33 @@ def test_every_difference_from_kserve_is_deliberate(expected, tmp_path):
     sample = samples.KSERVE / expected.relative_to(samples.CHILDREN)
     ours = by_name(render(*samples.with_configs(sample)), tmp_path)
     theirs = by_name(samples.documents(expected), tmp_path)
-    all_differences = [
-        difference for key in ours | theirs for difference in differences(ours.get(key), theirs.get(key), key)
-    ]
-    assert all_differences, "our own selectors alone differ, so the comparison is broken"
-    unlisted = [
-        str(one) for one in all_differences if not any(excuse(*one) for excuse in DIFFERENCES.values())
-    ]
-    assert not unlisted, "\n".join(unlisted)
+    assert_only_deliberate(ours, theirs, DIFFERENCES, SERVER_DEFAULTS)
 
 
 def test_the_manual_lists_each_difference():
-    page = (ROOT / "docs" / "migrating.md").read_text()
-    assert [key for key in DIFFERENCES if f"| {key} |" not in page] == []
+    assert missing_from_manual(DIFFERENCES) == []
 
 
 @needs_samples
 @pytest.mark.parametrize("sample", samples.valid_services(), ids=lambda file: file.stem)
-def test_a_valid_sample_gets_no_error_but_for_a_probe_that_would_really_fail(sample):
-    messages = errors(*samples.with_configs(sample))
-    assert [error for error in messages if "[probe-scheme]" not in error] == []
-    if messages:
+def test_a_samples_probe_gets_an_error_only_where_it_would_really_fail(sample):
+    def probe_errors(**options):
+        return [one for one in errors(*samples.with_configs(sample), **options) if "[probe-scheme]" in one]
+
+    if probe_errors():
         # With KServe's default settings too, the kubelet speaks TLS to a server that has no certificate.
         theirs = (samples.CHILDREN / sample.relative_to(samples.KSERVE)).read_text()
         assert "scheme: HTTPS" in theirs
         assert "--ssl-certfile" not in theirs
-        assert errors(*samples.with_configs(sample), settings={"tls": {"selfSigned": True}}) == []
+        assert probe_errors(settings={"tls": {"selfSigned": True}}) == []
 
 
 @needs_samples
-def test_with_the_newest_defaults_only_samples_that_the_programs_refuse_get_an_error():
+def test_only_samples_that_the_programs_refuse_get_an_error():
     refused = {
         (sample.parent.name, error.id, error.problem.message.partition(": ")[2][:39])
         for sample in samples.valid_services()
-        for error in plan(*samples.with_configs(sample), settings={"defaults": 2}).errors
+        for error in plan(*samples.with_configs(sample)).errors
         if error.id != "probe-scheme"
     }
     assert refused == {

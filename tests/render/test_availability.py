@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.support import NEWEST, PROMETHEUS, ROUTER, hpa, render, service
+from tests.support import PROMETHEUS, ROUTER, hpa, render, service
 
 
 def budgets(*documents, **settings):
-    found = render(*documents, settings=NEWEST | PROMETHEUS | settings).all("PodDisruptionBudget")
+    found = render(*documents, settings=PROMETHEUS | settings).all("PodDisruptionBudget")
     return {
         one["spec"]["selector"]["matchLabels"]["pulumi-inference/side"]: one["spec"]["maxUnavailable"]
         for one in found
@@ -16,7 +16,6 @@ def budgets(*documents, **settings):
 def test_each_side_that_can_have_several_replicas_gets_a_budget():
     split = service(router=ROUTER, replicas=2, prefill={"scaling": hpa()})
     assert budgets(split) == {"main": 1, "prefill": 1, "picker": 1}
-    assert budgets(split, defaults=1) == {}
     assert budgets(service(replicas=1, router=ROUTER)) == {}
 
 
@@ -24,16 +23,16 @@ def test_a_workload_overrides_the_stack():
     wide = service(replicas=8, availability={"maxDisrupted": 3}, prefill={"replicas": 2})
     assert budgets(wide, availability={"maxDisrupted": 2}) == {"main": 3, "prefill": 2}
     assert budgets(service(replicas=2), availability={"disruptionBudget": False}) == {}
-    assert budgets(service(replicas=2), defaults=1, availability={"disruptionBudget": True}) == {"main": 1}
+    insists = service(replicas=2, availability={"disruptionBudget": True})
+    assert budgets(insists, availability={"disruptionBudget": False}) == {"main": 1}
 
 
 @pytest.mark.parametrize(
     ("settings", "fields"),
     [
-        (NEWEST, {"topologySpreadConstraints", "affinity"}),
-        (NEWEST | {"availability": {"spread": ["node"]}}, {"topologySpreadConstraints"}),
-        (NEWEST | {"availability": {"spread": []}}, set()),
-        ({}, set()),
+        ({}, {"topologySpreadConstraints", "affinity"}),
+        ({"availability": {"spread": ["node"]}}, {"topologySpreadConstraints"}),
+        ({"availability": {"spread": []}}, set()),
     ],
 )
 def test_the_spread_can_be_changed_or_switched_off(settings, fields):

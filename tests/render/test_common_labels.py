@@ -1,8 +1,8 @@
 from pulumi_inference.facts import workloads
-from tests.support import NEWEST, PROMETHEUS, ROUTER, TWO_PODS, hpa, motor, render, service
+from tests.support import PROMETHEUS, ROUTER, TWO_PODS, hpa, motor, render, service
 
 MONITORED = {"prometheus": PROMETHEUS["prometheus"] | {"podMonitors": True, "alerts": True}}
-SETTINGS = NEWEST | MONITORED | {"tls": {"selfSigned": True}}
+SETTINGS = MONITORED | {"tls": {"selfSigned": True}}
 
 
 def test_they_reach_every_child_and_every_pod_and_nothing_else():

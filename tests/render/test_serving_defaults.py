@@ -1,11 +1,10 @@
-"""Defaults without which a pod would not start or a request would fail, in each generation."""
+"""Defaults without which a pod would not start or a request would fail."""
 
 import pytest
 import yaml
 
 from pulumi_inference.picker.config import flags_of
 from tests.support import (
-    NEWEST,
     PROMETHEUS,
     ROUTER,
     TWO_PODS,
@@ -22,7 +21,6 @@ from tests.support import (
 PICKER, SIDECAR = "llm-kserve-router-scheduler", "llm-d-routing-sidecar"
 OLD_SIDECAR = "ghcr.io/llm-d/llm-d-routing-sidecar"
 SLOW_START = {"startupProbe": {"failureThreshold": 400}}
-both_generations = pytest.mark.parametrize("settings", [{}, NEWEST], ids=["1", "2"])
 
 
 def sidecar(settings=None, **declared):
@@ -31,32 +29,18 @@ def sidecar(settings=None, **declared):
     return objects.container(container=SIDECAR)
 
 
-@both_generations
-def test_the_default_sidecar_is_one_whose_guard_works(settings):
-    assert sidecar(settings)["image"].endswith(":v0.10.0")
-    assert flags_of(sidecar(settings))["enable-ssrf-protection"] == "true"
+def test_the_default_sidecar_is_one_whose_guard_works():
+    assert sidecar()["image"].endswith(":v0.10.0")
+    assert flags_of(sidecar())["enable-ssrf-protection"] == "true"
 
 
-@pytest.mark.parametrize(
-    ("settings", "declared"),
-    [
-        ({}, {"args": ["--enable-ssrf-protection=false"]}),
-        ({}, {"command": ["/app/pd-sidecar"]}),
-        ({"poolGroup": "inference.networking.x-k8s.io"}, {}),
-    ],
-)
-def test_a_released_sidecar_that_answered_is_left_alone(settings, declared):
-    assert sidecar(settings, **declared)["image"].endswith(":v0.9.0")
-
-
-def test_the_corrected_sidecar_comes_from_the_mirror():
+def test_the_sidecar_comes_from_the_mirror():
     image = sidecar({"images": {"mirror": "registry.example.com"}})["image"]
     assert image == "registry.example.com/llm-d/llm-d-router-disagg-sidecar:v0.10.0"
 
 
-@both_generations
-def test_an_older_sidecar_runs_without_its_guard(settings):
-    flags = flags_of(sidecar(settings, image=f"{OLD_SIDECAR}:v0.7.1"))
+def test_an_older_sidecar_runs_without_its_guard():
+    flags = flags_of(sidecar(image=f"{OLD_SIDECAR}:v0.7.1"))
     assert flags["enable-ssrf-protection"] == "false"
     assert flags["vllm-port"] == "8001"
 
@@ -69,39 +53,40 @@ def test_a_sidecar_before_0_7_gets_the_flags_of_its_release():
 
 
 def test_another_vendors_tag_is_not_taken_for_a_release():
-    assert sidecar(image="example.com/proxy:0.1.0")["command"] == sidecar()["command"]
+    flags = flags_of(sidecar(image="example.com/proxy:0.1.0"))
+    assert (flags["kv-connector"], flags["enable-ssrf-protection"]) == ("nixlv2", "true")
 
 
 def test_the_newer_port_flag_never_wins_over_the_users_older_one():
-    assert flags_of(sidecar(NEWEST))["model-server-port"] == "8001"
-    assert "model-server-port" not in flags_of(sidecar(NEWEST, args=["--vllm-port=9000"]))
+    assert flags_of(sidecar())["model-server-port"] == "8001"
+    assert "model-server-port" not in flags_of(sidecar(args=["--vllm-port=9000"]))
 
 
 def test_the_sidecar_serves_a_port_for_each_rank():
     ports = {"pool": {"spec": {"targetPorts": [{"number": 8000}, {"number": 8001}]}}}
     side = {"parallelism": {"data": 2}, "template": pod(2, args=["--data-parallel-multi-port-external-lb"])}
     document = service(**side, prefill=side, router={"scheduler": ports})
-    objects = render(document, settings=NEWEST)
+    objects = render(document)
     flags = flags_of(objects.container(container=SIDECAR))
     assert flags["data-parallel-size"] == "2"
     assert flags["model-server-port"] == "8200"
     assert objects.flags()["port"] == "8200"
     assert objects.flags("llm-kserve-prefill")["port"] == "8000"
-    assert findings("rank-ports", document, settings=NEWEST) == []
+    assert findings("rank-ports", document) == []
 
 
 @pytest.mark.parametrize(("spec", "mode"), [({}, "FailOpen"), ({"prefill": {}}, "FailClose")])
 def test_a_pool_with_prefill_pods_fails_closed(spec, mode):
-    pool = render(service(router=ROUTER, **spec), settings=NEWEST).one("InferencePool")
+    pool = render(service(router=ROUTER, **spec)).one("InferencePool")
     assert pool["spec"]["endpointPickerRef"]["failureMode"] == mode
 
 
 def test_the_picker_outlasts_the_engines_and_runs_no_program_to_stop():
     document = service(router=ROUTER, prefill={"template": {"terminationGracePeriodSeconds": 600}})
-    objects = render(document, settings=NEWEST)
+    objects = render(document)
     assert objects.pod(PICKER)["terminationGracePeriodSeconds"] == 600
     assert "lifecycle" not in objects.container(PICKER)
-    older = render(document, settings=NEWEST | {"images": {"picker": "picker:v0.9.0"}})
+    older = render(document, settings={"images": {"picker": "picker:v0.9.0"}})
     assert older.container(PICKER)["lifecycle"] == {"preStop": {"sleep": {"seconds": 570}}}
 
 
@@ -114,23 +99,23 @@ def test_the_picker_outlasts_the_engines_and_runs_no_program_to_stop():
     ],
 )
 def test_a_picker_goes_only_after_its_successor_unless_it_elects_a_leader(scheduler, strategy):
-    objects = render(service(router={"scheduler": scheduler}), settings=NEWEST)
+    objects = render(service(router={"scheduler": scheduler}))
     assert objects.one("Deployment", PICKER)["spec"]["strategy"]["type"] == strategy
 
 
 @pytest.mark.parametrize(("spec", "traces"), [({}, "false"), ({"tracing": {}}, "true")])
 def test_the_picker_traces_only_on_request(spec, traces):
-    objects = render(service(router=ROUTER, **spec), settings=NEWEST)
+    objects = render(service(router=ROUTER, **spec))
     assert flags_of(objects.container(PICKER))["tracing"] == traces
 
 
 def test_the_picker_may_write_events():
-    rules = render(service(router=ROUTER), settings=NEWEST).one("Role")["rules"]
+    rules = render(service(router=ROUTER)).one("Role")["rules"]
     assert {"apiGroups": [""], "resources": ["events"], "verbs": ["create", "patch"]} in rules
 
 
 def test_only_an_endpoints_own_path_reaches_the_pool():
-    rules = named(render(service(router=ROUTER), settings=NEWEST).one("HTTPRoute")["spec"]["rules"])
+    rules = named(render(service(router=ROUTER)).one("HTTPRoute")["spec"]["rules"])
     assert [match["path"] for match in rules["v1-responses-path"]["matches"]] == [
         {"type": "Exact", "value": "/demo/llm/v1/responses"},
         {"type": "Exact", "value": "/demo/llm/v1/responses/"},
@@ -141,9 +126,7 @@ SLEEPS = direct(queueDepth=5, idleReplicaCount=0)
 
 
 def test_a_held_request_outlasts_download_and_startup_probe():
-    objects = render(
-        service(router=ROUTER, scaling=SLEEPS, template=pod(**SLOW_START)), settings=NEWEST | PROMETHEUS
-    )
+    objects = render(service(router=ROUTER, scaling=SLEEPS, template=pod(**SLOW_START)), settings=PROMETHEUS)
     config = yaml.safe_load(flags_of(objects.container(PICKER))["config-text"])
     assert config["flowControl"] == {"defaultRequestTTL": "5200s"}
 
@@ -152,7 +135,7 @@ def test_a_held_request_wakes_decode_and_not_prefill():
     document = service(router=ROUTER, scaling=SLEEPS, prefill={"scaling": SLEEPS})
     decode, prefill = (
         named(scaler["spec"]["triggers"])["any-request"]["metadata"]["query"]
-        for scaler in render(document, settings=NEWEST | PROMETHEUS).all("ScaledObject")
+        for scaler in render(document, settings=PROMETHEUS).all("ScaledObject")
     )
     assert "flow_control_queue_size" in decode
     assert "request_error_total" in decode
@@ -160,53 +143,47 @@ def test_a_held_request_wakes_decode_and_not_prefill():
 
 
 def test_the_downloaders_buffers_fit_its_limit():
-    downloader = variables(render(service(), settings=NEWEST).container(container="storage-initializer"))
+    downloader = variables(render(service()).container(container="storage-initializer"))
     assert "HF_XET_HIGH_PERFORMANCE" not in downloader
     assert downloader["HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_LIMIT"] == "264mb"
 
 
-@both_generations
-def test_a_downloader_of_the_users_own_is_kept_as_written(settings):
+def test_a_downloader_of_the_users_own_is_kept_as_written():
     own = {"name": "storage-initializer", "image": "mine:1", "args": ["hf://org/model", "/mnt/models"]}
     after = {"name": "convert", "image": "convert:1"}
     document = service(storageInitializer={"enabled": False}, template={"initContainers": [own, after]})
-    assert render(document, settings=settings).pod()["initContainers"] == [own, after]
-    assert findings("no-effect", document, settings=settings) == []
+    assert render(document).pod()["initContainers"] == [own, after]
+    assert findings("no-effect", document) == []
 
 
 @pytest.mark.parametrize(
-    ("spec", "first", "second"),
+    ("spec", "size"),
     [
-        ({"kvCacheOffloading": {"cpu": "512Mi"}}, "1Gi", "1536Mi"),
-        ({"kvCacheOffloading": {"cpu": "40Gi"}}, "41Gi", "41Gi"),
-        ({"kvCacheOffloading": {"cpu": "10Gi"}, "parallelism": {"tensor": 4}}, "18Gi", "18Gi"),
-        ({"kvCacheOffloading": {"cpu": "10Gi"}, "parallelism": {"data": 4}}, "48Gi", "48Gi"),
-        ({"kvCacheOffloading": {"cpu": "10Gi"}, "template": pod(command=["vllm", "serve"])}, "1Gi", "1Gi"),
+        ({"kvCacheOffloading": {"cpu": "512Mi"}}, "1536Mi"),
+        ({"kvCacheOffloading": {"cpu": "40Gi"}}, "41Gi"),
+        ({"kvCacheOffloading": {"cpu": "10Gi"}, "parallelism": {"tensor": 4}}, "18Gi"),
+        ({"kvCacheOffloading": {"cpu": "10Gi"}, "parallelism": {"data": 4}}, "48Gi"),
+        ({"kvCacheOffloading": {"cpu": "10Gi"}, "template": pod(command=["vllm", "serve"])}, "1Gi"),
     ],
 )
-def test_shared_memory_holds_the_offloaded_cache_of_every_local_rank(spec, first, second):
-    def size(settings):
-        volumes = named(render(service(**spec), settings=settings).pod()["volumes"])
-        return volumes["dshm"]["emptyDir"]["sizeLimit"]
-
-    assert size({}) == first
-    assert size(NEWEST) == second
+def test_shared_memory_holds_the_offloaded_cache_of_every_local_rank(spec, size):
+    assert named(render(service(**spec)).pod()["volumes"])["dshm"]["emptyDir"]["sizeLimit"] == size
 
 
 def test_replicas_that_share_a_claim_hash_alike():
     offloading = {"cpu": "1Gi", "secondary": [{"fileSystem": {"pvc": {"ref": {"name": "kv"}}}}]}
-    engine = render(service(kvCacheOffloading=offloading), settings=NEWEST).container()
+    engine = render(service(kvCacheOffloading=offloading)).container()
     assert variables(engine)["PYTHONHASHSEED"] == "0"
 
 
 def test_the_progress_deadline_covers_download_and_startup_probe():
-    deployment = render(service(template=pod(**SLOW_START)), settings=NEWEST).one("Deployment")
+    deployment = render(service(template=pod(**SLOW_START))).one("Deployment")
     assert deployment["spec"]["progressDeadlineSeconds"] == 1200 + 4000
 
 
 @pytest.mark.parametrize("index", [0, 1], ids=["leader", "worker"])
 def test_every_limit_of_the_engine_follows_the_leaders_startup_probe(index):
-    objects = render(service(**TWO_PODS, template=pod(**SLOW_START)), settings=NEWEST)
+    objects = render(service(**TWO_PODS, template=pod(**SLOW_START)))
     assert variables(objects.container("llm-kserve-mn", index=index))["VLLM_ENGINE_READY_TIMEOUT_S"] == "4000"
     assert objects.flags("llm-kserve-mn", index)["distributed-timeout-seconds"] == "4000"
     assert objects.flags("llm-kserve-mn", index)["cpu-distributed-timeout-seconds"] == "4000"
@@ -214,7 +191,7 @@ def test_every_limit_of_the_engine_follows_the_leaders_startup_probe(index):
 
 def test_a_limit_of_the_users_stays():
     document = service(template=pod(env={"VLLM_ENGINE_READY_TIMEOUT_S": "90"}))
-    assert variables(render(document, settings=NEWEST).container())["VLLM_ENGINE_READY_TIMEOUT_S"] == "90"
+    assert variables(render(document).container())["VLLM_ENGINE_READY_TIMEOUT_S"] == "90"
 
 
 @pytest.mark.parametrize(
@@ -229,22 +206,20 @@ def test_a_limit_of_the_users_stays():
     ],
 )
 def test_an_image_without_a_user_gets_one_unless_somebody_else_decides(template, settings, user):
-    engine = render(service(template=template), settings=NEWEST | settings).container()
+    engine = render(service(template=template), settings=settings).container()
     assert engine["securityContext"].get("runAsUser") == user
     assert variables(engine)["USER"] == "vllm"
 
 
-@pytest.mark.parametrize(
-    ("settings", "objects"), [({}, 1), (NEWEST, 0), (NEWEST | {"wva": {"discovery": "crd"}}, 1)]
-)
-def test_generation_2_needs_no_crd_of_the_variant_autoscaler(settings, objects):
+@pytest.mark.parametrize(("settings", "objects"), [({}, 0), ({"wva": {"discovery": "crd"}}, 1)])
+def test_a_variant_autoscaling_is_made_only_on_request(settings, objects):
     assert len(render(service(scaling=hpa()), settings=settings).all("VariantAutoscaling")) == objects
 
 
 def test_a_picker_is_ready_only_once_its_port_for_requests_is_open():
     def probe(*args):
         document = service(router={"scheduler": {"template": pod(args=list(args))}})
-        return render(document, settings=NEWEST).container("llm-kserve-router-scheduler").get("startupProbe")
+        return render(document).container("llm-kserve-router-scheduler").get("startupProbe")
 
     assert probe()["tcpSocket"] == {"port": 9002}
     assert probe("--grpc-port=9100")["tcpSocket"] == {"port": 9100}
@@ -252,5 +227,5 @@ def test_a_picker_is_ready_only_once_its_port_for_requests_is_open():
 
 
 def test_a_busy_engine_gets_time_to_answer_its_probes():
-    main = render(service(), settings=NEWEST).container()
+    main = render(service()).container()
     assert {main[f"{kind}Probe"]["timeoutSeconds"] for kind in ("startup", "readiness", "liveness")} == {5}

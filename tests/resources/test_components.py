@@ -190,17 +190,16 @@ def test_options_reach_every_child_and_one_program_serves_two_clusters():
         assert child.manifest["metadata"]["labels"]["team"] == "ml"
 
 
+UNTIL_OBSERVED = {"pulumi.com/waitFor": "jsonpath={.status.observedGeneration}"}
+
+
 @pytest.mark.parametrize(
     ("spec", "wait", "ignored"),
     [
-        ({"replicas": 2}, {}, []),
-        ({}, {}, ["spec.replicas"]),
-        ({"replicas": 2, **TWO_PODS}, {"pulumi.com/waitFor": "condition=Available"}, []),
-        (
-            {"scaling": hpa(), **TWO_PODS},
-            {"pulumi.com/waitFor": "jsonpath={.status.readyReplicas}"},
-            ["spec.replicas"],
-        ),
+        ({"replicas": 2}, UNTIL_OBSERVED, []),
+        ({}, UNTIL_OBSERVED, ["spec.replicas"]),
+        ({"replicas": 2, **TWO_PODS}, UNTIL_OBSERVED, []),
+        ({"scaling": hpa(), **TWO_PODS}, UNTIL_OBSERVED, ["spec.replicas"]),
         (
             {"annotations": {"pulumi-inference/wait": "false"}, "replicas": 1},
             {"pulumi.com/skipAwait": "true"},
@@ -212,7 +211,7 @@ def test_waits_and_the_owner_of_the_count(spec, wait, ignored):
     result = mocked(service(**spec))
     (workload,) = result.all("Deployment") + result.all("LeaderWorkerSet")
     assert {key: value for key, value in annotations(workload).items() if "ait" in key} == wait
-    assert workload.ignore_changes == ignored
+    assert workload.ignore_changes == [*ignored, 'metadata.annotations["pulumi.com/patchFieldManager"]']
     assert annotations(result.one("Service")) == {"pulumi.com/skipAwait": "true"}
 
 
@@ -230,7 +229,7 @@ def test_the_timeout_follows_the_startup_probe_and_the_batches():
 def test_the_router_waits_for_no_workload_and_for_no_standby():
     result = mocked(service(router={"route": {}, "scheduler": {"replicas": 3}}))
     picker = result.one("Deployment", "llm-kserve-router-scheduler")
-    assert annotations(picker)["pulumi.com/waitFor"] == "jsonpath={.status.readyReplicas}"
+    assert annotations(picker).items() >= UNTIL_OBSERVED.items()
     assert not any(
         result.one("Deployment", "llm-kserve").urn in resource.depends_on for resource in result.objects
     )
@@ -296,13 +295,11 @@ def test_a_check_that_fails_after_a_look_up_says_once_what_changed(caplog, creat
     assert [record.getMessage() for record in caplog.records] == []
 
 
-def test_a_set_is_replaced_deleting_first_and_waits_only_where_it_can():
-    infer_set = mocked(motor()).one("InferServiceSet")
-    assert infer_set.delete_before_replace
-    assert "spec.template.roles[*].spec" in infer_set.replace_on_changes
-    assert annotations(infer_set)["pulumi.com/waitFor"] == "condition=Ready"
-    standby = motor(motor_controller_config={"standby_config": {"enable_master_standby": True}})
-    assert "pulumi.com/waitFor" not in annotations(mocked(standby).one("InferServiceSet"))
+def test_a_changed_set_is_another_resource_and_never_a_replacement():
+    old, new = (mocked(motor({"image_name": image})).one("InferServiceSet") for image in ("a", "b"))
+    assert old.urn != new.urn
+    assert (new.delete_before_replace, new.replace_on_changes) == (False, [])
+    assert annotations(new).items() >= UNTIL_OBSERVED.items()
 
 
 def test_outputs_in_motors_files_are_escaped_and_reach_the_boot_digest():

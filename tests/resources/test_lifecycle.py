@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import NEWEST, PROMETHEUS, ROUTER, TWO_PODS, findings, hpa, mocked, motor, service
+from tests.support import PROMETHEUS, ROUTER, TWO_PODS, findings, hpa, mocked, motor, service
 
 
 def test_a_leader_worker_set_is_deleted_before_its_replacement():
@@ -15,16 +15,8 @@ def test_a_previews_own_warnings_are_known_to_the_waivers(id):
     assert findings("bad-waiver", service(annotations={f"pulumi-inference/waive.{id}": "Known."})) == []
 
 
-@pytest.mark.parametrize("spec", [{}, TWO_PODS, {"scaling": hpa()}])
-def test_in_generation_2_the_provider_leaves_the_wait_to_the_program(spec):
-    result = mocked(service(router=ROUTER, **spec), settings=NEWEST)
-    workloads = result.all("Deployment") + result.all("LeaderWorkerSet")
-    waits = [one.manifest["metadata"]["annotations"]["pulumi.com/waitFor"] for one in workloads]
-    assert waits == ["jsonpath={.status.observedGeneration}"] * 2
-
-
 def protected_kinds(*documents, **settings):
-    resources = mocked(*documents, settings=NEWEST | settings).resources
+    resources = mocked(*documents, settings=settings).resources
     return {resource.type.rpartition(":")[2] for resource in resources if resource.protect}
 
 

@@ -5,7 +5,7 @@ import pulumi_kubernetes as kubernetes
 import pytest
 
 from pulumi_inference import LLMInferenceService, deploy, deploy_stack, testing
-from tests.support import NEWEST, ROOT, ROUTER, Objects, motor, pod, service
+from tests.support import ROOT, ROUTER, Objects, motor, pod, service
 
 POOLS = [
     {"name": "small", "nodes": 9, "labels": {"group": "small"}, "allocatable": {"nvidia.com/gpu": 1}},
@@ -38,8 +38,7 @@ def on_new_cluster(given, group="large"):
             "router": ROUTER | {"route": route},
             "template": template,
         },
-        settings=NEWEST
-        | {
+        settings={
             "commonLabels": given({"cost-centre": "7", "team": "all"}),
             "gateway": {"name": given("edge"), "url": given("https://10.0.0.1:8443/")},
             "images": {"mirror": given("registry.example.com/mirror/")},
@@ -91,10 +90,9 @@ def labelled(value, **settings):
     )
 
 
-def test_an_invalid_value_is_named_and_only_warned_of_where_the_first_release_did_not_look():
-    with pytest.raises(pulumi.RunError, match="invalid-output"):
-        labelled(lambda: made("not a label"), **NEWEST)
-    assert "spec.labels.team" in labelled(lambda: made("not a label")).warnings[0]
+def test_an_invalid_value_is_named():
+    with pytest.raises(pulumi.RunError, match=r"(?s)invalid-output.*spec.labels.team"):
+        labelled(lambda: made("not a label"))
 
 
 def test_a_secret_is_never_quoted():
@@ -117,7 +115,7 @@ def test_what_decides_the_children_is_still_refused(document):
 def test_a_set_takes_its_node_group_as_an_output():
     def program():
         options = {"roles": {"decode": {"nodeSelector": {"group": made("npu")}}}}
-        deploy("app", [motor(pulumi_inference=options)], settings=NEWEST)
+        deploy("app", [motor(pulumi_inference=options)])
 
     decode = Objects(testing.run(program).manifests).roles()["decode"]
     assert decode["spec"]["template"]["spec"]["nodeSelector"]["group"] == "npu"

@@ -10,7 +10,12 @@ from tests.support import PROMETHEUS, ROUTER, TWO_PODS, direct, hpa, motor, serv
 DRA = {"serving.kserve.io/exp-dra-device-class": "gpu.nvidia.com"}
 TOKENIZING = {"route": {}, "scheduler": {"config": {"inline": {"plugins": [{"type": "token-producer"}]}}}}
 ON_ASCEND = {"hardwareType": "800I_A2", "image": "motor:1"}
-SETTINGS = {"tls": {"selfSigned": True}, "prometheus": PROMETHEUS["prometheus"] | {"podMonitors": True}}
+SETTINGS = {
+    # Stated, since a set is registered only after a look-up.
+    "cluster": {"serviceAccounts": {"default": {}}},
+    "tls": {"selfSigned": True},
+    "prometheus": PROMETHEUS["prometheus"] | {"podMonitors": True},
+}
 
 
 def reachable(value):
@@ -41,7 +46,7 @@ def test_every_child_has_an_attribute(document):
         pulumi.export("urns", [child.urn for child in reachable(components)])
 
     result = testing.run(program)
-    assert sorted(result.outputs["urns"]) == [child.urn for child in result.objects]
+    assert sorted(set(result.outputs["urns"])) == [child.urn for child in result.objects]
 
 
 def test_the_attributes_lead_to_the_objects_that_they_name():
@@ -72,6 +77,16 @@ def test_the_attributes_lead_to_the_objects_that_they_name():
         "chat-kserve-route",
         "chat-kserve-workload-svc",
     ]
+
+
+def test_an_autoscaler_has_the_monitor_of_its_workload():
+    def program():
+        chat = LLMInferenceService(
+            "chat", spec=service(prefill={"scaling": hpa()})["spec"], settings=SETTINGS
+        )
+        pulumi.export("monitor", chat.autoscalers["prefill"].pod_monitor.name)
+
+    assert testing.run(program).outputs["monitor"] == "chat-kserve-prefill-monitor"
 
 
 def test_every_component_registers_its_outputs(monkeypatch):

@@ -23,7 +23,10 @@ KINDS = pytest.mark.parametrize(
 )
 
 
-def scaled(settings=PROMETHEUS, **spec):
+WITH_CRD = {"wva": {"discovery": "crd"}}
+
+
+def scaled(settings=PROMETHEUS | WITH_CRD, **spec):
     return mocked(service(model=MODEL, **spec), settings=settings)
 
 
@@ -49,7 +52,7 @@ def test_a_variant_and_one_actuator_target_the_workload(form, kind, other, layou
     assert result.all(other) == []
     workload = result.one(target["kind"])
     assert workload.manifest["spec"]["replicas"] == limits[0]
-    assert workload.ignore_changes == ["spec.replicas"]
+    assert "spec.replicas" in workload.ignore_changes
 
 
 @FORMS
@@ -90,7 +93,11 @@ def test_the_scaled_object_takes_prometheus_from_the_settings_and_the_rest_from_
         "fallback": {"failureThreshold": 3, "replicas": 2},
         "advanced": {"restoreToOriginalReplicaCount": False},
     }
-    spec = scaled({"prometheus": prometheus}, scaling=keda(2, 5, **options)).one(SCALED).manifest["spec"]
+    spec = (
+        scaled({"prometheus": prometheus} | WITH_CRD, scaling=keda(2, 5, **options))
+        .one(SCALED)
+        .manifest["spec"]
+    )
     assert options.items() <= spec.items()
     assert spec["triggers"] == [
         {
@@ -124,7 +131,7 @@ def test_the_variants_accelerator_and_cost(spec, name):
 
 
 def test_no_scaling_creates_no_autoscaler():
-    assert {manifest["kind"] for manifest in scaled().manifests} == {"Deployment", "Service"}
+    assert {manifest["kind"] for manifest in scaled(replicas=1).manifests} == {"Deployment", "Service"}
 
 
 @FORMS
@@ -137,8 +144,8 @@ def test_a_stop_leaves_no_child_and_reads_nothing(form, kind, other, layout, tar
 
 
 @FORMS
-def test_annotation_discovery_needs_no_variant(form, kind, other):
-    result = scaled(PROMETHEUS | {"wva": {"discovery": "annotations"}}, scaling=form())
+def test_by_default_the_autoscaler_is_found_by_annotations(form, kind, other):
+    result = scaled(PROMETHEUS, scaling=form())
     autoscaler = result.one(kind).manifest
     annotations = {
         "llm-d.ai/managed": "true",

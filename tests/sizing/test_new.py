@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pulumi_inference import cli
 from pulumi_inference.facts.quantities import GIB
 from pulumi_inference.sizing.products import CPU, PRODUCTS, product_named
-from tests.support import NEWEST, ROOT, group, plan, pod, render, service
+from tests.support import ROOT, group, plan, pod, render, service
 
 URI = "hf://org/model"
 QWEN, DEEPSEEK = (
@@ -58,7 +58,7 @@ def test_the_table_has_the_chosen_layout_and_the_next(new):
 
 
 def test_disk_and_startup_time_follow_the_weights(new):
-    main = render(new(DEEPSEEK, "H200")[0], settings=NEWEST).container("model-kserve")
+    main = render(new(DEEPSEEK, "H200")[0]).container("model-kserve")
     assert int(main["resources"]["requests"]["ephemeral-storage"].removesuffix("Gi")) > 671e9 / GIB
     assert main["startupProbe"]["failureThreshold"] * main["startupProbe"]["periodSeconds"] > 3600
 
@@ -145,5 +145,5 @@ def test_whatever_it_prints_passes_the_checks_and_no_smaller_layout_would(new, c
         count = result.services[0].main.view.sizes.total
     for workload in workloads_below(count, product.per_node):
         smaller = service(**workload, **({"prefill": workload} if has_prefill else {}))
-        ids = {finding.id for finding in plan(smaller, settings=NEWEST | facts).findings}
+        ids = {finding.id for finding in plan(smaller, settings=facts).findings}
         assert ids - {"probe-kills-loading", "no-gang-scheduling"}, workload

@@ -126,7 +126,7 @@ def _refusal(words: list[str], sandbox: ServingSandbox) -> str | None:
 
 
 def compare(sandbox: ServingSandbox, count: int, seed: int) -> Agreement:
-    settings = {"defaults": 2, "images": {"picker": images.PICKER_IMAGE}, "gateway": {"pickerTls": False}}
+    settings = {"images": {"picker": images.PICKER_IMAGE}, "gateway": {"pickerTls": False}}
     cases = []
     for plan in plans(count, seed, _changed_service, settings):
         words = _words(plan)

@@ -73,7 +73,6 @@ def _describe(plan: Plan) -> str:
 def compare(version: Version, count: int, seed: int) -> Agreement:
     release = format_version(version)
     settings = {
-        "defaults": 2,
         "images": {"vllm": f"docker.io/vllm/vllm-openai:v{release}"},
         "models": {uri: {"config": config} for uri, config in MODELS.items()},
     }

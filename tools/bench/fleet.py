@@ -32,7 +32,6 @@ def settings() -> Manifest:
     """Returns settings with which the checks of model and capacity run too."""
     figures = json.loads((ROOT / "stacks" / "models" / "deepseek-r1.json").read_text())
     return {
-        "defaults": 2,
         "gangScheduling": {"scheduler": "volcano"},
         "cluster": {"acceleratorMemory": "80Gi", "budget": {"nvidia.com/gpu": 10**6}},
         "models": {"hf://deepseek-ai/DeepSeek-R1-0528": {"config": figures, "weights": "642Gi"}},

@@ -5,7 +5,6 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal, NamedTuple
 
 from pulumi_inference.checks.stack import Stack
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.reading.errors import FieldPath
 from pulumi_inference.render.rendered import Rendered
 
@@ -23,8 +22,6 @@ class Violation:
     _: KW_ONLY
     uncertain: bool = False
     """It may not happen, so it is no more than a warning."""
-    errors_need: Change | None = None
-    """As `Check.errors_need`, for a case that a released check did not report."""
 
 
 class Unchecked(NamedTuple):
@@ -44,18 +41,16 @@ class Check(NamedTuple):
     severity: Severity
     summary: str
     rule: Rule
-    errors_need: Change | None
-    """Without this change in the chosen defaults, the check gives warnings at most."""
 
 
 CHECKS: dict[str, Check] = {}
 
 
-def check(id: str, severity: Severity, *, errors_need: Change | None = None) -> Callable[[Rule], Rule]:
+def check(id: str, severity: Severity) -> Callable[[Rule], Rule]:
     """Registers a rule. Its docstring becomes its row in the manual."""
 
     def register(rule: Rule) -> Rule:
-        CHECKS[id] = Check(id, severity, " ".join((rule.__doc__ or "").split()), rule, errors_need)
+        CHECKS[id] = Check(id, severity, " ".join((rule.__doc__ or "").split()), rule)
         return rule
 
     return register

@@ -10,7 +10,6 @@ from pulumi_inference.checks.stack import Stack
 from pulumi_inference.engines.base import Sizes
 from pulumi_inference.engines.vllm.kv_transfer import connectors
 from pulumi_inference.facts import motor
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.motor import DEPLOY, OPTIONS, whole_number
 from pulumi_inference.loading.services import MotorService, MotorSet
 from pulumi_inference.render.rendered import Rendered
@@ -72,7 +71,6 @@ class _Misfit(NamedTuple):
     outcome: str
     uncertain: bool = False
     fix: str = "Make pods x NPUs equal its ranks"
-    errors_need: Change | None = None
 
 
 def _has_endpoint_for_each_rank(section: "EngineSection") -> bool:
@@ -97,7 +95,7 @@ def _misfit(engine: "EngineRole", sizes: Sizes) -> _Misfit | None:
             return _Misfit(f"needs {sizes.per_rank} NPUs in one pod, so the pod fails at start", fix=fix)
         if sizes.nodes != nodes or engine.section.option("master_port") is None:
             outcome = f"spans {nodes} pods, which get no rank and wait for each other for ever"
-            return _Misfit(outcome, fix=fix, errors_need=Change.NEW_ERRORS)
+            return _Misfit(outcome, fix=fix)
     endpoints = engine.pods * min(sizes.data, engine.npus // sizes.per_rank)
     if has_endpoints and endpoints != sizes.data:
         outcome = f"gives {endpoints} endpoints for {sizes.data} ranks, so the instance may never assemble"
@@ -116,13 +114,13 @@ def ascend_parallel(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
         for flag in server.view.unreadable_sizes:
             path = motor_set.origin((engine.keys.section, "engine_config", flag.replace("-", "_")))
             message = "must be a whole number from 1, or the engine exits at its start"
-            yield Violation(path, message, errors_need=Change.NEW_ERRORS)
+            yield Violation(path, message)
         if (sizes := server.view.sizes) and (misfit := _misfit(engine, sizes)):
             message = (
                 f"on {engine.pods} x {engine.npus} NPUs, the engine ({sizes}) {misfit.outcome}. {misfit.fix}"
             )
             path = motor_set.origin((DEPLOY, engine.keys.npus))
-            yield Violation(path, message, uncertain=misfit.uncertain, errors_need=misfit.errors_need)
+            yield Violation(path, message, uncertain=misfit.uncertain)
 
 
 @check("ascend-kv-port", "warning")

@@ -7,7 +7,6 @@ from functools import lru_cache
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import images, quantities
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.reading.errors import shown
 from pulumi_inference.reading.placeholders import is_plain_text
 from pulumi_inference.render.rendered import Rendered
@@ -17,7 +16,7 @@ _LEAST_BYTES = 4 * 2**20
 _CREDENTIAL_NAME = re.compile(r"(^|_)(TOKEN|API_?KEY|SECRET|SECRET_ACCESS_KEY|SECRET_KEY|PASSWORD)$")
 
 
-@check("image-name", "error", errors_need=Change.NEW_ERRORS)
+@check("image-name", "error")
 def image_name(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """An image's name that no registry has, such as one with a space or an unfilled variable."""
     # The check ascend-image reports a set's one image.
@@ -39,7 +38,7 @@ def _amount_fault(resource: str, amount: str) -> str:
     return ""
 
 
-@check("resource-amount", "error", errors_need=Change.NEW_ERRORS)
+@check("resource-amount", "error")
 def resource_amount(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Memory or disk without its unit, or a fraction of a device."""
     for pod in rendered.pods:

@@ -10,19 +10,15 @@ from pulumi_inference.checks.facts import NO_MODEL_CONFIG
 from pulumi_inference.checks.model import Weights, weights_of
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import defaults, images, kinds, quantities, sources
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kubelet import is_within
 from pulumi_inference.facts.quantities import GIB
 from pulumi_inference.reading.errors import FieldPath, shown
 from pulumi_inference.reading.placeholders import is_pending
 from pulumi_inference.render.model_server import ServerPod
-from pulumi_inference.render.pods.downloader import HIGH_PERFORMANCE
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.layout import container_named
 
 _UNFILLED_VARIABLE = re.compile(r"\$[{(]?[A-Za-z_]|<[\w -]+>")
-# https://github.com/kserve/kserve/issues/5326
-_LARGEST_SAFE_DOWNLOAD, _LARGE_BUFFER = 8 * 10**9, 16 * 10**9
 _DISK = "ephemeral-storage"
 
 
@@ -43,7 +39,7 @@ def _uri_fault(uri: str, *, is_downloaded: bool) -> str:
     return ""
 
 
-@check("model-uri", "error", errors_need=Change.NEW_ERRORS)
+@check("model-uri", "error")
 def model_uri(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The URI of the model or of an adapter has a form in which no weights can be found."""
     downloader = (rendered.download.pod if rendered.download else rendered.main.leader).downloader
@@ -120,7 +116,7 @@ def _overflow(weights: Weights, bound: int, name: str, path: FieldPath) -> Viola
     return Violation(path, message, uncertain=weights.at_least <= bound)
 
 
-@check("download-room", "error", errors_need=Change.NEW_ERRORS)
+@check("download-room", "error")
 def download_room(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
     """The downloaded weights do not fit their volume, the pod's limit, or a node."""
     for _, pod in pods_of(rendered):
@@ -160,23 +156,3 @@ def cache_room(rendered: Rendered, stack: Stack) -> Iterator[Violation | Uncheck
         yield Violation(
             ("spec", "model", "uri"), message, uncertain=sum(one.at_least for one in models) <= room
         )
-
-
-@check("downloader-memory", "warning")
-def downloader_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
-    """The downloader's buffer outgrows its memory limit on a large model."""
-    for pod in [rendered.download.pod] if rendered.download else [pod for _, pod in pods_of(rendered)]:
-        downloader = pod.downloader
-        variables = {variable["name"]: variable.get("value") for variable in downloader.get("env", ())}
-        if variables.get(HIGH_PERFORMANCE) != "1" or variables.get("HF_HUB_DISABLE_XET") == "1":
-            continue
-        limit, size = _limit([downloader], "memory"), weights_of(rendered, stack).size
-        is_from_hub = next(iter(downloader.get("args", ())), "").startswith("hf://")
-        if is_from_hub and size > _LARGEST_SAFE_DOWNLOAD and 0 < limit < min(size, _LARGE_BUFFER):
-            message = (
-                f"with {HIGH_PERFORMANCE} the downloader buffers up to 16 GB within a limit of "
-                f"{downloader['resources']['limits']['memory']}, so it may be killed on a model of this "
-                "size. `defaults: 2` leaves that variable out"
-            )
-            yield Violation(("spec", "model", "uri"), message)
-            return

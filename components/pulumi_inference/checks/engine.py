@@ -19,7 +19,7 @@ def root_image(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
         security = pod.spec.get("securityContext", {}) | pod.main["securityContext"]
         if is_refused_as_root(pod.engine, pod.spec, pod.main) and not stack.settings.cluster.assigns_users:
             message = (
-                "runs as root, which the kubelet refuses under runAsNonRoot. Set `defaults: 2`, or "
+                "runs as root, which the kubelet refuses under runAsNonRoot. Set "
                 f"runAsUser: {pod.engine.non_root_user} and the variable USER. "
                 "On OpenShift set cluster.assignsUsers"
             )

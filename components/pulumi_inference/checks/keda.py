@@ -11,7 +11,6 @@ from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.scaling import scaled_servers
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import kinds, quantities
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.reading.errors import FieldPath
 from pulumi_inference.render.model_server import ModelServer
 from pulumi_inference.render.rendered import Rendered
@@ -90,7 +89,7 @@ def _refusals(rendered: Rendered, server: ModelServer, path: FieldPath) -> Itera
         yield Violation((*path, "fallback"), message)
 
 
-@check("keda-refuses", "error", errors_need=Change.NEW_ERRORS)
+@check("keda-refuses", "error")
 def keda_refuses(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """KEDA's webhook would refuse a trigger, the fallback or the formula of a ScaledObject."""
     for server, _, path in scaled_servers(rendered):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import quantities
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.quantities import GIB
 from pulumi_inference.render.rendered import Rendered
@@ -16,7 +15,7 @@ def _memory_limit(container: Manifest) -> str | None:
     return limit
 
 
-@check("offload-memory", "error", errors_need=Change.NEW_ERRORS)
+@check("offload-memory", "error")
 def offload_memory(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Offloaded KV cache or weights do not fit /dev/shm, or the engine's memory limit."""
     for server, pod in pods_of(rendered):

@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.engines.command_line import Origin, ShellText
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.reading.errors import did_you_mean
 from pulumi_inference.render.model_server import ServerPod
 from pulumi_inference.render.rendered import Rendered
@@ -99,7 +98,7 @@ def misreads(pod: ServerPod) -> list[Violation]:
     return violations
 
 
-@check("flags-misread", "error", errors_need=Change.NEW_ERRORS)
+@check("flags-misread", "error")
 def flags_misread(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A comment, an unset variable, a typographic dash or a whole command among the engine's flags."""
     for _, pod in pods_of(rendered):

@@ -32,7 +32,7 @@ def check(id: str, severity: Severity = "error") -> Callable[[Rule], Check]:
         raise ValueError("a check needs an id of up to 57 of a-z, 0-9 and -, as in @check('our-registry')")
     if severity not in ("error", "warning"):
         raise ValueError(f"the severity {not_one_of(severity, ('error', 'warning'))}")
-    return lambda rule: Check(id, severity, " ".join((rule.__doc__ or "").split()), rule, None)
+    return lambda rule: Check(id, severity, " ".join((rule.__doc__ or "").split()), rule)
 
 
 def _failure_of(error: BaseException) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import defaults, images, kinds, labels
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.untyped import mapping
 from pulumi_inference.picker import capabilities, vocabulary
 from pulumi_inference.picker.config import duration_seconds, flags_of, plugin_name, plugins_of
@@ -13,7 +12,7 @@ from pulumi_inference.render.rendered import Picker, Rendered
 from pulumi_inference.spec.router import SCHEDULER
 
 
-@check("picker-pool-group", "error", errors_need=Change.NEW_ERRORS)
+@check("picker-pool-group", "error")
 def picker_pool_group(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The picker watches another API group than its pool's, and never becomes ready."""
     if not (picker := rendered.picker) or picker.is_foreign:

@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import defaults
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.layout import container_named
 from pulumi_inference.spec.router import SCHEDULER
 
 
-@check("picker-config", "error", errors_need=Change.NEW_ERRORS)
+@check("picker-config", "error")
 def picker_config(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The picker's release would refuse a key, parameter, value or reference of its config."""
     picker = rendered.picker
@@ -24,7 +23,7 @@ def picker_config(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
         yield from picker_tables.config_violations(picker)
 
 
-@check("picker-flags", "error", errors_need=Change.NEW_ERRORS)
+@check("picker-flags", "error")
 def picker_flags(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The picker's release would refuse a flag, its value, or two flags together."""
     if not (picker := rendered.picker) or picker.is_foreign:

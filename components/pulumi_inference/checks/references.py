@@ -103,9 +103,7 @@ def unresolved_reference(rendered: Rendered, stack: Stack) -> Iterator[Violation
                     f"there is no volume {name!r}, so Kubernetes refuses the "
                     f"pod{did_you_mean(name, volumes) or '; add it'}"
                 )
-                yield Violation(
-                    pod.at("volumeMounts", container=container["name"]), message, errors_need=pod.errors_need
-                )
+                yield Violation(pod.at("volumeMounts", container=container["name"]), message)
 
 
 @check("name-clash", "error")

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import defaults, kinds, labels, workloads
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.roles import Role
 from pulumi_inference.picker import capabilities, vocabulary
@@ -255,7 +254,7 @@ def pool_port(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
             )
 
 
-@check("rank-ports", "error", errors_need=Change.NEW_ERRORS)
+@check("rank-ports", "error")
 def rank_ports(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A pool's port leads past the routing sidecar, or one of its further ports to nothing."""
     for pool, (server, pod, _) in _memberships(rendered, stack):
@@ -268,7 +267,7 @@ def rank_ports(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
             if pod.sidecar and port in pod.view.ports:
                 message = (
                     f"port {port} of the {server.role} pods is the engine's, so its requests skip sidecar "
-                    f"and prefill. With `defaults: 2` and no --port of your own, the sidecar serves all ports"
+                    f"and prefill. With no --port of your own, the sidecar serves all ports"
                 )
                 yield Violation(path, message, uncertain=not pod.view.line.is_complete)
             elif port not in (pod.listeners if not pod.sidecar else _ports_behind_sidecar(pod)):

@@ -33,7 +33,6 @@ from pulumi_inference.checks.stack import Neighbour, Stack
 from pulumi_inference.engines.sglang import rules as sglang_rules  # noqa: F401
 from pulumi_inference.engines.vllm import rules as vllm_rules  # noqa: F401
 from pulumi_inference.facts import tags
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.loading.services import Loaded
 from pulumi_inference.reading.errors import FieldError, LocatedError, printable
 from pulumi_inference.render.rendered import Rendered
@@ -61,8 +60,7 @@ class Finding(NamedTuple):
 
 
 def _severity(violation: Violation, check: Check, settings: Settings) -> Severity:
-    is_too_new = not all(map(settings.includes, filter(None, (check.errors_need, violation.errors_need))))
-    return "warning" if violation.uncertain or is_too_new or settings.errors_as_warnings else check.severity
+    return "warning" if violation.uncertain or settings.errors_as_warnings else check.severity
 
 
 class Verdict(NamedTuple):
@@ -94,17 +92,10 @@ def _located(
         yield _severity(violation, check, settings), problem
 
 
-def further_findings(
-    known: list[Finding], with_more_facts: list[Finding], settings: Settings
-) -> list[Finding]:
-    """Returns those that only more facts have shown. The first release never saw these as errors."""
+def further_findings(known: list[Finding], with_more_facts: list[Finding]) -> list[Finding]:
+    """Returns those that only more facts have shown."""
     seen = {one.identity for one in known}
-    further = [one for one in with_more_facts if one.identity not in seen]
-    return (
-        further
-        if settings.includes(Change.NEW_ERRORS)
-        else [one._replace(severity="warning") for one in further]
-    )
+    return [one for one in with_more_facts if one.identity not in seen]
 
 
 def run_checks(

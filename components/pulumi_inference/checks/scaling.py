@@ -6,7 +6,6 @@ from typing import Any
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import labels
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.reading.errors import FieldPath
 from pulumi_inference.render.autoscaler.scaler import UNKNOWN_ACCELERATOR, accelerator_name
 from pulumi_inference.render.model_server import ModelServer
@@ -57,7 +56,7 @@ def _cooldown_seconds(server: ModelServer) -> int:
     return _KEDA_COOLDOWN_SECONDS if keda is None or keda.cooldown_period is None else keda.cooldown_period
 
 
-@check("decode-asleep", "error", errors_need=Change.NEW_ERRORS)
+@check("decode-asleep", "error")
 def decode_asleep(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Decode is at zero while a prefill pod is up. The picker then refuses requests, and holds none."""
     decode, prefill = rendered.main, rendered.prefill
@@ -74,9 +73,9 @@ def decode_asleep(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     if not prefill.sleeps:
         message = f"decode alone scales to zero, and {outcome}. Scale both sides to zero, or neither"
         yield Violation((*path, "idleReplicaCount"), message)
-    elif not (has_our_trigger and stack.settings.includes(Change.HELD_REQUESTS_OUTLAST_LOADING)):
+    elif not has_our_trigger:
         message = (
-            f"prefill may wake first, and {outcome}. With `defaults: 2` and queueDepth or kvCacheUsage on "
+            f"prefill may wake first, and {outcome}. With queueDepth or kvCacheUsage on "
             "prefill, decode wakes first"
         )
         yield Violation((*path, "idleReplicaCount"), message, uncertain=True)

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import defaults, images, kinds
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.sidecar import GUARD_FLAG, SidecarRelease
 from pulumi_inference.picker.config import flags_of, is_true
 from pulumi_inference.render.model_server import ServerPod
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.layout import container_named
 
-_USE_NEWEST = f"Use {images.NEWEST['sidecar']}"
+_USE_NEWEST = f"Use {images.DEFAULT_IMAGES['sidecar']}"
 
 
 def _decode_pod(rendered: Rendered, stack: Stack) -> ServerPod | None:
@@ -27,7 +26,7 @@ def _is_guarded(pod: ServerPod) -> bool:
     return is_true(pod.sidecar_flags.get(GUARD_FLAG, "false"))
 
 
-@check("sidecar-refuses", "error", errors_need=Change.NEW_ERRORS)
+@check("sidecar-refuses", "error")
 def sidecar_refuses(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A sidecar older than 0.10 has its guard on, and so refuses every prefill pod."""
     if not (pod := _decode_pod(rendered, stack)) or not _is_guarded(pod):

@@ -90,9 +90,4 @@ def claim_access_mode(rendered: Rendered, stack: Stack) -> Iterator[Violation | 
                 "pods on a second node never start. Use ReadOnlyMany or ReadWriteMany"
             )
             # ReadWriteOnce still works while all pods land on one node.
-            yield Violation(
-                paths[name],
-                message,
-                uncertain="ReadWriteOnce" in claim.access_modes,
-                errors_need=rendered.main.leader.errors_need,
-            )
+            yield Violation(paths[name], message, uncertain="ReadWriteOnce" in claim.access_modes)

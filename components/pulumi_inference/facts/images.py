@@ -4,38 +4,21 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from pulumi_inference.facts.generations import Change, Generation
-
 Version = tuple[int, int, int]
 
-# https://github.com/kserve/kserve/tree/v0.20.0/config/llmisvcconfig
-_OF_KSERVE_0_20 = {
-    "vllm": "ghcr.io/llm-d/llm-d-cuda:v0.8.0",
-    "sidecar": "ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.9.0",
-    "picker": "ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.9.0",
+# By their key under `images` in the settings. They are those of KServe's presets:
+# https://github.com/kserve/kserve/pull/6026 and https://github.com/kserve/kserve/pull/5124
+DEFAULT_IMAGES = {
+    "vllm": "ghcr.io/llm-d/llm-d-cuda:v0.9.0",
+    "sglang": "docker.io/lmsysorg/sglang:v0.5.14",
+    "sidecar": "ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.10.0",
+    "picker": "ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.10.0",
     "tokenizer": "ghcr.io/llm-d/llm-d-uds-tokenizer:vllm-v0.19.1",
     "tokenizer_server": "docker.io/vllm/vllm-openai-cpu:v0.23.0",
     "storage_initializer": "docker.io/kserve/storage-initializer:v0.20.0",
-    "latency_training": "ghcr.io/llm-d/llm-d-latency-predictor-training-server:v0.8.0",
-    "latency_prediction": "ghcr.io/llm-d/llm-d-latency-predictor-prediction-server:v0.8.0",
-}
-# https://github.com/kserve/kserve/pull/6026
-NEWEST = _OF_KSERVE_0_20 | {
-    "vllm": "ghcr.io/llm-d/llm-d-cuda:v0.9.0",
-    "sidecar": "ghcr.io/llm-d/llm-d-router-disagg-sidecar:v0.10.0",
-    "picker": "ghcr.io/llm-d/llm-d-router-endpoint-picker:v0.10.0",
     "latency_training": "ghcr.io/llm-d/llm-d-latency-predictor-training-server:0.9.0",
     "latency_prediction": "ghcr.io/llm-d/llm-d-latency-predictor-prediction-server:0.9.0",
 }
-
-
-# It came after the first release, so all generations have it: https://github.com/kserve/kserve/pull/5124
-_SGLANG = {"sglang": "docker.io/lmsysorg/sglang:v0.5.14"}
-
-
-def default_images(generation: Generation) -> dict[str, str]:
-    """Returns the images by their key under `images` in the settings."""
-    return (NEWEST if generation.includes(Change.NEWEST_IMAGES) else _OF_KSERVE_0_20) | _SGLANG
 
 
 class ImageName(NamedTuple):

@@ -69,8 +69,6 @@ WAIVE_PREFIX = f"{OWN_PREFIX}waive."
 
 # We set these, and Pulumi's provider reads them.
 SKIP_AWAIT, WAIT_FOR = "pulumi.com/skipAwait", "pulumi.com/waitFor"
-ONE_IS_READY = "jsonpath={.status.readyReplicas}"
-"""A value of `WAIT_FOR`."""
 IT_EXISTS = "jsonpath={.metadata.uid}"
 """A value of `WAIT_FOR`. Unlike with `SKIP_AWAIT`, a deletion is still awaited."""
 CONTROLLER_HAS_SEEN_IT = "jsonpath={.status.observedGeneration}"

@@ -73,7 +73,7 @@ def load(inputs: Inputs) -> Loaded:
         namespace = "default"
     for item in inputs.services:
         finder.add_item(item, inputs.folder)
-    found = load_storage_containers(finder.storage_containers, settings, problems, finder.notes)
+    found = load_storage_containers(finder.storage_containers, problems, finder.notes)
     storage_containers = [one.spec for one in found]
     locked = inputs.lock.models if inputs.lock else None
     services: list[Service] = []
@@ -94,7 +94,7 @@ def load(inputs: Inputs) -> Loaded:
             if isinstance(service, MotorService):
                 from pulumi_inference.loading.motor import with_rollout
 
-                service = with_rollout(service, settings)
+                service = with_rollout(service)
             services.append(service)
         except InvalidInputError as error:
             problems += error.problems
@@ -108,7 +108,7 @@ def load(inputs: Inputs) -> Loaded:
     unused = [
         config.problem("no service names this config in baseRefs") for config in finder.configs.unused()
     ]
-    unused += unused_storage_containers(found, services, settings)
+    unused += unused_storage_containers(found, services)
     if inputs.lock:
         unused += inputs.lock.unused_entries({uri for service in services for uri in service.uris.values()})
     listed = {service.key for service in services}

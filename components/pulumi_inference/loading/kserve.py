@@ -174,7 +174,7 @@ def _rules(
     document: Document, settings: Settings, storage_containers: Sequence[StorageContainer]
 ) -> Iterator[FieldError]:
     yield from service_rules(document, settings, storage_containers)
-    yield from engine_rules(document, settings)
+    yield from engine_rules(document)
     if document.spec.ascend:
         from pulumi_inference.loading.ascend import ascend_rules
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from pulumi_inference.facts import motor
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.motor import DEPLOY, OPTIONS
 from pulumi_inference.loading.motor_notes import env_notes, set_notes
 from pulumi_inference.loading.services import MotorService, MotorSet, Service
@@ -21,7 +20,6 @@ from pulumi_inference.reading.merge import merge
 from pulumi_inference.spec.ascend.rules import env_rules, motor_rules
 from pulumi_inference.spec.ascend.user_config import UserConfig, node_ports
 from pulumi_inference.spec.base import validate
-from pulumi_inference.spec.settings import Settings
 
 # A ConfigMap holds 1 MiB, and ours also holds the config and the hooks.
 _MAX_SCRIPT_BYTES = 700_000
@@ -104,19 +102,13 @@ def load_motor(source: Sourced, patch: Sourced | None, env: Sourced | None, fold
     )
 
 
-def with_rollout(service: MotorService, settings: Settings) -> MotorService:
+def with_rollout(service: MotorService) -> MotorService:
     """Decides how the set is changed. Pods that `adopt` has kept need the set in Motor's own shape."""
     options = service.motor.config.pulumi_inference
     if service.adoption and service.adoption.record.keep_pods:
         return replace(service, motor=service.motor._replace(is_kept=True))
-    if options.rollout_strategy or settings.includes(Change.SETS_HAVE_REVISIONS):
-        rollout = motor.Rollout(options.rollout_strategy or motor.Rollout.BLUE_GREEN)
-        return replace(service, motor=service.motor._replace(rollout=rollout))
-    if options.drain_seconds is None:
-        return service
-    path = service.motor.origin((OPTIONS, "drainSeconds"))
-    note = service.locate(FieldError(path, "has no effect without `defaults: 2` or a rolloutStrategy"))
-    return replace(service, notes=[*service.notes, note])
+    rollout = motor.Rollout(options.rollout_strategy or motor.Rollout.BLUE_GREEN)
+    return replace(service, motor=service.motor._replace(rollout=rollout))
 
 
 def _claims_of(service: MotorService) -> Iterator[tuple[Hashable, FieldPath, str]]:
@@ -128,7 +120,7 @@ def _claims_of(service: MotorService) -> Iterator[tuple[Hashable, FieldPath, str
     if not motor_set.suffix or motor_set.name == motor.DEFAULT_SET_NAME:
         message = (
             f"the namespace already holds the set of {service.name!r}; Motor's names allow only one. "
-            "With `defaults: 2`, sets of different names can share it"
+            "Sets of different names can share it"
         )
         yield namespace, (DEPLOY, "job_id"), message
     for name, path, port in node_ports(motor_set.config):

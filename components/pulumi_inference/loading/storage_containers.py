@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.untyped import dig, mapping
 from pulumi_inference.loading.services import Service
 from pulumi_inference.reading.errors import LocatedError, shown
 from pulumi_inference.reading.files import Sourced
 from pulumi_inference.spec.base import validate
-from pulumi_inference.spec.settings import Settings
 from pulumi_inference.spec.storage_container import (
     StorageContainer,
     storage_container_for,
@@ -25,18 +23,16 @@ class Found(NamedTuple):
 
 
 def load_storage_containers(
-    documents: Sequence[Sourced], settings: Settings, problems: list[LocatedError], notes: list[LocatedError]
+    documents: Sequence[Sourced], problems: list[LocatedError], notes: list[LocatedError]
 ) -> list[Found]:
     """Returns those that can apply, by name, which is the order in which KServe tries them."""
-    # The first release only named these documents, so a faulty one must not stop its stacks.
-    faults = problems if settings.includes(Change.STORAGE_CONTAINERS) else notes
     found = []
     for document in sorted(documents, key=lambda one: str(dig(one.value, "metadata", "name"))):
         if document.value.get("disabled") is True:
             continue
         written = mapping(document.value, "spec")
         spec, field_errors = validate(StorageContainer, written, storage_container_rules)
-        faults += [document.problem(error.message, ("spec", *error.path)) for error in field_errors]
+        problems += [document.problem(error.message, ("spec", *error.path)) for error in field_errors]
         if not spec or field_errors:
             continue
         if spec.workload_type != "initContainer":
@@ -50,16 +46,11 @@ def load_storage_containers(
     return found
 
 
-def unused_storage_containers(
-    found: list[Found], services: list[Service], settings: Settings
-) -> Iterator[LocatedError]:
+def unused_storage_containers(found: list[Found], services: list[Service]) -> Iterator[LocatedError]:
     uris = {uri for service in services for uri in service.uris.values()}
     specs = [one.spec for one in found]
-    chosen = {uri: storage_container_for(uri, specs, settings) for uri in uris}
+    chosen = {uri: storage_container_for(uri, specs) for uri in uris}
     for spec, document in found:
         name = f"ClusterStorageContainer {shown(dig(document.value, 'metadata', 'name'))}"
-        is_held_back = any(spec.supports(uri) and not chosen[uri] for uri in uris)
-        if is_held_back and not settings.includes(Change.STORAGE_CONTAINERS):
-            yield document.problem(f"{name} is not applied to hf:// and s3:// without `defaults: 2`")
-        elif all(spec is not other for other in chosen.values()):
+        if all(spec is not other for other in chosen.values()):
             yield document.problem(f"{name} is not applied: it is not the first to support any service's URI")

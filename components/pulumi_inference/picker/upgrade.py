@@ -68,10 +68,10 @@ def _upgrade_handler(config: Config, handler: dict[str, Any], was_old: bool) -> 
     handler["parameters"] = parameters | {"deciders": {"prefill": decider}}
 
 
-def upgrade(config: Config, version: Version, *, keeps_match_length: bool = True) -> Iterator[str]:
+def upgrade(config: Config, version: Version) -> Iterator[str]:
     """Upgrades a config, and yields a message for each value that the newer picker has no place for."""
     kept = {vocabulary.PRODUCER_KEY}
-    if keeps_match_length and capabilities.MATCH_LENGTH.is_in(version):
+    if capabilities.MATCH_LENGTH.is_in(version):
         kept |= _MATCH_LENGTH_KEYS
     old_handlers = plugins_of(config, vocabulary.PD_HANDLER)
     _rename(config, version)
@@ -89,7 +89,7 @@ def upgrade(config: Config, version: Version, *, keeps_match_length: bool = True
                 del parameters[key]
                 reason = "since 0.9, see approx-prefix-cache-producer"
                 if key in _MATCH_LENGTH_KEYS:
-                    reason = "it needs picker 0.10 and `defaults: 2`"
+                    reason = "it needs picker 0.10"
                 yield f"{key} is left out of {vocabulary.PREFIX_SCORER}: {reason}"
         elif "blockSize" in parameters:
             parameters.setdefault("blockSizeTokens", parameters["blockSize"])

@@ -1,7 +1,6 @@
 """Keeps the replicas of one workload from going down together: a disruption budget, and their spread."""
 
 from pulumi_inference.facts import kinds, labels
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Kind
 from pulumi_inference.render.context import KServeContext
 from pulumi_inference.render.pods.parts import Fields
@@ -19,7 +18,7 @@ def spread(ctx: KServeContext, workload: Workload, side: str, kind: Kind) -> Fie
     """Returns the fields of a pod spec that make replicas avoid each other. None of them is a demand."""
     chosen = _chosen(ctx, workload).spread
     if chosen is None:
-        chosen = ["node", "zone"] if ctx.settings.includes(Change.REPLICAS_SPREAD) else []
+        chosen = ["node", "zone"]
     fields: Fields = {}
     if "node" in chosen:
         constraint: Fields = {
@@ -44,10 +43,7 @@ def spread(ctx: KServeContext, workload: Workload, side: str, kind: Kind) -> Fie
 
 
 def has_disruption_budget(ctx: KServeContext, workload: Workload) -> bool:
-    chosen = _chosen(ctx, workload)
-    if chosen.disruption_budget is None:
-        return bool(chosen.max_disrupted) or ctx.settings.includes(Change.DISRUPTION_BUDGETS)
-    return chosen.disruption_budget
+    return _chosen(ctx, workload).disruption_budget is not False
 
 
 def add_disruption_budget(

@@ -26,7 +26,7 @@ class Context:
     def __init__(self, service: Service, settings: Settings) -> None:
         self.name, self.namespace, self.settings = service.name, service.namespace, settings
         self.tls = settings.tls is not None
-        self.rendered = Rendered(service, settings.generation)
+        self.rendered = Rendered(service)
 
     def child(self, suffix: str) -> str:
         """Returns the name of one of the service's children."""
@@ -102,7 +102,7 @@ class KServeContext(Context):
         super().__init__(service, settings)
         self.document, self.storage_containers = service.document, service.storage_containers
         self._pinned = (settings.storage.pin_revisions and service.lock) or {}
-        self.engine = engine_of(service.document, settings)
+        self.engine = engine_of(service.document)
 
     def to_download(self, uri: str) -> str:
         """Returns a URI as the downloader gets it: with its locked revision, where the stack pins those."""

@@ -28,15 +28,11 @@ class ServerPod(Pod):
     """How many such pods one replica has."""
     accelerators: int | None
     """Those of the engine's container. None where a claim of the user's own hides the number."""
-    is_doubted: bool = False
-    """Whether the first release did not read its command, so that what checks find in it are warnings."""
 
     @cached_property
     def view(self) -> EngineView:
         """What this pod's container tells about the engine."""
-        view = self.engine.read(self.main)
-        view.line.is_complete &= not self.is_doubted
-        return view
+        return self.engine.read(self.main)
 
     @property
     def flags_path(self) -> FieldPath:

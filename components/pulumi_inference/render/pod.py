@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 from pulumi_inference.facts import defaults, variables
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.reading.errors import FieldPath
 from pulumi_inference.spec.layout import all_containers, container_named
@@ -20,8 +19,6 @@ class Pod:
     """Where the user's pod spec stands, or would stand."""
     user_spec: dict[str, Any]
     """The pod spec that the user wrote, which was merged over ours."""
-    errors_need: Change | None = None
-    """Set for pods that the first release did not check, whose faults stay warnings without this change."""
 
     @property
     def spec(self) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pulumi_inference.facts import defaults
-from pulumi_inference.facts.generations import Generation
 from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.kinds import CLAIM, Kind, Manifest
 from pulumi_inference.facts.motor import Rollout
@@ -93,7 +92,6 @@ class Rendered:
     """A service with all its children: the record that checks read."""
 
     service: Service
-    generation: Generation
     children: list[Child] = field(default_factory=list)
     servers: list[ModelServer] = field(default_factory=list)
     picker: Picker | None = None

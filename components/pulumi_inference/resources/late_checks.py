@@ -2,9 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from pulumi_inference.checks.api import Severity
 from pulumi_inference.checks.run import Finding, further_findings
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.plan import Plan
 from pulumi_inference.reading.errors import InvalidInputError
 
@@ -18,13 +16,12 @@ async def with_late_findings(
     try:
         late = await plan_with_values()
     except InvalidInputError as error:
-        severity: Severity = "error" if plan.loaded.settings.includes(Change.NEW_ERRORS) else "warning"
-        faults = [Finding(INVALID_OUTPUT, severity, "", problem, None) for problem in error.problems]
+        faults = [Finding(INVALID_OUTPUT, "error", "", problem, None) for problem in error.problems]
         return plan._replace(findings=[*faults, *plan.findings])
     owners = dict(zip(late.services, plan.services, strict=True))
     further = [
         finding._replace(owner=finding.owner and owners[finding.owner])
-        for finding in further_findings(plan.findings, late.findings, plan.loaded.settings)
+        for finding in further_findings(plan.findings, late.findings)
     ]
     notices = [] if are_all_known else ["some Outputs are not known yet, so the update runs the checks again"]
     return plan._replace(

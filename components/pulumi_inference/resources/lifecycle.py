@@ -7,7 +7,6 @@ from typing import Any
 import pulumi
 
 from pulumi_inference.facts import defaults, kinds, labels, workloads
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.motor import Rollout
 from pulumi_inference.render.model_server import ModelServer
@@ -15,7 +14,8 @@ from pulumi_inference.render.rendered import ParentComponent, Rendered
 
 _SKIP = {labels.SKIP_AWAIT: "true"}
 _FORCE = {labels.PATCH_FORCE: "true"}
-_ONE_IS_READY = {labels.WAIT_FOR: labels.ONE_IS_READY}
+# The provider's own wait cannot be cut short, so `RolloutWait` does the rest of it.
+_UNTIL_OBSERVED = {labels.WAIT_FOR: labels.CONTROLLER_HAS_SEEN_IT}
 _SET_SECONDS, _SECONDS_FOR_THE_OPERATOR = 3600, 300
 _ASSUMED_LIVE_COUNT = 4
 _NOT_NEEDED_BY_REQUESTS = (kinds.DISRUPTION_BUDGET, kinds.POD_MONITOR, kinds.PROMETHEUS_RULE)
@@ -54,37 +54,17 @@ def _timeouts(server: ModelServer) -> pulumi.CustomTimeouts:
     return pulumi.CustomTimeouts(create=create, update=update, delete=delete)
 
 
-def _wait(manifest: Manifest, rendered: Rendered) -> dict[str, str]:
-    """Returns the annotation that tells the provider what to wait for; none for its own rule."""
-    server = rendered.server_of(manifest)
-    if not rendered.service.waits:
-        return _SKIP
-    if rendered.generation.includes(Change.PROGRAM_WAITS):
-        # The provider's wait cannot be cut short, so `RolloutWait` does all of it.
-        return {labels.WAIT_FOR: labels.CONTROLLER_HAS_SEEN_IT}
-    if server is None:
-        # Of several pickers only the leader is ever ready.
-        return _ONE_IS_READY if manifest["spec"]["replicas"] > 1 else {}
-    if scaling := server.scaling:
-        # The autoscaler may ask for more than the cluster can give, or for none.
-        return _SKIP if scaling.to_zero else _ONE_IS_READY
-    return {labels.WAIT_FOR: "condition=Available"} if server.asks_for_workers else {}
-
-
 def _of_pod_owner(manifest: Manifest, rendered: Rendered) -> Lifecycle:
-    server, wait = rendered.server_of(manifest), _wait(manifest, rendered)
-    # Force takes a stated count back from whoever scaled last. It leaves an ignored count alone.
-    lifecycle = Lifecycle(_FORCE | wait)
+    wait = _UNTIL_OBSERVED if rendered.service.waits else _SKIP
+    # An existing workload keeps its manager: a new one could not remove the fields of the old.
+    ignored = [f'metadata.annotations["{labels.FIELD_MANAGER}"]']
     if manifest["metadata"].get("annotations", {}).get(labels.REPLICAS) == "live":
         # Leaving the field out would not do: Kubernetes resets it to 1 when its last owner lets go.
-        lifecycle.options["ignore_changes"] = ["spec.replicas"]
-    if rendered.generation.includes(Change.FIRST_CHANGE_PREVIEWS):
-        lifecycle.annotations[labels.FIELD_MANAGER] = labels.PROVIDERS_MANAGER
-        # An existing workload keeps its manager: a new one could not remove the fields of the old.
-        lifecycle.options.setdefault("ignore_changes", []).append(
-            f'metadata.annotations["{labels.FIELD_MANAGER}"]'
-        )
-    if server:
+        ignored.insert(0, "spec.replicas")
+    # Force takes a stated count back from whoever scaled last. It leaves an ignored count alone.
+    annotations = _FORCE | wait | {labels.FIELD_MANAGER: labels.PROVIDERS_MANAGER}
+    lifecycle = Lifecycle(annotations, {"ignore_changes": ignored})
+    if server := rendered.server_of(manifest):
         lifecycle.options["custom_timeouts"] = _timeouts(server)
     if manifest["kind"] == kinds.LWS.kind:
         lifecycle.options["replace_on_changes"] = ["spec.leaderWorkerTemplate.subGroupPolicy"]
@@ -109,7 +89,7 @@ def _of_revision(rendered: Rendered) -> Lifecycle:
     """Other pods give a set another name, and `SetFollower` does the waiting."""
     drain = max(pod.grace_seconds for pod in rendered.pods) + _SECONDS_FOR_THE_OPERATOR
     create, delete = f"{_SECONDS_FOR_THE_OPERATOR}s", f"{drain}s"
-    wait = {labels.WAIT_FOR: labels.CONTROLLER_HAS_SEEN_IT} if rendered.service.waits else _SKIP
+    wait = _UNTIL_OBSERVED if rendered.service.waits else _SKIP
     return Lifecycle(
         _FORCE | wait, {"custom_timeouts": pulumi.CustomTimeouts(create=create, update=create, delete=delete)}
     )

@@ -24,6 +24,7 @@ class Parent(pulumi.ComponentResource):
     def __init__(self, token: str, name: str, opts: pulumi.ResourceOptions | None) -> None:
         super().__init__(token, name, None, opts)
         self._registered: list[Registered] = []
+        self._workloads: dict[str, Workload] = {}
 
     def _child(self, *wanted: Kind, suffix: str | None = None) -> KubernetesObject | None:
         of_kind = (child for child in self._registered if child.kind in wanted)
@@ -68,12 +69,13 @@ class Workload(_WithAccount):
 
     @property
     def pod_monitor(self) -> KubernetesObject | None:
-        """With `defaults: 1` and no alerts, the Autoscaler has it."""
         return self._child(kinds.POD_MONITOR)
 
 
 class Autoscaler(Parent):
     """What scales one side. It has a HorizontalPodAutoscaler or a ScaledObject."""
+
+    _workload: Workload
 
     @property
     def horizontal_pod_autoscaler(self) -> KubernetesObject | None:
@@ -89,7 +91,8 @@ class Autoscaler(Parent):
 
     @property
     def pod_monitor(self) -> KubernetesObject | None:
-        return self._child(kinds.POD_MONITOR)
+        """The PodMonitor of its workload, whose metrics it reads."""
+        return self._workload.pod_monitor
 
 
 class Router(_WithAccount):
@@ -114,6 +117,11 @@ class Router(_WithAccount):
         return self._child(kinds.SERVICE, suffix=names.PICKER_SERVICE)
 
     @property
+    def disruption_budget(self) -> KubernetesObject | None:
+        """That of the pickers, where there are several."""
+        return self._child(kinds.DISRUPTION_BUDGET)
+
+    @property
     def tokenizer(self) -> KubernetesObject | None:
         """The Deployment of the tokenizer server."""
         return self._child(kinds.DEPLOYMENT, suffix=names.TOKENIZER)
@@ -136,8 +144,13 @@ class SetChildren(Parent):
 
     @property
     def set(self) -> KubernetesObject | None:
-        """With `defaults: 2`, None until an Output or a look-up has decided its name. So is `config_map`."""
+        """None until an Output or a look-up has decided its name. So is `config_map`."""
         return self._child(kinds.INFER_SERVICE_SET)
+
+    @property
+    def services(self) -> list[KubernetesObject]:
+        """Our stable Services, which lead to whichever revision serves."""
+        return [child.resource for child in self._registered if child.kind is kinds.SERVICE]
 
     @property
     def config_map(self) -> KubernetesObject | None:
@@ -161,6 +174,11 @@ _CLASSES = {"Workload": Workload, "Autoscaler": Autoscaler, "Router": Router, "I
 
 def new_part(component: str, name: str, service: Parent, *, protect: bool | None) -> Parent:
     """Registers the part whose type token ends in `component`."""
-    return _CLASSES[component](
-        tokens.PREFIX + component, name, pulumi.ResourceOptions(parent=service, protect=protect)
-    )
+    opts = pulumi.ResourceOptions(parent=service, protect=protect)
+    part = _CLASSES[component](tokens.PREFIX + component, name, opts)
+    # The workload and the autoscaler of one side have the same name.
+    if isinstance(part, Workload):
+        service._workloads[name] = part
+    elif isinstance(part, Autoscaler):
+        part._workload = service._workloads[name]
+    return part

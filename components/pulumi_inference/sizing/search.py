@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import yaml
 
 from pulumi_inference.checks.model import BytesPerRank, bytes_per_rank, room_in
-from pulumi_inference.facts import generations
 from pulumi_inference.facts.quantities import GIB
 from pulumi_inference.loading.inputs import Inputs, from_argument, load
 from pulumi_inference.loading.lock import LockFile
@@ -36,7 +35,7 @@ class Candidate(NamedTuple):
 
 def settings_for(request: SizingRequest, layout: Layout) -> dict[str, Any]:
     """Returns the settings under which the service is checked."""
-    settings: dict[str, Any] = {"defaults": generations.NEWEST.number}
+    settings: dict[str, Any] = {}
     if request.product is not CPU:
         settings["cluster"] = {"acceleratorMemory": f"{request.product.memory // GIB}Gi"}
     if request.has_prefill and layout.pods > 1 and not request.product.ascend_hardware:

@@ -9,11 +9,11 @@ class Availability(Model):
     """How replicas are kept from going down together."""
 
     disruption_budget: bool | None = None
-    """Whether a PodDisruptionBudget limits drains. Default: true, and false with `defaults: 1`."""
+    """Whether a PodDisruptionBudget limits drains. Default: true."""
     max_disrupted: Positive | None = None
     """How many replicas drains may take down at once. Default: 1."""
     spread: list[Literal["node", "zone"]] | None = None
-    """What replicas prefer not to share; `[]` for nothing. Default: both, and nothing with `defaults: 1`."""
+    """What replicas prefer not to share; `[]` for nothing. Default: both."""
 
     def over(self, below: "Availability") -> "Availability":
         """Returns these values, and those of `below` where these say nothing."""

@@ -105,7 +105,7 @@ class Scheduler(Model):
     """The endpoint picker, which chooses a pod for each request."""
 
     replicas: Positive | None = None
-    """With `defaults: 1`, several elect a leader. Default: the live count, or 2 where requests need one."""
+    """How many pickers run. Default: the live count, or 2 where requests need one."""
     labels: Labels = {}
     """Labels for the picker's Deployment and pods."""
     annotations: Annotations = {}

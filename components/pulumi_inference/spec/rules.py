@@ -27,7 +27,7 @@ def service_rules(
     """Yields all that is wrong between the fields of a service."""
     spec = document.spec
     yield from _name_rules(document, settings)
-    has_own_source = storage_container_for(spec.model.uri, storage_containers, settings) is not None
+    has_own_source = storage_container_for(spec.model.uri, storage_containers) is not None
     yield from _model_rules(document, has_own_source=has_own_source)
     yield from _annotation_rules(document)
     for slot, workload in spec.slots:

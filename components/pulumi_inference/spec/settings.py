@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from pulumi_inference.facts import generations, kinds, labels
-from pulumi_inference.facts.generations import Change, Generation
-from pulumi_inference.facts.images import default_images
+from pulumi_inference.facts import kinds, labels
+from pulumi_inference.facts.images import DEFAULT_IMAGES
 from pulumi_inference.reading.errors import FieldError
 from pulumi_inference.spec.availability import Availability
 from pulumi_inference.spec.base import (
@@ -120,7 +119,7 @@ class Prometheus(Model):
     trigger_auth_kind: Literal["TriggerAuthentication", "ClusterTriggerAuthentication"] | None = None
     """Its kind. KEDA's default: TriggerAuthentication."""
     pod_monitors: bool = False
-    """Create PodMonitors for engines and pickers. With `defaults: 1`, only for autoscalers and alerts."""
+    """Create PodMonitors for engines and pickers."""
     pod_monitor_labels: Labels = {}
     """Labels by which your Prometheus finds PodMonitors and PrometheusRules."""
     alerts: bool = False
@@ -133,7 +132,7 @@ class WvaSettings(Model):
     """How llm-d's workload variant autoscaler is installed."""
 
     discovery: Literal["crd", "annotations"] | None = None
-    """How it finds workloads. Default: annotations, and `crd` (a VariantAutoscaling) with `defaults: 1`."""
+    """How it finds workloads. Default: annotations. Its v0.7 needs `crd`, a VariantAutoscaling."""
 
 
 class S3(Model):
@@ -265,11 +264,20 @@ class ModelFacts(Model):
     """The size of the weights as loaded. Default: estimated from the figures."""
 
 
+def _is_still_valid(defaults: int) -> int:
+    if defaults != 2:
+        raise ValueError(
+            "there is only one set of defaults. Remove this key, and follow the upgrade steps in "
+            "CHANGELOG.md: the next update rolls every pod"
+        )
+    return defaults
+
+
 class Settings(Model):
     """What holds for all services of a stack."""
 
-    defaults: Annotated[int, Field(ge=generations.FIRST.number, le=generations.NEWEST.number)] | None = None
-    """The generation of defaults. A new stack should take the newest, 2. Default: 1."""
+    defaults: Annotated[int, AfterValidator(_is_still_valid)] | None = None
+    """Leave it out. 2 changes nothing, and 1 is refused."""
     create_namespace: bool = False
     """Create the services' namespaces. They are kept on destroy."""
     wait: bool = True
@@ -307,31 +315,12 @@ class Settings(Model):
     models: dict[str, ModelFacts] = {}
     """Facts about models, by `model.name` or `model.uri`, for the checks of layout and memory."""
 
-    @property
-    def generation(self) -> Generation:
-        return generations.FIRST if self.defaults is None else Generation(self.defaults)
-
-    def includes(self, change: Change) -> bool:
-        """Whether the chosen generation of defaults has this change."""
-        return self.generation.includes(change)
-
     def image(self, key: str) -> str:
         """Returns the image for a key of `images`: the stated one, else the default."""
-        return getattr(self.images, key) or self.images.mirrored(default_images(self.generation)[key])
+        return getattr(self.images, key) or self.images.mirrored(DEFAULT_IMAGES[key])
 
     def facts_of(self, *names: str) -> ModelFacts | None:
         return next(filter(None, map(self.models.get, names)), None)
-
-    @property
-    def monitors_every_pod(self) -> bool:
-        is_wanted = self.prometheus.alerts or self.includes(Change.EVERY_POD_IS_MONITORED)
-        return self.prometheus.pod_monitors and is_wanted
-
-    @property
-    def wva_uses_crd(self) -> bool:
-        if self.wva.discovery:
-            return self.wva.discovery == "crd"
-        return not self.includes(Change.WVA_BY_ANNOTATIONS)
 
     @property
     def pool_kind(self) -> kinds.Kind:

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal
 
 from pulumi_inference.facts import defaults, sources
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.reading.errors import FieldError
 from pulumi_inference.spec.base import Model, Shape
-from pulumi_inference.spec.settings import Settings
 
 
 class UriFormat(Model):
@@ -51,12 +49,8 @@ def storage_container_rules(spec: StorageContainer) -> Iterator[FieldError]:
             yield FieldError(("supportedUriFormats", index, "regex"), f"is no regular expression: {error}")
 
 
-def storage_container_for(
-    uri: str, containers: Sequence[StorageContainer], settings: Settings
-) -> StorageContainer | None:
+def storage_container_for(uri: str, containers: Sequence[StorageContainer]) -> StorageContainer | None:
     """Returns the one that applies to a download: as in KServe, the first that supports it."""
-    scheme = sources.scheme_of(uri)
-    was_downloaded_without = scheme in ("hf", "s3") and not settings.includes(Change.STORAGE_CONTAINERS)
-    if was_downloaded_without or scheme in sources.MOUNTED_SCHEMES:
+    if sources.scheme_of(uri) in sources.MOUNTED_SCHEMES:
         return None
     return next((container for container in containers if container.supports(uri)), None)

@@ -1,8 +1,8 @@
 """Services on SGLang that between them have every flag that we write."""
 
-from tests.support import NEWEST, ROUTER, adapters, group, pod, service
+from tests.support import ROUTER, adapters, group, pod, service
 
-TLS = NEWEST | {"tls": {"selfSigned": True}}
+TLS = {"tls": {"selfSigned": True}}
 NEWER_IMAGE = {"images": {"sglang": "lmsysorg/sglang:v1.0.1"}}
 
 

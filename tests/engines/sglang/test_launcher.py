@@ -7,7 +7,7 @@ import pytest
 
 from tests.engines.sglang.layouts import LAYOUTS, NEWER_IMAGE, sglang
 from tests.engines.vllm.stand_in import as_flags, start
-from tests.support import NEWEST, PROMETHEUS, ROUTER, direct, group, plan, pod, render
+from tests.support import PROMETHEUS, ROUTER, direct, group, plan, pod, render
 
 ALWAYS = {
     "model-path": "/mnt/models",
@@ -40,7 +40,7 @@ def test_layouts_in_one_pod(tmp_path, layout, settings, expected):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("settings", [{}, NEWEST, NEWEST | NEWER_IMAGE])
+@pytest.mark.parametrize("settings", [{}, NEWER_IMAGE])
 def test_every_layout_passes_the_checks(layout, settings):
     assert [str(finding) for finding in plan(LAYOUTS[layout], settings=settings).findings] == []
 
@@ -48,7 +48,7 @@ def test_every_layout_passes_the_checks(layout, settings):
 def test_the_pods_of_a_group_meet_at_the_leader(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as leader:
         port = leader.getsockname()[1]
-        objects = render(sglang(**group(8, tensor=8, pipeline=3, dataRPCPort=port)), settings=NEWEST)
+        objects = render(sglang(**group(8, tensor=8, pipeline=3, dataRPCPort=port)))
         options = {"LWS_LEADER_ADDRESS": "127.0.0.1", "DP_ADDRESS_RESOLVE_ATTEMPTS": "1"}
         seen = [
             flags(objects.container("llm-kserve-mn", index=template), tmp_path, index=rank, **options)
@@ -60,7 +60,7 @@ def test_the_pods_of_a_group_meet_at_the_leader(tmp_path):
 
 
 def test_prefill_and_decode_have_their_modes_and_the_sidecar_its_connector(tmp_path):
-    objects = render(LAYOUTS["prefill and decode"], settings=NEWEST)
+    objects = render(LAYOUTS["prefill and decode"])
     assert flags(objects.container(), tmp_path)["disaggregation-mode"] == "decode"
     assert flags(objects.container("llm-kserve-prefill"), tmp_path)["disaggregation-mode"] == "prefill"
     assert "--kv-connector=sglang" in str(objects.container(container="llm-d-routing-sidecar"))
@@ -78,7 +78,7 @@ def test_a_name_stays_text_and_the_users_flags_come_last(tmp_path):
 
 
 def test_autoscaler_and_alerts_read_sglangs_metrics():
-    settings = NEWEST | {"prometheus": PROMETHEUS["prometheus"] | {"alerts": True, "podMonitors": True}}
+    settings = {"prometheus": PROMETHEUS["prometheus"] | {"alerts": True, "podMonitors": True}}
     objects = render(sglang(router=ROUTER, scaling=direct(queueDepth=2, kvCacheUsage=0.5)), settings=settings)
     queries = str([objects.one("ScaledObject"), objects.one("PrometheusRule")])
     assert "sglang:num_queue_reqs" in queries

@@ -2,7 +2,6 @@ import pytest
 
 from tests.engines.sglang.layouts import NEWER_IMAGE, sglang
 from tests.support import (
-    NEWEST,
     PROMETHEUS,
     ROUTER,
     finding,
@@ -11,7 +10,6 @@ from tests.support import (
     hpa,
     pod,
     problems,
-    render,
     service,
 )
 
@@ -38,38 +36,27 @@ def own(*flags, gpus=1, **spec):
 )
 def test_what_the_release_refuses_is_an_error(args, settings, words):
     document = sglang(template=pod(4, args=[args]))
-    severity, path, message = finding("sglang-flags", document, settings=NEWEST | settings)
+    severity, path, message = finding("sglang-flags", document, settings=settings)
     assert (severity, path) == ("error", "spec.template.containers[0].args")
     assert words in message
 
 
 def test_with_an_unknown_release_it_is_a_warning():
     document = sglang(template=pod(image="mine/engine:1", args=["--no-such-flag"]))
-    assert finding("sglang-flags", document, settings=NEWEST)[0] == "warning"
+    assert finding("sglang-flags", document)[0] == "warning"
 
 
 def test_a_context_above_the_models_is_refused():
     models = {"llm": {"config": {"max_position_embeddings": 2048}}}
     document = sglang(template=pod(args=["--context-length 4k"]))
-    assert (
-        "above the model's 2048" in finding("sglang-flags", document, settings=NEWEST | {"models": models})[2]
-    )
+    assert "above the model's 2048" in finding("sglang-flags", document, settings={"models": models})[2]
 
 
 def test_a_command_of_the_users_own_is_recognised_and_checked():
-    assert finding("sglang-unreachable", own(), settings=NEWEST)[0] == "error"
-    assert findings("sglang-unreachable", own("--host=0.0.0.0"), settings=NEWEST) == []
-    assert (
-        "--enable-metrics"
-        in finding("sglang-unreachable", own("--host=::", router=ROUTER), settings=NEWEST)[2]
-    )
-    assert "needs 4" in finding("accelerators-too-few", own("--tp=4"), settings=NEWEST)[2]
-
-
-def test_in_generation_1_such_a_command_keeps_its_pods():
-    document = own("--host=0.0.0.0", "--enable-metrics", router=ROUTER)
-    assert "llm-d.ai/engine-type" not in render(document).templates()[0]["metadata"]["labels"]
-    assert "Set runtime" in finding("sglang-unreachable", document)[2]
+    assert finding("sglang-unreachable", own())[0] == "error"
+    assert findings("sglang-unreachable", own("--host=0.0.0.0")) == []
+    assert "--enable-metrics" in finding("sglang-unreachable", own("--host=::", router=ROUTER))[2]
+    assert "needs 4" in finding("accelerators-too-few", own("--tp=4"))[2]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +68,7 @@ def test_in_generation_1_such_a_command_keeps_its_pods():
     ],
 )
 def test_pods_that_do_not_agree(spec, words):
-    assert words in finding("sglang-pairing", sglang(**spec), settings=NEWEST)[2]
+    assert words in finding("sglang-pairing", sglang(**spec))[2]
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,12 @@ def install(folder, name, script):
 
 
 def start(container, folder, *, index=0, version="0.23.0", timeout=30, program="vllm", **extra):
-    """What the program received: its arguments and its variables."""
+    """What the program received: its arguments and its variables.
+
+    A worker finds its leader listening, unless the test names a leader of its own.
+    """
+    if "LWS_LEADER_ADDRESS" not in extra:
+        install(folder, "timeout", "#!/bin/sh\n")
     for name, script in ((program, _VLLM), ("getent", _GETENT), ("sleep", "#!/bin/sh\n")):
         install(folder, name, script)
     variables = {"LWS_LEADER_ADDRESS": "leader.example", "LWS_WORKER_INDEX": str(index)}

@@ -3,8 +3,8 @@
 import pytest
 
 from pulumi_inference.engines.vllm import releases
-from pulumi_inference.facts import generations, images
-from tests.support import NEWEST, adapters, finding, findings, group, plan, pod, render, service
+from pulumi_inference.facts import images
+from tests.support import adapters, finding, findings, group, plan, pod, render, service
 
 ARGS = "spec.template.containers[0].args"
 
@@ -14,7 +14,7 @@ def with_args(*args, **main):
 
 
 def all_findings(document, **settings):
-    return [str(one) for one in plan(document, settings=NEWEST | settings).findings]
+    return [str(one) for one in plan(document, settings=settings).findings]
 
 
 @pytest.mark.parametrize(
@@ -48,16 +48,14 @@ def all_findings(document, **settings):
     ],
 )
 def test_what_vllm_refuses_is_an_error_and_its_neighbour_is_silent(wrong, words, right):
-    severity, path, message = finding("engine-flags", with_args(wrong), settings=NEWEST)
+    severity, path, message = finding("engine-flags", with_args(wrong))
     assert (severity, path) == ("error", ARGS)
     assert words in message
-    assert finding("engine-flags", with_args(wrong))[0] == "warning"
-    assert findings("engine-flags", with_args(right), settings=NEWEST) == []
+    assert findings("engine-flags", with_args(right)) == []
 
 
 def test_every_default_image_has_a_table():
-    for generation in (generations.FIRST, generations.NEWEST):
-        assert releases.version_in(images.default_images(generation)["vllm"]) in releases.WITH_TABLES
+    assert releases.version_in(images.DEFAULT_IMAGES["vllm"]) in releases.WITH_TABLES
 
 
 @pytest.mark.parametrize(
@@ -73,7 +71,7 @@ def test_every_default_image_has_a_table():
 )
 def test_the_images_release_decides(tag, severities):
     def severity(flag):
-        found = findings("engine-flags", with_args(flag, image=f"vllm/vllm-openai:{tag}"), settings=NEWEST)
+        found = findings("engine-flags", with_args(flag, image=f"vllm/vllm-openai:{tag}"))
         return found[0].severity if found else None
 
     assert list(map(severity, ("--watermark=0.1", "--calculate-kv-scales", "--never-was"))) == severities
@@ -84,8 +82,8 @@ def test_a_flag_that_the_pod_may_still_add_makes_a_rule_a_doubt():
     needing, misspelt = (
         with_args(flag, envFrom=env_from) for flag in ("--enable-auto-tool-choice", "--dtyp3=x")
     )
-    assert finding("engine-flags", needing, settings=NEWEST)[0] == "warning"
-    assert finding("engine-flags", misspelt, settings=NEWEST)[0] == "error"
+    assert finding("engine-flags", needing)[0] == "warning"
+    assert finding("engine-flags", misspelt)[0] == "error"
 
 
 def test_an_abbreviation_counts_as_its_flag():
@@ -103,12 +101,12 @@ def test_an_abbreviation_counts_as_its_flag():
     ],
 )
 def test_a_valid_command_of_the_users_own_is_silent(main):
-    assert findings("engine-flags", service(template=pod(1, **main)), settings=NEWEST) == []
+    assert findings("engine-flags", service(template=pod(1, **main))) == []
 
 
 def test_no_shell_splits_the_args_of_a_command():
     document = with_args("--max-model-len 4096", command=["vllm", "serve", "/mnt/models"])
-    assert "are one word" in finding("engine-flags", document, settings=NEWEST)[2]
+    assert "are one word" in finding("engine-flags", document)[2]
 
 
 def test_a_flag_that_follows_from_a_field_is_reported_at_the_field():
@@ -117,7 +115,7 @@ def test_a_flag_that_follows_from_a_field_is_reported_at_the_field():
         model["lora"]["maxRank"] = rank
         return service(model=model, template=pod(1))
 
-    assert finding("engine-flags", with_rank(4), settings=NEWEST)[:2] == ("error", "spec.model.lora.maxRank")
+    assert finding("engine-flags", with_rank(4))[:2] == ("error", "spec.model.lora.maxRank")
     assert all_findings(with_rank(8)) == []
 
 
@@ -130,15 +128,15 @@ def data_parallel(leader=(), worker=()):
 
 def test_a_worker_has_no_api_servers():
     flags = ["--api-server-count=4"]
-    severity, path, _ = finding("engine-flags", data_parallel(flags, flags), settings=NEWEST)
+    severity, path, _ = finding("engine-flags", data_parallel(flags, flags))
     assert (severity, path) == ("error", "spec.worker.containers[0].args")
     assert all_findings(data_parallel(flags)) == []
 
 
 def test_leader_and_workers_must_agree():
     backend = ["--all2all-backend=deepep_low_latency"]
-    assert finding("worker-flags", data_parallel(backend), settings=NEWEST)[0] == "error"
-    assert finding("worker-flags", data_parallel(["--dtype=half"]), settings=NEWEST)[0] == "warning"
+    assert finding("worker-flags", data_parallel(backend))[0] == "error"
+    assert finding("worker-flags", data_parallel(["--dtype=half"]))[0] == "warning"
     assert all_findings(data_parallel(backend, backend)) == []
     assert all_findings(data_parallel(["--all2all-backend=allgather_reducescatter", "--dtype=auto"])) == []
 
@@ -154,7 +152,7 @@ def test_leader_and_workers_must_agree():
     ],
 )
 def test_a_context_above_the_models(config, main, is_refused):
-    settings = NEWEST | {"models": {"llm": {"config": {"max_position_embeddings": 40960} | config}}}
+    settings = {"models": {"llm": {"config": {"max_position_embeddings": 40960} | config}}}
     found = findings("context-too-long", with_args("--max-model-len=64K", **main), settings=settings)
     assert [one.severity for one in found] == (["error"] if is_refused else [])
 
@@ -164,8 +162,8 @@ def test_a_probe_that_cannot_pass():
         return service(template=pod(1, readinessProbe={"httpGet": {"path": path, "port": 8000}}, **main))
 
     key = [{"name": "VLLM_API_KEY", "valueFrom": {"secretKeyRef": {"name": "a", "key": "b"}}}]
-    assert "401" in finding("probe-refused", probing("/v1/models", env=key), settings=NEWEST)[2]
-    assert finding("probe-refused", with_args("--host=localhost"), settings=NEWEST)[:2] == ("error", ARGS)
+    assert "401" in finding("probe-refused", probing("/v1/models", env=key))[2]
+    assert finding("probe-refused", with_args("--host=localhost"))[:2] == ("error", ARGS)
     assert all_findings(probing("/health", env=key, args=["--host=0.0.0.0"])) == []
     assert all_findings(probing("/v1/models")) == []
 
@@ -210,7 +208,7 @@ def extra(text, **more):
 )
 def test_flags_arrive_as_they_were_meant_or_are_reported_once(wrong, severity, words, right):
     document = service(template=pod(1, **wrong))
-    actual, _, message = finding("flags-misread", document, settings=NEWEST)
+    actual, _, message = finding("flags-misread", document)
     assert actual == severity
     assert words in message
     assert len(all_findings(document)) == 1

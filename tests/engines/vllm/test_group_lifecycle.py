@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.engines.vllm.stand_in import as_flags, install, start
-from tests.support import NEWEST, group, pod, render, service
+from tests.support import group, pod, render, service
 
 GROUP = "llm-kserve-mn"
 
@@ -28,7 +28,7 @@ def unused_port():
 def test_a_worker_starts_the_engine_only_once_its_leader_listens(tmp_path, parallelism, flag):
     port = unused_port()
     document = service(**group(1, **parallelism) | {"worker": pod(1, args=[f"{flag} {port}"])})
-    worker = render(document, settings=NEWEST).container(GROUP, index=1)
+    worker = render(document).container(GROUP, index=1)
     options = {"index": 1, "LWS_LEADER_ADDRESS": "127.0.0.1", "DP_ADDRESS_RESOLVE_ATTEMPTS": "1"}
     with pytest.raises(subprocess.TimeoutExpired):
         start(worker, tmp_path, timeout=1, **options)
@@ -41,7 +41,7 @@ def test_a_worker_starts_the_engine_only_once_its_leader_listens(tmp_path, paral
 def test_a_restarted_worker_does_not_join_the_next_leader(tmp_path):
     port = unused_port()
     document = service(**group(1, pipeline=2) | {"worker": pod(1, args=[f"--master-port {port}"])})
-    worker = render(document, settings=NEWEST).container(GROUP, index=1)
+    worker = render(document).container(GROUP, index=1)
     worker["command"][2] = worker["command"][2].replace("/tmp/", f"{tmp_path}/")
     options = {"index": 1, "LWS_LEADER_ADDRESS": "127.0.0.1", "DP_ADDRESS_RESOLVE_ATTEMPTS": "1"}
     with socket.create_server(("127.0.0.1", port)):
@@ -54,7 +54,7 @@ def test_a_restarted_worker_does_not_join_the_next_leader(tmp_path):
 @pytest.mark.parametrize(("version", "seconds"), [("0.23.0", "1000"), ("0.15.1", None)])
 def test_an_older_vllm_does_not_get_the_rendezvous_flag(tmp_path, version, seconds):
     spec = group(1, pipeline=2) | {"template": pod(1, startupProbe={"failureThreshold": 100})}
-    leader = render(service(**spec), settings=NEWEST).container(GROUP)
+    leader = render(service(**spec)).container(GROUP)
     arguments, _ = start(leader, tmp_path, version=version)
     assert as_flags(arguments).get("distributed-timeout-seconds") == seconds
 
@@ -85,7 +85,7 @@ def engine_metrics(port, running):
 
 def run_pre_stop(tmp_path, port, index):
     spec = group(1, data=2, dataLocal=1) | {"template": pod(1, args=[f"--port={port}"])}
-    hook = render(service(**spec), settings=NEWEST).container(GROUP, index=index)["lifecycle"]["preStop"]
+    hook = render(service(**spec)).container(GROUP, index=index)["lifecycle"]["preStop"]
     install(tmp_path, "sleep", "#!/bin/sh\n")
     (tmp_path / "python3").symlink_to(sys.executable)
     environment = {"PATH": f"{tmp_path}:{os.defpath}", "LWS_LEADER_ADDRESS": "127.0.0.1"}
@@ -106,7 +106,7 @@ def test_a_worker_stops_once_its_leader_is_gone(tmp_path):
 
 def test_one_rank_drains_by_itself_and_a_hook_of_the_users_stays():
     def hook(**spec):
-        return render(service(**spec), settings=NEWEST).container()["lifecycle"]["preStop"]
+        return render(service(**spec)).container()["lifecycle"]["preStop"]
 
     own = {"exec": {"command": ["/bye"]}}
     assert hook() == {"exec": {"command": ["/bin/sleep", "15"]}}

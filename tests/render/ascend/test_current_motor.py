@@ -7,7 +7,6 @@ import pytest
 from pulumi_inference import cli
 from pulumi_inference.facts.motor import INFER_SERVICE
 from tests.support import (
-    NEWEST,
     SHARED,
     errors,
     finding,
@@ -21,7 +20,6 @@ from tests.support import (
     variables,
 )
 
-both_generations = pytest.mark.parametrize("settings", [{"defaults": 1}, NEWEST], ids=str)
 RATIOS = {"eviction_high_watermark_ratio": 0.9, "eviction_ratio": 0.1}
 
 
@@ -37,15 +35,14 @@ def notes(document, **options):
     return {one.problem.path: one.problem.message for one in findings("no-effect", document, **options)}
 
 
-@both_generations
-def test_a_rank_across_pods_gets_what_motor_needs_to_number_them(settings):
+def test_a_rank_across_pods_gets_what_motor_needs_to_number_them():
     ascend = {"hardwareType": "800I_A2", "image": "motor:3.1.0"}
     document = service(parallelism={"tensor": 8, "pipeline": 2}, worker={}, ascend=ascend)
-    data = render(document, settings=settings).one("ConfigMap")["data"]
+    data = render(document).one("ConfigMap")["data"]
     section = json.loads(data["user_config.json"])["motor_engine_union_config"]
     assert section["enable_multi_endpoints"] is False
     assert section["engine_config"].items() >= {"nnodes": 2, "master_port": 37000}.items()
-    assert errors(document, settings=settings) == []
+    assert errors(document) == []
 
 
 def spanning(section, **engine):
@@ -57,16 +54,17 @@ def test_the_advice_for_a_rank_across_pods_is_the_form_that_works():
     advice = "Set enable_multi_endpoints: false, and in engine_config nnodes: 2 and a master_port"
     single = {"enable_multi_endpoints": False}
     assert advice in finding("ascend-parallel", spanning({}))[2]
-    assert finding("ascend-parallel", spanning(single, nnodes=2))[0] == "warning"
-    severity, _, message = finding("ascend-parallel", spanning(single), settings=NEWEST)
+    assert finding("ascend-parallel", spanning(single, nnodes=2))[0] == "error"
+    severity, _, message = finding("ascend-parallel", spanning(single))
     assert (severity, advice in message) == ("error", True)
-    assert findings("ascend-parallel", spanning(single, nnodes=2, master_port=1), settings=NEWEST) == []
+    assert findings("ascend-parallel", spanning(single, nnodes=2, master_port=1)) == []
 
 
 def test_the_newer_store_has_its_own_role_service_and_variables():
     env = {"motor_kv_cache_store_env": {"OWN": "store"}}
     objects = render({"document": motor(kv_cache_store_config={"metrics_port": 7}), "env": env})
-    host = "mindie-motor-kvs-master-vllm-0-kv-store.npu.svc.cluster.local"
+    (name,) = objects.names("InferServiceSet")
+    host = f"mindie-motor-kvs-master-{name}-0-kv-store.npu.svc.cluster.local"
     store = objects.roles()["kv-store"]
     assert ("kv-pool" in objects.roles(), store["replicas"]) == (False, 1)
     assert [port["port"] for port in store["services"][0]["spec"]["ports"]] == [50088, 50089, 7]
@@ -116,8 +114,7 @@ def test_the_current_a5_names(name, npus):
     assert findings("ascend-npus", document) == []
 
 
-@both_generations
-def test_storage_memory_selectors_ports_images_and_scaling_take_effect(settings):
+def test_storage_memory_selectors_ports_images_and_scaling_take_effect():
     storage = [
         {"type": "pvc", "claim_name": "weights", "mount_path": "/mnt/weight", "read_only": True},
         {"type": "nfs", "enable": False},
@@ -130,7 +127,7 @@ def test_storage_memory_selectors_ports_images_and_scaling_take_effect(settings)
         motor_engine_decode_config={"image_name": "engine:9"},
         scaling_policy={"decode": {"max_replicas": 4}},
     )
-    objects = render(document, settings=settings)
+    objects = render(document)
     pod = pod_of(objects, "decode")
     volumes, mounts = named(pod["volumes"]), named(pod["containers"][0]["volumeMounts"], "mountPath")
     assert len(mounts) == len(volumes)
@@ -157,7 +154,7 @@ def test_storage_memory_selectors_ports_images_and_scaling_take_effect(settings)
     assert (
         f"{objects.names('InferServiceSet')[0]}-0" in external["metric"]["selector"]["matchLabels"].values()
     )
-    assert notes(document, settings=settings) == {}
+    assert notes(document) == {}
 
 
 def test_wrong_storage_and_scaling_are_all_named_at_once():
@@ -187,7 +184,7 @@ def test_a_key_that_has_no_effect_is_named():
     assert notes(document).keys() == {
         *("motor_deploy_config.scheduling_queue", "motor_deploy_config.coordinator_infer_node_port"),
         *("motor_engine_decode_config.npu_chip_name", "kv_cache_store_config"),
-        *("pulumi_inference.drainSeconds", "pulumi_inference.roles.kv-store"),
+        "pulumi_inference.roles.kv-store",
     }
 
 
@@ -199,16 +196,11 @@ def test_an_empty_env_file_is_named(tmp_path, text):
 
 
 def test_the_selector_and_the_tolerations_can_be_changed():
-    def placed(role, settings=None, **options):
-        return pod_of(render(motor(pulumi_inference={"roles": {role: options}}), settings=settings), role)
+    def placed(role, **options):
+        return pod_of(render(motor(pulumi_inference={"roles": {role: options}})), role)
 
     default = {"accelerator": "huawei-Ascend910"}
-    assert placed("decode")["nodeSelector"] == default | {"accelerator-type": "module-910b-8"}
-    assert (
-        placed("decode", NEWEST)["nodeSelector"]
-        == placed("decode", nodeSelector={})["nodeSelector"]
-        == default
-    )
+    assert placed("decode")["nodeSelector"] == placed("decode", nodeSelector={})["nodeSelector"] == default
     own = {"accelerator-type": "module-a3-16-super-pod"}
     assert placed("decode", nodeSelector=own)["nodeSelector"] == default | own
     assert "nodeSelector" not in placed("decode", nodeSelector={"accelerator": ""})
@@ -235,4 +227,4 @@ FAULTS = SHARED / "faults" / "ascend"
 def test_the_reported_inputs(file, words, capsys):
     assert [cli.run([command, str(FAULTS / file)]) for command in ("check", "render")] == [0, 0]
     assert words in "".join(capsys.readouterr())
-    assert plan(FAULTS / file, settings=NEWEST).errors == []
+    assert plan(FAULTS / file).errors == []

@@ -77,15 +77,12 @@ def test_what_the_deployer_lacks():
             "decode": {"resources": {"limits": {"memory": "1Ti"}}, "env": [secret], "scalingPolicy": policy}
         },
     }
-    roles = render(motor(pulumi_inference=options)).roles()
-    infer = roles["coordinator"]["services"][0]["spec"]
+    objects = render(motor(pulumi_inference=options))
+    roles = objects.roles()
+    infer = objects.one("Service", "mindie-motor-coordinator-infer-vllm-0-coordinator")["spec"]
     assert infer["type"] == "LoadBalancer"
     assert infer["ports"] == [{"protocol": "TCP", "port": 80, "targetPort": 1025}]
-    assert container(roles["decode"])["resources"]["limits"] == {
-        "cpu": "64",
-        "memory": "1Ti",
-        "huawei.com/Ascend910": 8,
-    }
+    assert container(roles["decode"])["resources"]["limits"] == {"memory": "1Ti", "huawei.com/Ascend910": 8}
     assert named(container(roles["decode"])["env"])["KEY"] == secret
     assert roles["decode"]["scalingPolicy"] == policy
     assert all(
@@ -184,7 +181,7 @@ def test_a_field_without_meaning_on_ascend_is_named(field, value):
         ([motor({"enable_pd_heterogeneous": "true"})], f"{DEPLOY}.enable_pd_heterogeneous", "true or false"),
         ([motor(pulumi_inference={"name": "a" * 19})], "pulumi_inference.name", "allow 18"),
         ([service("a" * 19, ascend=ASCEND)], "metadata.name", "ascend.name"),
-        ([motor(), motor(pulumi_inference={"name": "b"})], f"{DEPLOY}.job_id", "only one"),
+        ([motor(), motor()], "pulumi_inference.name", "already holds a set called"),
         (
             [motor(), motor({"job_id": "b"})],
             "pulumi_inference.services.mindie-motor-coordinator-infer.nodePort",

@@ -9,13 +9,13 @@ import pytest
 from pulumi_inference import InferServiceSet, testing
 from pulumi_inference.facts.motor import INFER_SERVICE, SERVICES
 from pulumi_inference.render.ascend.mixing import obstacles_to_mixing
-from tests.support import HYBRID, NEWEST, finding, findings, merge, motor, plan, problems, render, variables
+from tests.support import HYBRID, finding, findings, merge, motor, plan, problems, render, variables
 
 PRIVATE = {name: {"type": "ClusterIP"} for name, known in SERVICES.items() if known.node_port}
 
 
 def name_of(document, env=None, **settings):
-    return render({"document": document, "env": env}, settings=NEWEST | settings).names("InferServiceSet")[0]
+    return render({"document": document, "env": env}, settings=settings).names("InferServiceSet")[0]
 
 
 def decode(**engine):
@@ -62,7 +62,7 @@ def test_each_change_that_needs_new_pods_gives_another_name():
 def test_the_order_and_spelling_of_variables_count_only_where_one_refers_to_another():
     assert name_of(motor(), common(A="$IP:1", B=2)) == name_of(motor(), common(B="2", A="${IP}:1"))
     assert name_of(motor(), common(A="$B", B="x")) != name_of(motor(), common(B="x", A="$B"))
-    objects = render({"document": motor(), "env": common(Z="1", B="$Z", A="2")}, settings=NEWEST)
+    objects = render({"document": motor(), "env": common(Z="1", B="$Z", A="2")})
     assert re.findall(r"export ([ZBA])=", objects.one("ConfigMap")["data"]["hooks.sh"])[:3] == ["A", "Z", "B"]
 
 
@@ -77,38 +77,33 @@ def test_two_revisions_share_no_selector_address_or_job():
             )
             yield from (one["configMap"]["name"] for one in pod["spec"]["volumes"] if "configMap" in one)
 
-    old, new = (render(motor({"image_name": image}), settings=NEWEST) for image in ("a", "b"))
+    old, new = (render(motor({"image_name": image})) for image in ("a", "b"))
     assert set(names_in(old)).isdisjoint(names_in(new))
     assert old.names("Service") == new.names("Service")
     assert "NodePort" not in json.dumps(new.one("InferServiceSet"))
     holder = new.one("Service", "mindie-motor-node-port-31015")["spec"]
     assert holder["selector"] == new.roles()["coordinator"]["spec"]["selector"]["matchLabels"]
-    endpoints = {plan(motor(), settings={"defaults": number}).services[0].endpoint for number in (1, 2)}
-    assert endpoints == {
+    assert plan(motor()).services[0].endpoint == (
         "http://mindie-motor-coordinator-infer-vllm-0-coordinator.npu.svc.cluster.local:1025"
-    }
+    )
 
 
-def test_a_stated_strategy_works_in_generation_1():
-    document = motor(pulumi_inference={"rolloutStrategy": "BlueGreen"})
-    assert render(document) == render(motor(), settings=NEWEST)
+def test_the_default_strategy_is_blue_green():
+    assert render(motor(pulumi_inference={"rolloutStrategy": "BlueGreen"})) == render(motor())
 
 
 def test_sets_of_different_names_share_a_namespace():
     other = motor(pulumi_inference={"name": "other", "services": PRIVATE})
-    identities = [(one["kind"], one["metadata"]["name"]) for one in render(motor(), other, settings=NEWEST)]
+    identities = [(one["kind"], one["metadata"]["name"]) for one in render(motor(), other)]
     assert len(set(identities)) == len(identities)
-    assert "With `defaults: 2`" in problems(motor(), other)["motor_deploy_config.job_id"]
-    assert list(problems(other, other, settings=NEWEST)) == ["pulumi_inference.name"]
-    taken = problems(motor(), motor(pulumi_inference={"name": "other"}), settings=NEWEST)
+    assert list(problems(other, other)) == ["pulumi_inference.name"]
+    taken = problems(motor(), motor(pulumi_inference={"name": "other"}))
     assert len(taken) == 3
 
 
 def registered(image):
     def program():
-        InferServiceSet(
-            "a", user_config=motor(), patch={"motor_deploy_config": {"image_name": image()}}, settings=NEWEST
-        )
+        InferServiceSet("a", user_config=motor(), patch={"motor_deploy_config": {"image_name": image()}})
 
     return testing.run(program).resources
 

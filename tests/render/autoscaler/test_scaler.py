@@ -49,7 +49,7 @@ def test_pod_monitors_cover_what_the_queries_read():
         service(scaling=direct(queueDepth=4, idleReplicaCount=0), router=ROUTER), settings=SETTINGS
     )
     for monitor, owner, port in (
-        ("llm-kserve-metrics", "llm-kserve", 8000),
+        ("llm-kserve-monitor", "llm-kserve", 8000),
         ("llm-epp-metrics", "llm-kserve-router-scheduler", 9090),
     ):
         pod_monitor = objects.one("PodMonitor", monitor)

@@ -1,19 +1,19 @@
 """Which monitors and alerts a service gets. tests/serving/test_monitoring.py has Prometheus judge them."""
 
-from tests.support import NEWEST, ROUTER, motor, plan, render, service
+from tests.support import ROUTER, motor, plan, render, service
 
 SPLIT = service(router=ROUTER, prefill={})
 
 
-def test_monitors_cover_a_service_without_an_autoscaler_only_in_generation_2():
+def test_monitors_cover_a_service_without_an_autoscaler():
     settings = {"prometheus": {"podMonitors": True}}
-    assert len(render(SPLIT, settings=NEWEST | settings).all("PodMonitor")) == 3
-    assert render(SPLIT, settings=settings).all("PodMonitor") == []
+    assert len(render(SPLIT, settings=settings).all("PodMonitor")) == 3
+    assert render(SPLIT).all("PodMonitor") == []
 
 
 def test_each_side_has_the_alerts_that_apply_to_it():
     prometheus = {"alerts": True, "podMonitorLabels": {"release": "main"}}
-    rule = render(SPLIT, settings=NEWEST | {"prometheus": prometheus}).one("PrometheusRule")
+    rule = render(SPLIT, settings={"prometheus": prometheus}).one("PrometheusRule")
     by_side = {}
     for alert in rule["spec"]["groups"][0]["rules"]:
         by_side.setdefault(alert["labels"]["side"], set()).add(alert["alert"].removeprefix("Inference"))
@@ -24,5 +24,5 @@ def test_each_side_has_the_alerts_that_apply_to_it():
 
 
 def test_a_set_says_that_it_gets_no_alerts():
-    planned = plan(motor(), settings=NEWEST | {"prometheus": {"alerts": True}})
+    planned = plan(motor(), settings={"prometheus": {"alerts": True}})
     assert "alerts" in str([*planned.notices, *planned.findings])

@@ -4,7 +4,6 @@ import subprocess
 import pytest
 
 from tests.support import (
-    NEWEST,
     ROUTER,
     TWO_PODS,
     adapters,
@@ -22,7 +21,7 @@ DOWNLOADER, WAITER, CLAIM = "storage-initializer", "wait-for-weights", "pulumi-i
 
 
 def settings(**cache):
-    return NEWEST | {"storage": {"cache": {"storageClassName": "shared", "size": "1Ti", **cache}}}
+    return {"storage": {"cache": {"storageClassName": "shared", "size": "1Ti", **cache}}}
 
 
 def cached(*services, **cache):
@@ -123,7 +122,7 @@ def test_adapters_are_still_downloaded_by_each_pod():
     ],
 )
 def test_weights_that_arrive_in_another_way_are_left_alone(spec):
-    assert cached(service(**spec)) == render(service(**spec), settings=NEWEST)
+    assert cached(service(**spec)) == render(service(**spec))
 
 
 @pytest.mark.parametrize(
@@ -135,7 +134,7 @@ def test_weights_that_arrive_in_another_way_are_left_alone(spec):
 )
 def test_a_download_that_cannot_be_shared_says_so(document, why):
     assert why in finding("no-effect", document, settings=settings())[2]
-    assert cached(document) == render(document, settings=NEWEST)
+    assert cached(document) == render(document)
 
 
 def test_the_models_of_a_namespace_must_fit_the_claim():

@@ -2,13 +2,13 @@
 
 import pytest
 
-from tests.support import NEWEST, adapters, finding, findings, named, problems, render, service, variables
+from tests.support import adapters, finding, findings, named, problems, render, service, variables
 
 SECRET = {"serving.kserve.io/storageSecretName": "store"}
 PROXY = {"name": "HTTPS_PROXY", "value": "http://proxy:3128"}
 
 
-def downloader(*items, settings=NEWEST):
+def downloader(*items, settings=None):
     return render(*items, settings=settings).container(container="storage-initializer")
 
 
@@ -77,7 +77,7 @@ def test_a_service_wins_over_the_settings_and_those_over_a_storage_container():
         storage_container(
             container={"image": "mine/storage-initializer:1", "env": env(A="file", B="file", C="file")}
         ),
-        settings=NEWEST | {"storage": {"env": env(A="settings", B="settings")}},
+        settings={"storage": {"env": env(A="settings", B="settings")}},
     )
     assert {name: variables(container)[name] for name in "ABC"} == {
         "A": "service",
@@ -89,22 +89,19 @@ def test_a_service_wins_over_the_settings_and_those_over_a_storage_container():
 
 def test_a_storage_container_brings_a_source_of_its_own():
     own = storage_container("registry", [{"regex": "^registry://"}], {"image": "example.com/fetch:1"})
-    container = downloader(service(model={"uri": "registry://m"}), own, settings=None)
+    container = downloader(service(model={"uri": "registry://m"}), own)
     assert (container["image"], container["args"]) == ("example.com/fetch:1", ["registry://m", "/mnt/models"])
     several = service(model=adapters(1) | {"uri": "registry://m"})
     assert "supportsMultiModelDownload" in finding("no-effect", several, own)[2]
 
 
-def test_a_released_stack_keeps_its_pods_and_is_told_why():
-    assert render(service(), storage_container()) == render(service())
-    assert "without `defaults: 2`" in finding("no-effect", service(), storage_container())[2]
+def test_a_storage_container_reaches_a_download_from_the_hub():
     assert variables(downloader(service(), storage_container()))["HTTPS_PROXY"] == PROXY["value"]
 
 
-def test_a_faulty_storage_container_stops_only_a_stack_that_uses_it():
+def test_a_faulty_storage_container_is_invalid_input():
     faulty = storage_container(formats=[{"regex": "("}])
-    assert finding("no-effect", service(), faulty)[1] == "spec.supportedUriFormats[0].regex"
-    assert list(problems(service(), faulty, settings=NEWEST)) == ["spec.supportedUriFormats[0].regex"]
+    assert list(problems(service(), faulty)) == ["spec.supportedUriFormats[0].regex"]
 
 
 @pytest.mark.parametrize(
@@ -116,11 +113,11 @@ def test_a_faulty_storage_container_stops_only_a_stack_that_uses_it():
     ],
 )
 def test_a_storage_container_without_effect_is_named(document, why):
-    assert why in finding("no-effect", service(), document, settings=NEWEST)[2]
+    assert why in finding("no-effect", service(), document)[2]
     assert downloader(service(), document) == downloader(service())
 
 
 def test_a_disabled_storage_container_is_passed_over():
     disabled = storage_container() | {"disabled": True}
     assert downloader(service(), disabled) == downloader(service())
-    assert findings("no-effect", service(), disabled, settings=NEWEST) == []
+    assert findings("no-effect", service(), disabled) == []

@@ -30,11 +30,8 @@ def rules_of(objects, name=None):
     return named(objects.one("HTTPRoute", name)["spec"]["rules"])
 
 
-@pytest.mark.parametrize(("replicas", "elects"), [(1, False), (3, True)])
-def test_several_pickers_elect_a_leader_and_are_recreated(replicas, elects):
-    objects = routed(replicas=replicas)
-    assert ("ha-enable-leader-election" in flags_of(objects.container(PICKER))) == elects
-    assert objects.one("Deployment", PICKER)["spec"]["strategy"] == {"type": "Recreate"}
+def test_several_pickers_elect_no_leader():
+    assert "ha-enable-leader-election" not in flags_of(routed(replicas=3).container(PICKER))
 
 
 OLD = {
@@ -67,7 +64,7 @@ def test_a_config_from_any_place_is_brought_up_to_the_pickers_version(scheduler,
             "parameters": {"deciders": {"prefill": "prefix-based-pd-decider"}},
         },
     ]
-    assert len(objects.container(PICKER)["args"]) == 2
+    assert objects.container(PICKER)["args"][:-1] == ["--tracing=false", "--config-text"]
 
 
 def test_an_old_picker_keeps_its_old_names():
@@ -101,13 +98,14 @@ def test_helpers_run_only_where_a_plugin_needs_them():
 
     assert containers(routed()) == ["main"]
     assert "initContainers" not in routed().pod(PICKER)
-    assert containers(routed(config=inline("precise-prefix-cache-scorer"))) == ["main", "tokenizer"]
+    older = routed({"images": {"picker": "picker:v0.9.0"}}, config=inline("precise-prefix-cache-scorer"))
+    assert containers(older) == ["main", "tokenizer"]
     assert containers(routed(config=inline("predicted-latency-producer"))) == [
         "main",
         "training-server",
         "prediction-server",
     ]
-    server = routed(config=inline("precise-prefix-cache-scorer"), tokenizer={})
+    server = routed(config=inline("precise-prefix-cache-scorer"))
     assert containers(server) == ["main"]
     assert server.container("llm-tokenizer")["command"][:3] == ["vllm", "launch", "render"]
     assert types_of(server) == ["token-producer", "precise-prefix-cache-producer", "prefix-cache-scorer"]
@@ -233,7 +231,7 @@ def test_tls_reaches_engine_sidecar_picker_probes_and_service():
     assert {"--secure-proxy=true", "--enable-tls=prefiller", "--tls-insecure-skip-verify=prefiller"} <= set(
         sidecar["command"]
     )
-    assert flags_of(objects.container(PICKER))["model-server-metrics-scheme"] == "https"
+    assert {"type": "metrics-data-source", "parameters": {"scheme": "https"}} in config_of(objects)["plugins"]
     assert {
         container["readinessProbe"]["httpGet"]["scheme"] for container in (sidecar, objects.container())
     } == {"HTTPS"}

@@ -35,7 +35,7 @@ class User:
         return done
 
     def write_stack(self, *services):
-        settings = {"defaults": 2, "cluster": {"acceleratorMemory": "48Gi"}}
+        settings = {"cluster": {"acceleratorMemory": "48Gi"}}
         config = {"inference:settings": settings, "inference:services": services}
         (self.folder / "stacks" / "Pulumi.prod.yaml").write_text(json.dumps({"config": config}))
 

@@ -23,9 +23,8 @@ def first_on_path(image):
     return image.files[str(folder.parent)] / folder.name
 
 
-@pytest.mark.parametrize("generation", [1, 2])
-def test_the_default_engine_and_downloader_are_played_by_the_real_programs(generation):
-    pod = render(service(), settings={"defaults": generation}).pod()
+def test_the_default_engine_and_downloader_are_played_by_the_real_programs():
+    pod = render(service()).pod()
     engine, downloader = (images.find(pod[kind][0]["image"]) for kind in ("containers", "initContainers"))
     assert first_on_path(engine).name == "cpu_vllm"
     assert first_on_path(downloader).name == "downloader"

@@ -10,7 +10,6 @@ from pulumi_inference.engines.command_line import Origin
 from pulumi_inference.engines.sglang import releases
 from pulumi_inference.engines.sglang.engine import SGLANG
 from pulumi_inference.engines.sglang.view import EXPERT, MODE, SIZE_FLAGS, TENSOR, SglangView
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import format_version
 from pulumi_inference.facts.roles import Role
 from pulumi_inference.picker import vocabulary
@@ -53,7 +52,7 @@ def _contradictions(view: SglangView) -> Iterator[tuple[str, str]]:
         yield "nnodes", "whole copies of the model cannot span nodes"
 
 
-@check("sglang-flags", "error", errors_need=Change.NEW_ERRORS)
+@check("sglang-flags", "error")
 def sglang_flags(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """SGLang's release refuses a flag, a value or the sizes. With an unknown release, a warning."""
     model = architecture_of(rendered, stack)
@@ -82,7 +81,7 @@ def sglang_flags(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
             yield Violation(path, f"{who}: {reason}", uncertain=not (is_known and line.is_complete))
 
 
-@check("sglang-unreachable", "error", errors_need=Change.NEW_ERRORS)
+@check("sglang-unreachable", "error")
 def sglang_unreachable(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """SGLang listens only on loopback. Where picker or autoscaler cannot read its metrics, a warning."""
     for server, pod, view in _sglang_pods(rendered):

@@ -12,7 +12,6 @@ from pulumi_inference.engines.vllm.metrics import METRICS
 from pulumi_inference.engines.vllm.tables import table_of
 from pulumi_inference.engines.vllm.view import PORT_FOR_EACH_RANK, SYNTAX, VllmView, syntax_of
 from pulumi_inference.facts import defaults, kubelet, variables
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import format_version
 from pulumi_inference.facts.roles import Role
 from pulumi_inference.reading.errors import FieldError
@@ -82,40 +81,31 @@ class Vllm:
         return env
 
     def configure(self, launch: Launch, pod: MergedPod) -> None:
-        settings, offloading = launch.settings, launch.workload.kv_cache_offloading
-        follows_probe = settings.includes(Change.ENGINE_FOLLOWS_STARTUP_PROBE)
+        offloading = launch.workload.kv_cache_offloading
         probe_seconds = defaults.probe_seconds(pod.leader["startupProbe"])
         startup_seconds = max(releases.READY_TIMEOUT_SECONDS, probe_seconds)
         if "command" in pod.main:
             _extend_user_command(launch, pod.main)
         else:
-            joins_group = follows_probe and launch.layout.size > 1
-            pod.main["command"] = _launcher_command(launch, pod, startup_seconds, joins_group=joins_group)
-            if joins_group and launch.is_worker:
+            pod.main["command"] = _launcher_command(launch, pod, startup_seconds)
+            if launch.layout.size > 1 and launch.is_worker:
                 identify_worker(pod.main)
-        if follows_probe:
-            variables.set_default(pod.main, releases.READY_TIMEOUT_VARIABLE, str(startup_seconds))
-        if settings.includes(Change.ENGINE_DRAINS) and not pod.has_own_pre_stop:
+        variables.set_default(pod.main, releases.READY_TIMEOUT_VARIABLE, str(startup_seconds))
+        if not pod.has_own_pre_stop:
             _drain_before_stopping(launch, pod, self.read(pod.leader))
-        if (
-            offloading
-            and offloading.has_shared_claim
-            and settings.includes(Change.ROOM_BESIDE_OFFLOADED_CACHE)
-        ):
+        if offloading and offloading.has_shared_claim:
             variables.set_default(pod.main, kv_transfer.HASH_SEED, "0")
-        if settings.includes(Change.ENGINE_USER) or launch.document.spec.runtime:
-            # Torch names its cache after the user, and fails on an id that the image's passwd file lacks.
-            variables.set_default(pod.main, "USER", "vllm")
+        # Torch names its cache after the user, and fails on an id that the image's passwd file lacks.
+        variables.set_default(pod.main, "USER", "vllm")
 
 
 VLLM = Vllm()
 
 
-def _launcher_command(
-    launch: Launch, pod: MergedPod, startup_seconds: int, *, joins_group: bool
-) -> list[str]:
+def _launcher_command(launch: Launch, pod: MergedPod, startup_seconds: int) -> list[str]:
     """Returns the command that starts vLLM with all flags that follow from the service."""
     user_flags = command_line.read(command_line.with_launcher(pod.main), SYNTAX)
+    joins_group = launch.layout.size > 1
     words = flags.serving_flags(launch, pod.grace_seconds)
     words += flags.parallel_flags(launch.layout, is_worker=launch.is_worker)
     if joins_group:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pulumi_inference.engines.vllm.engine import VLLM
 from pulumi_inference.engines.vllm.motor import read_section
 from pulumi_inference.facts import motor
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.motor import DEPLOY, OPTIONS
 from pulumi_inference.loading.services import MotorSet
@@ -28,7 +27,6 @@ def model_server(motor_set: MotorSet, engine: EngineRole, manifest: Manifest) ->
         template=manifest["spec"]["template"],
         path=motor_set.origin((OPTIONS, "roles", engine.role)),
         user_spec={},
-        errors_need=Change.NEW_ERRORS,
         engine=VLLM,
         count=engine.pods,
         accelerators=engine.npus,

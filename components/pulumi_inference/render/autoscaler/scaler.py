@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from pulumi_inference.facts import accelerators, defaults, kinds, labels, names
-from pulumi_inference.facts.generations import Change
+from pulumi_inference.facts import accelerators, kinds, labels, names
 from pulumi_inference.facts.names import WorkloadSlot
 from pulumi_inference.facts.roles import Role
 from pulumi_inference.render.autoscaler import queries
 from pulumi_inference.render.context import KServeContext, drop_empty
 from pulumi_inference.render.model_server import ModelServer
-from pulumi_inference.render.monitoring.pod_monitor import add_pod_monitor
 from pulumi_inference.render.rendered import autoscaler_parent
 from pulumi_inference.spec.scaling import DirectKeda, Keda, Scaling, Wva
 
@@ -44,10 +42,10 @@ def _trigger(ctx: KServeContext, name: str, query: str, threshold: float) -> dic
     )
 
 
-def _signs_of_requests(ctx: KServeContext, server: ModelServer, picker: str) -> list[str]:
+def _signs_of_requests(server: ModelServer, picker: str) -> list[str]:
     """Returns the picker's metrics that wake this workload."""
     held, routed = queries.held_requests(picker), queries.routed_requests(picker)
-    if server.role is Role.BOTH or not ctx.settings.includes(Change.HELD_REQUESTS_OUTLAST_LOADING):
+    if server.role is Role.BOTH:
         return [held, *routed]
     # The picker lets held requests go once any pod is ready, and refuses them if that is a prefill pod.
     # Decode can answer alone, so prefill wakes only after a request has been routed.
@@ -70,7 +68,7 @@ def _direct_triggers(ctx: KServeContext, server: ModelServer, keda: DirectKeda) 
         metadata = {"name": ctx.child(names.PICKER), "namespace": ctx.namespace}
         picker = queries.pods_of({"kind": kinds.DEPLOYMENT.kind, "metadata": metadata})
         loads = [(name, queries.or_zero_without_pods(query, picker), limit) for name, query, limit in loads]
-        loads.append(("any-request", queries.any_request(_signs_of_requests(ctx, server, picker), picker), 1))
+        loads.append(("any-request", queries.any_request(_signs_of_requests(server, picker), picker), 1))
     taken = {trigger.get("name") for trigger in keda.triggers}
     ours = [
         _trigger(ctx, f"{name}-2" if name in taken else name, query, limit) for name, query, limit in loads
@@ -164,7 +162,7 @@ def add_autoscaler(ctx: KServeContext, slot: WorkloadSlot, server: ModelServer, 
     if scaling.keda:
         spec |= _scaled_object_spec(scaling, scaling.keda, _direct_triggers(ctx, server, scaling.keda))
     elif wva := scaling.wva:
-        if ctx.settings.wva_uses_crd:
+        if ctx.settings.wva.discovery == "crd":
             variant = _add_variant(ctx, slot, server, scaling, wva)
         else:
             variant = ctx.child(suffix)
@@ -177,6 +175,3 @@ def add_autoscaler(ctx: KServeContext, slot: WorkloadSlot, server: ModelServer, 
             spec |= _hpa_spec(ctx, scaling, wva, variant)
     kind = kinds.SCALED_OBJECT if keda else kinds.HPA
     ctx.add(parent, kind, suffix, scaler_labels, {"spec": spec}, annotations=annotations)
-    if ctx.settings.prometheus.pod_monitors and not ctx.settings.monitors_every_pod:
-        port = server.view.port or defaults.SERVING_PORT
-        add_pod_monitor(ctx, parent, slot.scaler_suffix("metrics"), slot.name, [port], tls=ctx.tls)

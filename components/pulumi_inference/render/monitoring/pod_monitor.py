@@ -23,9 +23,8 @@ def add_pod_monitor(
     spec = {
         "selector": {"matchLabels": ctx.selector(side)},
         "podMetricsEndpoints": [endpoint, *(endpoint | _moved_to(port) for port in ports[1:])],
-    }
-    if ctx.settings.monitors_every_pod:
         # The dashboard finds a service's series by these.
-        spec["podTargetLabels"] = [labels.SERVICE, labels.SIDE]
+        "podTargetLabels": [labels.SERVICE, labels.SIDE],
+    }
     monitor_labels = ctx.base_labels("workload") | ctx.settings.prometheus.pod_monitor_labels
     ctx.add(part, kinds.POD_MONITOR, suffix, monitor_labels, {"spec": spec})

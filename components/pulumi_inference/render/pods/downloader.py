@@ -5,7 +5,6 @@ import posixpath
 from urllib.parse import urlsplit
 
 from pulumi_inference.facts import defaults, kubelet, labels, sources, variables
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.reading.merge import merge
 from pulumi_inference.reading.placeholders import is_pending
 from pulumi_inference.render.context import KServeContext, drop_empty
@@ -15,13 +14,8 @@ from pulumi_inference.spec.layout import container_named
 from pulumi_inference.spec.settings import S3, Account
 from pulumi_inference.spec.storage_container import storage_container_for
 
-HIGH_PERFORMANCE = "HF_XET_HIGH_PERFORMANCE"
-"""It gives the downloader a buffer of 16 GB: https://github.com/kserve/kserve/issues/5326"""
-_FAST_HUB = {
-    "HF_HUB_ENABLE_HF_TRANSFER": "1",
-    HIGH_PERFORMANCE: "1",
-    "HF_XET_NUM_CONCURRENT_RANGE_GETS": "8",
-}
+# HF_XET_HIGH_PERFORMANCE, which KServe sets, would give the downloader a buffer of 16 GB:
+# https://github.com/kserve/kserve/issues/5326
 _SMALL_BUFFERS = {
     "HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_SIZE": "64mb",
     "HF_XET_RECONSTRUCTION_DOWNLOAD_BUFFER_PERFILE_SIZE": "16mb",
@@ -115,7 +109,7 @@ def _add_credentials(
 
 def stack_changes(ctx: KServeContext, uri: str) -> Fields:
     """Returns what the stack says about the downloader: its settings, over a ClusterStorageContainer."""
-    storage, chosen = ctx.settings.storage, storage_container_for(uri, ctx.storage_containers, ctx.settings)
+    storage, chosen = ctx.settings.storage, storage_container_for(uri, ctx.storage_containers)
     stated = {
         "image": ctx.settings.images.storage_initializer,
         "resources": storage.resources,
@@ -149,7 +143,7 @@ def downloader(
     facts = ctx.account(account)
     values: dict[str, str] = {}
     if sources.HUB in found:
-        values |= _SMALL_BUFFERS if ctx.settings.includes(Change.SMALL_DOWNLOAD_BUFFERS) else _FAST_HUB
+        values |= _SMALL_BUFFERS
     if sources.S3 in found:
         values |= _s3_variables(storage.s3, facts.annotations | document.metadata.annotations)
     if tokenizer_only:
@@ -180,7 +174,7 @@ def downloader(
     _add_credentials(ctx, container, keys, container_named(engine, defaults.MAIN), facts)
     _add_other_credentials(ctx, pod, container, uris, facts)
     changed: Fields = merge(container, stack_changes(ctx, uris[0]))
-    chosen = storage_container_for(uris[0], ctx.storage_containers, ctx.settings)
+    chosen = storage_container_for(uris[0], ctx.storage_containers)
     if (
         len(uris) > 1
         and chosen

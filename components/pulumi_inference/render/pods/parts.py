@@ -4,7 +4,6 @@ from typing import Any
 
 from pulumi_inference.engines.base import Engine
 from pulumi_inference.facts import defaults, names
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.reading.errors import FieldPath
 from pulumi_inference.reading.merge import merge
 from pulumi_inference.render.context import KServeContext
@@ -22,10 +21,8 @@ _MAPS = frozenset({"limits", "requests", "nodeSelector", "matchLabels", "labels"
 _DROPPED_WHEN_EMPTY = _ZERO_IS_ABSENT | _MAPS
 
 
-def progress_deadline(ctx: KServeContext, template: Fields) -> Fields:
+def progress_deadline(template: Fields) -> Fields:
     """Returns the field of a Deployment's spec after which Kubernetes and Pulumi call a rollout failed."""
-    if not ctx.settings.includes(Change.PROGRESS_DEADLINE):
-        return {}
     main = container_named(template["spec"], defaults.MAIN)
     return {"progressDeadlineSeconds": defaults.start_seconds(main)}
 

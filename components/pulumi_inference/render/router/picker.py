@@ -3,7 +3,6 @@
 from typing import Any
 
 from pulumi_inference.facts import defaults, images, kinds, labels, names
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.workloads import LEADER_ELECTION
 from pulumi_inference.picker import capabilities
@@ -16,7 +15,7 @@ from pulumi_inference.render.pod import Pod
 from pulumi_inference.render.rendered import ROUTER, Picker
 from pulumi_inference.render.router import tokenizer
 from pulumi_inference.render.router.picker_config import default_picker_version, picker_version
-from pulumi_inference.render.router.picker_pod import SIDE, is_scraped, picker_pod
+from pulumi_inference.render.router.picker_pod import SIDE, picker_pod
 from pulumi_inference.render.router.pool import add_pool, pool_spec
 from pulumi_inference.render.workload.workload import replica_owner
 from pulumi_inference.spec.layout import all_containers, container_named
@@ -26,8 +25,8 @@ _COMPONENT = "router-scheduler"
 _LLM_D_NAMES = ("llm-d", "endpoint-picker", "inference-scheduler")
 
 
-def _rules(ctx: KServeContext) -> list[dict[str, Any]]:
-    rules = [
+def _rules() -> list[dict[str, Any]]:
+    return [
         rbac.rule([""], ["pods"]),
         rbac.rule(
             [kinds.POOL_GROUP, kinds.OLD_POOL_GROUP],
@@ -37,10 +36,8 @@ def _rules(ctx: KServeContext) -> list[dict[str, Any]]:
         rbac.rule(["llm-d.ai"], ["inferenceobjectives", "inferencemodelrewrites"]),
         rbac.rule(["discovery.k8s.io"], ["endpointslices"]),
         rbac.rule(["coordination.k8s.io"], ["leases"], (*rbac.READ, "create", "update", "patch", "delete")),
+        rbac.rule([""], ["events"], ("create", "patch")),
     ]
-    if ctx.settings.includes(Change.PICKER_WRITES_EVENTS):
-        rules.append(rbac.rule([""], ["events"], ("create", "patch")))
-    return rules
 
 
 def _add_rights(ctx: KServeContext, user_account: str, model_account: str) -> str:
@@ -51,7 +48,7 @@ def _add_rights(ctx: KServeContext, user_account: str, model_account: str) -> st
     rbac_labels, account = ctx.base_labels(_COMPONENT), user_account
     if user_account in ("", ctx.child(names.PICKER_ACCOUNT)):
         account = rbac.add_account(ctx, ROUTER, names.PICKER_ACCOUNT, rbac_labels, model_account)
-    rbac.grant(ctx, ROUTER, "-epp", rbac_labels, account, _rules(ctx))
+    rbac.grant(ctx, ROUTER, "-epp", rbac_labels, account, _rules())
     # Neither name can hold a dot, so no two services share this one.
     name = f"{ctx.namespace}.{ctx.name}-epp-auth-rb"
     body = rbac.binding(ctx, kinds.CLUSTER_ROLE, "system:auth-delegator", account)
@@ -77,17 +74,17 @@ def _add_service(ctx: KServeContext, name: str, pod: dict[str, Any]) -> None:
     ctx.add(ROUTER, kinds.SERVICE, names.PICKER_SERVICE, ctx.base_labels(_COMPONENT), body, name=name)
 
 
-def _strategy(ctx: KServeContext, pod: dict[str, Any]) -> dict[str, Any]:
+def _strategy(pod: dict[str, Any]) -> dict[str, Any]:
     flags = flags_of(container_named(pod, defaults.MAIN))
     # Of pickers that elect a leader only that one is ever ready, so a rolling update would hang.
-    if is_true(flags.get(LEADER_ELECTION, "false")) or not ctx.settings.includes(Change.PICKER_ROLLS):
+    if is_true(flags.get(LEADER_ELECTION, "false")):
         return {"type": "Recreate"}
     return {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
 
 
 def _replicas(ctx: KServeContext, scheduler: Scheduler) -> int | None:
     """Returns None where the cluster owns the count."""
-    if scheduler.replicas or not ctx.settings.includes(Change.PICKERS_ARE_ALL_ACTIVE):
+    if scheduler.replicas:
         return scheduler.replicas
     # An evicted picker stops getting requests before its successor is ready.
     is_needed = pool_spec(ctx, scheduler)["endpointPickerRef"]["failureMode"] == "FailClose"
@@ -101,7 +98,7 @@ def _add_deployment(
     stamp = {labels.PICKER_VERSION: ".".join(map(str, version))} if version else {}
     metadata = drop_empty({"labels": picker_labels, "annotations": stamp | scheduler.annotations})
     template = {"metadata": metadata, "spec": pod}
-    replicas, strategy = _replicas(ctx, scheduler), _strategy(ctx, pod)
+    replicas, strategy = _replicas(ctx, scheduler), _strategy(pod)
     spec = {
         "replicas": replicas or 1,
         "strategy": strategy,
@@ -133,7 +130,7 @@ def add_picker(ctx: KServeContext, scheduler: Scheduler) -> None:
     account = _add_rights(ctx, rbac.account_named_in(scheduler.template), model_account)
     credentials = model_account if account == ctx.child(names.PICKER_ACCOUNT) else account
     stated = picker_version(ctx, scheduler)
-    version = stated or default_picker_version(ctx)
+    version = stated or default_picker_version()
     spec, choice = picker_pod(ctx, scheduler, version, credentials, is_version_stated=stated is not None)
     pod = _add_deployment(ctx, scheduler, rbac.running_as(spec, account), stated)
     pool = pool_spec(ctx, scheduler)
@@ -143,7 +140,7 @@ def add_picker(ctx: KServeContext, scheduler: Scheduler) -> None:
         tokenizer.add_server(ctx, scheduler, engine_account)
     elif scheduler.tokenizer:
         ctx.note((*SCHEDULER, "tokenizer"), "has no effect: no plugin of the config uses a tokenizer server")
-    if is_scraped(ctx):
+    if ctx.settings.prometheus.pod_monitors:
         add_pod_monitor(ctx, ROUTER, "-epp-metrics", SIDE, [defaults.PICKER_PORTS["metrics"]], tls=False)
     is_known = stated is not None and capabilities.is_known(stated)
     ctx.rendered.picker = Picker(

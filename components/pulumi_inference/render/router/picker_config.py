@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from pulumi_inference.facts import defaults, images, labels, names
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.untyped import mapping, texts
 from pulumi_inference.picker import capabilities, upgrade, vocabulary
@@ -53,9 +52,9 @@ def picker_version(ctx: KServeContext, scheduler: Scheduler) -> Version | None:
     return images.parse_image(image).version
 
 
-def default_picker_version(ctx: KServeContext) -> Version:
+def default_picker_version() -> Version:
     """Returns the release that a picker of unknown version is taken for."""
-    version = images.parse_image(images.default_images(ctx.settings.generation)["picker"]).version
+    version = images.parse_image(images.DEFAULT_IMAGES["picker"]).version
     assert version
     return version
 
@@ -117,9 +116,8 @@ def _choose_tokenizer(
 
 
 def _hold_requests_while_loading(ctx: KServeContext, config: Config) -> None:
-    if ctx.settings.includes(Change.HELD_REQUESTS_OUTLAST_LOADING):
-        seconds = max(defaults.start_seconds(server.leader.main) for server in ctx.rendered.servers)
-        upgrade.block(config, vocabulary.FLOW_CONTROL).setdefault(vocabulary.HOLD_KEY, f"{seconds}s")
+    seconds = max(defaults.start_seconds(server.leader.main) for server in ctx.rendered.servers)
+    upgrade.block(config, vocabulary.FLOW_CONTROL).setdefault(vocabulary.HOLD_KEY, f"{seconds}s")
 
 
 def choose_config(
@@ -135,8 +133,7 @@ def choose_config(
     config = choice.config
     if choice.path != SCHEDULER:  # Our default is new, and fits its picker.
         config = choice.config = json.loads(json.dumps(config))
-        keeps_match_length = ctx.settings.includes(Change.PICKER_KEEPS_MATCH_LENGTH)
-        for message in upgrade.upgrade(config, version, keeps_match_length=keeps_match_length):
+        for message in upgrade.upgrade(config, version):
             ctx.note(choice.path, message)
     choice.absorbed = upgrade.absorb_flags(config, flags, version)
     if choice.tokenizer_server:

@@ -1,7 +1,6 @@
 """The endpoint picker's pod."""
 
 from pulumi_inference.facts import defaults, kinds, kubelet, names, variables
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.workloads import LEADER_ELECTION
 from pulumi_inference.picker import capabilities, vocabulary
@@ -24,18 +23,6 @@ from pulumi_inference.spec.router import SCHEDULER, Scheduler
 _CONFIG_FOLDER = "/etc/endpoint-picker"
 _POOL_GROUP = "pool-group"
 SIDE = "picker"
-
-
-def is_scraped(ctx: KServeContext) -> bool:
-    """Whether we create a PodMonitor for the picker."""
-    if ctx.settings.monitors_every_pod:
-        return True
-    spec = ctx.document.spec
-    direct = [
-        workload.scaling.keda for _, workload in spec.slots if workload.scaling and workload.scaling.keda
-    ]
-    queried = any(prefix in str(keda.triggers) for keda in direct for prefix in ("inference_", "llm_d_"))
-    return ctx.settings.prometheus.pod_monitors and (spec.scales_to_zero or queried)
 
 
 def _command(ctx: KServeContext) -> list[str]:
@@ -82,13 +69,11 @@ def _without(words: list[str], flags: set[str]) -> list[str]:
 
 def _added_flags(ctx: KServeContext, scheduler: Scheduler, present: dict[str, str]) -> list[str]:
     wanted = {}
-    if (scheduler.replicas or 1) > 1 and not ctx.settings.includes(Change.PICKERS_ARE_ALL_ACTIVE):
-        wanted[LEADER_ELECTION] = "true"
     if ctx.document.spec.tracing:
         wanted["tracing"] = "true"
-    elif ctx.settings.includes(Change.PICKER_TRACES_ON_REQUEST) and not _names_a_collector(scheduler):
+    elif not _names_a_collector(scheduler):
         wanted["tracing"] = "false"
-    if is_scraped(ctx):
+    if ctx.settings.prometheus.pod_monitors:
         # A PodMonitor has no token to show.
         wanted["metrics-endpoint-auth"] = "false"
     return [f"--{name}={value}" for name, value in wanted.items() if name not in present]
@@ -97,7 +82,7 @@ def _added_flags(ctx: KServeContext, scheduler: Scheduler, present: dict[str, st
 def _corrected_pool_group(ctx: KServeContext, flags: dict[str, str]) -> list[str]:
     """Returns the flag that takes the place of one which names another group than the pool's."""
     group = ctx.settings.pool_group
-    if flags.get(_POOL_GROUP, group) == group or not ctx.settings.includes(Change.PICKER_FOLLOWS_POOL_GROUP):
+    if flags.get(_POOL_GROUP, group) == group:
         return []
     ctx.note((*SCHEDULER, "template"), f"its --{_POOL_GROUP} is replaced, since the pool is in {group}")
     return [f"--{_POOL_GROUP}={group}"]
@@ -113,7 +98,6 @@ def _outlast_engines(ctx: KServeContext, pod: Fields, user_pod: Fields, *, drain
     grace = max(defaults.GRACE_SECONDS, *(server.leader.grace_seconds for server in ctx.rendered.servers))
     grace = pod["terminationGracePeriodSeconds"] = user_pod.get("terminationGracePeriodSeconds", grace)
     main = container_named(pod, defaults.MAIN)
-    del main["lifecycle"]
     if not drains and grace > vocabulary.SHUTDOWN_SECONDS:
         main["lifecycle"] = {"preStop": {"sleep": {"seconds": grace - vocabulary.SHUTDOWN_SECONDS}}}
 
@@ -133,17 +117,13 @@ def picker_pod(
         env=variables.from_values({"SSL_CERT_DIR": parts.CERTIFICATE_FOLDERS}),
         resources=parts.resources(("1", "2Gi"), ("6", "16Gi")),
         livenessProbe=_health("liveness", 5),
-        readinessProbe=_health("readiness", 30),
-        lifecycle=parts.pre_stop(),
+        readinessProbe=_health("readiness", 30) | parts.timing(period=2, timeout=5, failures=15),
     )
     flags = flags_of(main | {key: user_main[key] for key in ("command", "args") if user_main.get(key)})
     choice = choose_config(ctx, scheduler, version, flags)
     pod = parts.new_pod(ctx, main) | spread(ctx, ctx.document.spec, SIDE, kinds.DEPLOYMENT)
-    if ctx.settings.includes(Change.PICKER_DRAINS):
-        _outlast_engines(ctx, pod, user_pod, drains=is_version_stated and capabilities.DRAINS.is_in(version))
-    if ctx.settings.includes(Change.PICKER_ROLLS):
-        main["readinessProbe"] |= parts.timing(period=2, timeout=5, failures=15)
-        main |= _startup_probe(flags)
+    _outlast_engines(ctx, pod, user_pod, drains=is_version_stated and capabilities.DRAINS.is_in(version))
+    main |= _startup_probe(flags)
     parts.mount_certificate(ctx, pod, main, user_main)
     if choice.tokenizer_sidecar:
         tokenizer.add_sidecar(ctx, pod, main, user_pod, account)

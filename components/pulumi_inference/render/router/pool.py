@@ -3,7 +3,6 @@
 from typing import Any
 
 from pulumi_inference.facts import defaults, kinds, labels, names
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.reading.merge import merge
 from pulumi_inference.render.context import KServeContext, drop_empty
 from pulumi_inference.render.rendered import ROUTER
@@ -16,7 +15,7 @@ def pool_spec(ctx: KServeContext, scheduler: Scheduler) -> dict[str, Any]:
     The selector is KServe's, so that another service can join by its labels.
     """
     # Without its picker a gateway spreads requests over all pods of the pool, prefill pods too.
-    fails_closed = ctx.document.spec.prefill and ctx.settings.includes(Change.PREFILL_POOL_FAILS_CLOSED)
+    fails_closed = ctx.document.spec.prefill is not None
     default = {
         "selector": {"matchLabels": ctx.base_labels() | {labels.KSERVE_COMPONENT: "workload"}},
         "targetPorts": [{"number": defaults.SERVING_PORT}],

@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import quote
 
 from pulumi_inference.facts import defaults, kinds, names
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.names import published_name
 from pulumi_inference.render.context import KServeContext, drop_empty
 from pulumi_inference.spec.router import MAX_MATCHES, MAX_MATCHES_PER_RULE
@@ -61,8 +60,7 @@ def default_rules(ctx: KServeContext) -> list[Rule]:
     ]
 
     # GKE's gateways rewrite only prefixes.
-    is_exact = ctx.settings.includes(Change.EXACT_POOL_PATHS) and not gateway.is_gke
-    endpoint_rule = _exact_rule if is_exact else _prefix_rule
+    endpoint_rule = _prefix_rule if gateway.is_gke else _exact_rule
 
     def by_path(prefix: str, ending: str) -> list[Rule]:
         return [

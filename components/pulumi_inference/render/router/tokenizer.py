@@ -62,7 +62,7 @@ def add_server(ctx: KServeContext, scheduler: Scheduler, named_account: str) -> 
     template = {"metadata": {"labels": server_labels}, "spec": parts.merged(ctx, pod, user_pod, path)}
     ctx.rendered.other_pods.append(Pod(template=template, path=path, user_spec=user_pod))
     spec = {"replicas": 1, "selector": {"matchLabels": selector}, "template": template}
-    spec |= parts.progress_deadline(ctx, template)
+    spec |= parts.progress_deadline(template)
     ctx.add(ROUTER, kinds.DEPLOYMENT, names.TOKENIZER, server_labels, {"spec": spec})
     ports = [{"name": port_name, "protocol": "TCP", "port": number, "targetPort": number}]
     ctx.add(

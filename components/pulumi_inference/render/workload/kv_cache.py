@@ -1,7 +1,6 @@
 """The volumes and the room that a pod needs for offloaded KV cache."""
 
 from pulumi_inference.facts import defaults, quantities
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.render.context import KServeContext
 from pulumi_inference.render.pods import parts
 from pulumi_inference.render.pods.parts import Fields
@@ -52,6 +51,4 @@ def grow_shared_memory(ctx: KServeContext, pod: Fields, user_pod: Fields) -> Non
         return
     usual = int(quantities.parse(volume["sizeLimit"]))
     cache = ctx.engine.read(container_named(pod, defaults.MAIN)).offloaded_cache.shared_memory_bytes
-    could_never_start = cache >= usual
-    if could_never_start or ctx.settings.includes(Change.ROOM_BESIDE_OFFLOADED_CACHE):
-        volume["sizeLimit"] = quantities.of_bytes(usual + cache)
+    volume["sizeLimit"] = quantities.of_bytes(usual + cache)

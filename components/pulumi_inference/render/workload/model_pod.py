@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from pulumi_inference.engines.base import Launch, MergedPod
 from pulumi_inference.facts import defaults, kinds, quantities, variables
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.names import WorkloadSlot
 from pulumi_inference.facts.roles import Role
 from pulumi_inference.render.availability import spread
@@ -20,7 +19,8 @@ from pulumi_inference.spec.layout import Layout, container_named
 from pulumi_inference.spec.service import Workload
 
 _RDMA_CAPABILITIES = ("IPC_LOCK", "SYS_RAWIO", "NET_RAW")
-_PATIENT_PROBE_SECONDS = 5
+_PROBE_TIMEOUT_SECONDS = 5
+"""A busy engine misses Kubernetes' default of one second, and would be taken out of its pool."""
 
 
 class WorkloadContext(NamedTuple):
@@ -51,12 +51,11 @@ def _probes(ctx: KServeContext, port: int, user_main: Fields) -> Fields:
     delay = user_main.get("livenessProbe", {}).get("initialDelaySeconds", 0)
     seconds = max(defaults.STARTUP_SECONDS, gibibytes * defaults.STARTUP_SECONDS_PER_GIB, delay)
     probe = partial(parts.http_probe, ctx.engine.health_path, port, tls=ctx.tls)
-    is_patient = ctx.settings.includes(Change.PATIENT_PROBES)
-    timeout = ctx.engine.health_seconds or (_PATIENT_PROBE_SECONDS if is_patient else 0)
+    timeout = ctx.engine.health_seconds or _PROBE_TIMEOUT_SECONDS
     return {
         "startupProbe": probe(timeout=timeout, failures=math.ceil(seconds / 10)),
-        "livenessProbe": probe(timeout=timeout or 1, failures=10),
-        "readinessProbe": probe(timeout=timeout or 1, period=1, failures=2),
+        "livenessProbe": probe(timeout=timeout, failures=10),
+        "readinessProbe": probe(timeout=timeout, period=1, failures=2),
     }
 
 
@@ -133,9 +132,7 @@ def model_pod(
     if offloading := side.workload.kv_cache_offloading:
         kv_cache.reserve_disk(pod, defaults.MAIN, offloading)
         kv_cache.grow_shared_memory(ctx, pod, user_pod)
-    is_new = ctx.settings.includes(Change.ENGINE_USER) or ctx.document.spec.runtime
-    gives_user = is_new and not ctx.settings.cluster.assigns_users
-    if gives_user and parts.is_refused_as_root(ctx.engine, pod, main):
+    if not ctx.settings.cluster.assigns_users and parts.is_refused_as_root(ctx.engine, pod, main):
         main["securityContext"]["runAsUser"] = ctx.engine.non_root_user
     devices.claim_devices(ctx, pod)
     return pod

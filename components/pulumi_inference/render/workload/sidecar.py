@@ -1,9 +1,8 @@
 """The routing sidecar of decode pods: it calls the prefill pod that the picker names, then the engine."""
 
-from pulumi_inference.facts import defaults, images, kinds, names, variables
-from pulumi_inference.facts.generations import Change
+from pulumi_inference.facts import defaults, kinds, names, variables
 from pulumi_inference.facts.sidecar import GUARD_FLAG, SidecarRelease
-from pulumi_inference.picker.config import flags_of, is_true
+from pulumi_inference.picker.config import flags_of
 from pulumi_inference.render.context import KServeContext
 from pulumi_inference.render.pods import parts
 from pulumi_inference.render.pods.parts import Fields
@@ -31,18 +30,6 @@ def _guard_would_block(ctx: KServeContext, image: str) -> bool:
     return has_v1_pool and SidecarRelease.of_image(image).guard_allows_nobody
 
 
-def _image(ctx: KServeContext, declared: Fields) -> str:
-    """Returns the user's image; else the default one, or the newest where the default could not answer."""
-    if stated := declared.get("image") or ctx.settings.images.sidecar:
-        return str(stated)
-    default = ctx.settings.image("sidecar")
-    guard_unless_stated = "false" if declared.get("command") else "true"
-    is_guarded = is_true(flags_of(declared).get(GUARD_FLAG, guard_unless_stated))
-    if is_guarded and _guard_would_block(ctx, default):
-        return ctx.settings.images.mirrored(images.NEWEST["sidecar"])
-    return default
-
-
 def _tls_flags(release: SidecarRelease) -> list[str]:
     # It dials pods by address, and no certificate that is made beforehand can name those.
     if release.has_current_flags:
@@ -60,8 +47,7 @@ def _command(
     release = SidecarRelease.of_image(image)
     # The newer flag would win over the older one in the user's `args`.
     takes_newer_flag = release.has_model_server_port_flag and "vllm-port" not in user_flags
-    is_newer_flag_default = ctx.settings.includes(Change.MODEL_SERVER_PORT_FLAG)
-    port_flag = "model-server-port" if takes_newer_flag and is_newer_flag_default else "vllm-port"
+    port_flag = "model-server-port" if takes_newer_flag else "vllm-port"
     is_guarded = GUARD_FLAG in user_flags or not _guard_would_block(ctx, image)
     connector_flag = "kv-connector" if release.has_current_flags else "connector"
     command = [
@@ -86,7 +72,7 @@ def _command(
 def add_sidecar(ctx: KServeContext, pod: Fields, user_pod: Fields, engine_port: int, ranks: int) -> None:
     """Adds the sidecar. It serves `ranks` ports, each for the engine's port as far above `engine_port`."""
     declared = declared_in(user_pod)
-    image = _image(ctx, declared)
+    image = declared.get("image") or ctx.settings.image("sidecar")
     health = ("/health", defaults.SERVING_PORT)
     sidecar = parts.container(
         defaults.SIDECAR,

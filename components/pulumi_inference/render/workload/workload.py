@@ -5,7 +5,6 @@ from typing import Any
 from pulumi_inference.engines.command_line import with_launcher
 from pulumi_inference.engines.registry import engine_in
 from pulumi_inference.facts import accelerators, defaults, kinds, labels, names
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.names import MAIN_SLOT, PREFILL_SLOT, WorkloadSlot
 from pulumi_inference.facts.roles import Role
@@ -86,7 +85,6 @@ def _pod(
         path=path,
         user_spec=user_pod,
         engine=engine,
-        is_doubted=engine is not ctx.engine and not ctx.settings.includes(Change.NEW_ERRORS),
         is_worker=is_worker,
         count=side.layout.size - 1 if is_worker else 1,
         accelerators=accelerators.held_by(main, named, claimed_devices(ctx.document)),
@@ -102,7 +100,7 @@ def _deployment_spec(ctx: KServeContext, side: WorkloadContext, pod: ServerPod) 
     spec = {"selector": {"matchLabels": ctx.selector(side.slot.name)}, "template": pod.template}
     if limits := _rollout(side.workload):
         spec["strategy"] = {"type": "RollingUpdate", "rollingUpdate": limits}
-    return spec | progress_deadline(ctx, pod.template)
+    return spec | progress_deadline(pod.template)
 
 
 def _group_spec(side: WorkloadContext, leader: ServerPod, worker: ServerPod) -> Manifest:
@@ -137,7 +135,7 @@ def _sidecar_ports(ctx: KServeContext, workload: Workload) -> int:
     That is each port of the pool, where those count up from ours and we choose the engine's. Otherwise one.
     """
     router = ctx.document.spec.router
-    if not (router and router.picker and ctx.settings.includes(Change.RANK_PORTS)):
+    if not (router and router.picker):
         return 1
     ports = sorted(port["number"] for port in pool_spec(ctx, router.picker)["targetPorts"])
     if len(ports) == 1 or ports != list(range(defaults.SERVING_PORT, defaults.SERVING_PORT + len(ports))):
@@ -191,7 +189,7 @@ def add_workload(ctx: KServeContext, slot: WorkloadSlot, workload: Workload) -> 
     server = _model_server(side, manifest, pods)
     ctx.rendered.servers.append(server)
     _add_disruption_budget(ctx, side, server)
-    if ctx.settings.monitors_every_pod:
+    if ctx.settings.prometheus.pod_monitors:
         ports = server.view.ports or [defaults.SERVING_PORT]
         add_pod_monitor(ctx, part, slot.scaler_suffix("monitor"), slot.name, ports, tls=ctx.tls)
 

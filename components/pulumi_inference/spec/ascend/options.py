@@ -72,9 +72,9 @@ class SetOptions(Model):
     name: str | None = None
     """Names the set and its Services, in up to 18 characters. Default: vllm, or the service's name."""
     rollout_strategy: Literal["BlueGreen", "OneAtATime", "Recreate"] | None = None
-    """How a [change](ascend.md#changes) replaces the pods. Default: BlueGreen, with `defaults: 2`."""
+    """How a [change](ascend.md#changes) replaces the pods. Default: BlueGreen."""
     drain_seconds: Annotated[int, Field(ge=0, le=86400)] | None = None
-    """How long a pod that stops may finish its streams. Default: 120, with `defaults: 2`."""
+    """How long a pod that stops may finish its streams. Default: 120."""
     image_pull_secrets: list[Reference] = []
     """Pull secrets for every role."""
     services: dict[str, ServiceOptions] = {}

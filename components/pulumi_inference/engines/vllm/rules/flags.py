@@ -14,7 +14,6 @@ from pulumi_inference.engines.command_line import Origin
 from pulumi_inference.engines.vllm import combinations
 from pulumi_inference.engines.vllm.parser import UNKNOWN, Arguments, Objection
 from pulumi_inference.engines.vllm.view import SIZE_FLAGS, VllmView
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.images import format_version
 from pulumi_inference.reading.errors import FieldPath, some_of
 from pulumi_inference.render.model_server import ModelServer, ServerPod
@@ -56,7 +55,7 @@ def _flag_path(server: ModelServer, pod: ServerPod, flag: str, origin: Origin) -
     return _FIELDS.get(flag, server.paths.sizes)
 
 
-@check("engine-flags", "error", errors_need=Change.NEW_ERRORS)
+@check("engine-flags", "error")
 def engine_flags(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """vLLM's release refuses a flag, a value, or two flags together. With an unknown release, a warning."""
     for server, pod, view in _vllm_pods(rendered):
@@ -85,7 +84,7 @@ def engine_flags(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
             )
 
 
-@check("context-too-long", "error", errors_need=Change.NEW_ERRORS)
+@check("context-too-long", "error")
 def context_too_long(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unchecked]:
     """--max-model-len is above what the model has."""
     model = architecture_of(rendered, stack)
@@ -125,7 +124,7 @@ def _differing(leader: Arguments, worker: Arguments) -> list[str]:
     return names
 
 
-@check("worker-flags", "error", errors_need=Change.NEW_ERRORS)
+@check("worker-flags", "error")
 def worker_flags(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """The leader and the workers of a group differ in a flag on which all ranks must agree."""
     for server, pod, view in _vllm_pods(rendered):
@@ -151,7 +150,7 @@ def worker_flags(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
         )
 
 
-@check("probe-refused", "error", errors_need=Change.NEW_ERRORS)
+@check("probe-refused", "error")
 def probe_refused(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A probe cannot pass: its path needs the API key, or vLLM listens only on loopback."""
     for server, pod, view in _vllm_pods(rendered):

@@ -17,7 +17,6 @@ from pulumi_inference.engines.vllm.kv_transfer import (
 )
 from pulumi_inference.engines.vllm.view import PIPELINE, TENSOR
 from pulumi_inference.facts import defaults, images
-from pulumi_inference.facts.generations import Change
 from pulumi_inference.facts.roles import Role
 from pulumi_inference.picker import capabilities, vocabulary
 from pulumi_inference.picker.config import plugins_of
@@ -95,7 +94,7 @@ def kv_transfer(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     yield from _differing_flags(prefill, decode)
 
 
-@check("pipeline-connector", "error", errors_need=Change.NEW_ERRORS)
+@check("pipeline-connector", "error")
 def pipeline_connector(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Pipeline stages together with the KV connector of prefill and decode, which vLLM refuses."""
     for server in rendered.servers:
