@@ -34,9 +34,10 @@ SOURCES = {str(file.relative_to(PACKAGE)): ast.parse(file.read_text()) for file 
 
 
 def layer_of(path):
-    """An engine's own rules stand in its folder, and are checks."""
-    is_engine_rule = path[0] == "engines" and "rules" in path
-    return LAYERS.index("checks" if is_engine_rule else path[0])
+    """Each part of `ascend/` is named after its layer."""
+    if path[0] == "ascend":
+        return LAYERS.index("facts" if path[1] in ("motor", "__init__") else path[1])
+    return LAYERS.index(path[0])
 
 
 def imports(tree):
@@ -81,9 +82,9 @@ def test_imports_point_one_way_and_pulumi_stays_in_its_layers():
         (["sglang", "vllm"], r"ssl-certfile|eplb|VLLM_"),
     ],
 )
-def test_an_engines_flags_variables_and_metrics_are_named_only_in_its_folder(folders, pattern):
+def test_an_engines_flags_variables_and_metrics_are_named_only_in_its_folder_and_its_checks(folders, pattern):
     naming = [name for name, tree in SOURCES.items() if re.search(pattern, "\n".join(texts_in_code(tree)))]
-    assert sorted({name.split("/")[1] if name.startswith("engines/") else name for name in naming}) == folders
+    assert sorted({re.sub(r"^(engines|checks)/(vllm|sglang)\b.*", r"\2", name) for name in naming}) == folders
 
 
 def test_each_programs_versions_are_compared_in_one_file():
@@ -94,21 +95,19 @@ def test_each_programs_versions_are_compared_in_one_file():
         return is_ordering and "version" in ast.unparse(node)
 
     assert files_with(compares_version) == [
+        "ascend/motor.py",
         "engines/sglang/releases.py",
         "engines/vllm/releases.py",
-        "facts/motor.py",
         "facts/sidecar.py",
         "picker/capabilities.py",
     ]
 
 
-def test_only_the_checks_about_ascend_know_a_motor_service():
+def test_no_general_check_or_report_asks_which_form_the_input_had():
     def names_motor(node):
         return isinstance(node, ast.Name) and node.id in ("MotorService", "AscendService", "KServeService")
 
-    assert [name for name in files_with(names_motor) if name.startswith(("checks/", "impact/"))] == [
-        "checks/ascend.py"
-    ]
+    assert [name for name in files_with(names_motor) if name.startswith(("checks/", "impact/"))] == []
 
 
 @pytest.mark.parametrize("module", [pulumi_inference, testing])

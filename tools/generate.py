@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 from pydantic import BaseModel
 
 import pulumi_inference.checks.run  # noqa: F401  Registers the checks.
+from pulumi_inference.ascend.spec.options import MotorOptions
 from pulumi_inference.checks.api import CHECKS
 from pulumi_inference.reading.placeholders import passes_through
-from pulumi_inference.spec.ascend.options import MotorOptions
 from pulumi_inference.spec.base import Shape, model_in
 from pulumi_inference.spec.descriptions import descriptions
 from pulumi_inference.spec.service import Metadata, Spec, Workload

@@ -10,12 +10,12 @@ It makes no InferService, InstanceSet, PodGroup or autoscaler, so the set itself
 import sys
 import time
 
+from pulumi_inference.ascend.motor import OPERATOR_PREFIX
 from pulumi_inference.cluster.address import ClusterAddress, ClusterError
 from pulumi_inference.cluster.client import ApiError, Kube
 from pulumi_inference.cluster.kinds import STATEFUL_SET
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.facts.motor import OPERATOR_PREFIX
 from pulumi_inference.facts.untyped import dig, mapping
 
 _MANAGER = "infer-operator"

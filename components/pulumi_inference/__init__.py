@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pulumi_inference.ascend.resources.component import InferServiceSet
     from pulumi_inference.checks.api import Violation
     from pulumi_inference.checks.own import check
     from pulumi_inference.checks.stack import Stack
     from pulumi_inference.picker.discovery import RoleDiscovery, discover_roles
     from pulumi_inference.render.rendered import Rendered
-    from pulumi_inference.resources.infer_service_set import InferServiceSet
     from pulumi_inference.resources.objects import KubernetesObject
     from pulumi_inference.resources.parts import Autoscaler, Router, Workload
     from pulumi_inference.resources.service import LLMInferenceService
@@ -34,7 +34,7 @@ __all__ = [
 ]
 _MODULES = {
     "Autoscaler": "resources.parts",
-    "InferServiceSet": "resources.infer_service_set",
+    "InferServiceSet": "ascend.resources.component",
     "KubernetesObject": "resources.objects",
     "LLMInferenceService": "resources.service",
     "Rendered": "render.rendered",

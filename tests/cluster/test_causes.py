@@ -39,7 +39,7 @@ def test_a_fault_has_kubernetes_word_and_a_next_step(container, reason, step):
 )
 def test_a_pod_that_only_needs_time_has_no_fault(container, reason):
     cause = cause_of(live_pod(container))
-    assert (cause.reason, cause.is_fault, cause.patience) == (reason, False, None)
+    assert (cause.reason, cause.is_fault, cause.give_up_seconds) == (reason, False, None)
 
 
 def test_a_volume_that_cannot_be_mounted_is_named_by_its_event():
@@ -67,9 +67,9 @@ def test_the_schedulers_words_lose_only_the_part_about_preemption():
 
 
 def test_an_update_waits_for_a_node_that_is_coming_and_for_a_queue():
-    assert cause_of(live_pod(unschedulable=NO_GPU)).patience == 600
-    assert cause_of(live_pod(unschedulable=NO_GPU), event("TriggeredScaleUp")).patience is None
-    assert cause_of(live_pod(unschedulable=NO_GPU, schedulerName="volcano")).patience is None
+    assert cause_of(live_pod(unschedulable=NO_GPU)).give_up_seconds == 600
+    assert cause_of(live_pod(unschedulable=NO_GPU), event("TriggeredScaleUp")).give_up_seconds is None
+    assert cause_of(live_pod(unschedulable=NO_GPU, schedulerName="volcano")).give_up_seconds is None
 
 
 def test_pods_with_one_cause_share_a_line_and_faults_come_first():

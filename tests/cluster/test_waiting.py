@@ -31,7 +31,7 @@ def gives_up_after(*pods):
     for seconds in range(0, 3600, 10):
         report = follower.advance(Cluster(NEW_REPLICA_SET, pods[seconds // 10 % len(pods)]), live)
         assert not report.is_done
-        if report.hopeless:
+        if report.fatal_cause:
             return seconds
     return None
 
@@ -49,7 +49,7 @@ def gives_up_after(*pods):
         (live_pod(crashed(restarts=9), revision="old"), None),
     ],
 )
-def test_patience_follows_the_cause(pod, seconds):
+def test_the_time_to_give_up_follows_the_cause(pod, seconds):
     assert gives_up_after(pod) == seconds
 
 
@@ -66,8 +66,8 @@ def test_a_pod_that_keeps_being_made_anew_is_not_blamed_on_the_crash_of_an_old_o
         new = live_pod(container)
         new["metadata"]["uid"] = str(life)
         report = follower.advance(Cluster(NEW_REPLICA_SET, old, new), live)
-        assert bool(report.hopeless) == (life == 3)
-    assert report.hopeless.last_lines == ("no such device",)
+        assert bool(report.fatal_cause) == (life == 3)
+    assert report.fatal_cause.last_lines == ("no such device",)
 
 
 @pytest.mark.parametrize(("times", "is_fault"), [(1, False), (2, False), (3, True)])

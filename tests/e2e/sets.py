@@ -2,9 +2,10 @@
 
 import threading
 
+from pulumi_inference.ascend import motor
 from pulumi_inference.cluster.conditions import is_true
 from pulumi_inference.cluster.kinds import POD
-from pulumi_inference.facts import kinds, motor
+from pulumi_inference.facts import kinds
 from tests import support
 from tools.sandbox_objects import MISSING_REGISTRY
 from tools.watching import wait_for

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from pulumi_inference.facts import kinds, motor
+from pulumi_inference.ascend import motor
+from pulumi_inference.facts import kinds
 from tests.e2e.project import changes
 from tests.e2e.sets import Witness, addresses, assert_only, config, ready_pods
 from tests.support import NEWEST, render, service

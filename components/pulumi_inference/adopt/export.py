@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from pulumi_inference.adopt import motor
 from pulumi_inference.adopt.found import Found
 from pulumi_inference.adopt.record import documents_of, write
+from pulumi_inference.ascend import adopt as motor
 from pulumi_inference.facts.untyped import dig
 from pulumi_inference.loading.inputs import Inputs, from_argument
 from pulumi_inference.loading.stack_file import stack_path

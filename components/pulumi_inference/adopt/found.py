@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pulumi_inference.adopt.cluster import AdoptionError, Cluster
+from pulumi_inference.ascend import motor
 from pulumi_inference.cluster.client import ApiError
-from pulumi_inference.facts import kinds, labels, motor, names
+from pulumi_inference.facts import kinds, labels, names
 from pulumi_inference.facts.kinds import Kind, Manifest
 from pulumi_inference.facts.untyped import dig, mappings
 from pulumi_inference.loading.finder import CONFIG, SERVICE

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pulumi_inference.adopt.found import Found
 from pulumi_inference.cluster.conditions import is_true
 from pulumi_inference.cluster.rollout import Progress
-from pulumi_inference.facts import defaults, kinds, labels, names, workloads
+from pulumi_inference.facts import defaults, kinds, labels, model_source, names, workloads
 from pulumi_inference.facts.kinds import Manifest, Trait, title
 from pulumi_inference.facts.untyped import dig, mapping, mappings
-from pulumi_inference.impact import causes, harmless, model_source
+from pulumi_inference.impact import causes, harmless
 from pulumi_inference.reading.errors import some_of
 from pulumi_inference.render.model_server import ModelServer
 from pulumi_inference.render.rendered import Rendered

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from pulumi_inference.adopt import motor, obstacles
+from pulumi_inference.adopt import obstacles
 from pulumi_inference.adopt.cluster import Cluster, is_pulumis, managers_of
 from pulumi_inference.adopt.found import Found
 from pulumi_inference.adopt.keeping import kept_pods
 from pulumi_inference.adopt.record import Record
+from pulumi_inference.ascend import adopt as motor
 from pulumi_inference.cluster.answers import with_facts
 from pulumi_inference.cluster.client import OWN_MANAGER, ApiError
 from pulumi_inference.facts import kinds, labels

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pulumi_inference.ascend.motor import Rollout
 from pulumi_inference.checks import nodes
 from pulumi_inference.checks.api import Unchecked, Violation, check
 from pulumi_inference.checks.facts import NO_BUDGET, NO_NODE_POOLS, NO_VALUE_OF_OUTPUT
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.facts import labels, quantities, workloads
-from pulumi_inference.facts.motor import Rollout
 from pulumi_inference.render.model_server import ModelServer
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.settings import Cluster

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from pulumi_inference.ascend import checks as ascend  # noqa: F401
 from pulumi_inference.checks import (  # noqa: F401  Importing a module registers its checks.
     adopted,
-    ascend,
     assumed,
     capacity,
     containers,
@@ -25,13 +25,13 @@ from pulumi_inference.checks import (  # noqa: F401  Importing a module register
     references,
     routing,
     scaling,
+    sglang,
     sidecar,
+    vllm,
     volumes,
 )
 from pulumi_inference.checks.api import CHECKS, Check, Severity, Unchecked, Violation
 from pulumi_inference.checks.stack import Neighbour, Stack
-from pulumi_inference.engines.sglang import rules as sglang_rules  # noqa: F401
-from pulumi_inference.engines.vllm import rules as vllm_rules  # noqa: F401
 from pulumi_inference.facts import tags
 from pulumi_inference.loading.services import Loaded
 from pulumi_inference.reading.errors import FieldError, LocatedError, printable

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from pulumi_inference.ascend.motor import OPERATOR_PREFIX
 from pulumi_inference.cluster.address import ClusterError
 from pulumi_inference.cluster.client import Kube, path_of
 from pulumi_inference.cluster.conditions import condition, is_false, is_true
 from pulumi_inference.cluster.kinds import EVENT, POD
 from pulumi_inference.facts import defaults, labels
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.facts.motor import OPERATOR_PREFIX
 from pulumi_inference.facts.untyped import dig, mapping, mappings
 from pulumi_inference.reading.errors import printable, some_of, without_credentials
 
@@ -39,7 +39,7 @@ class Cause:
     pods: tuple[str, ...] = ()
     last_lines: tuple[str, ...] = ()
     """Of the log of a container that ended."""
-    patience: int | None = None
+    give_up_seconds: int | None = None
     """The seconds after which an update gives up on it. None where it may mend itself at any time."""
 
     @property
@@ -58,10 +58,11 @@ def joined(causes: Iterable[Cause]) -> list[Cause]:
     by_text: dict[tuple[str, str], Cause] = {}
     for cause in causes:
         if earlier := by_text.get((cause.reason, cause.message)):
-            patience = min(
-                (one.patience for one in (earlier, cause) if one.patience is not None), default=None
+            give_up_seconds = min(
+                (one.give_up_seconds for one in (earlier, cause) if one.give_up_seconds is not None),
+                default=None,
             )
-            cause = replace(earlier, pods=(*earlier.pods, *cause.pods), patience=patience)
+            cause = replace(earlier, pods=(*earlier.pods, *cause.pods), give_up_seconds=give_up_seconds)
         by_text[cause.reason, cause.message] = cause
     return sorted(by_text.values(), key=lambda cause: not cause.is_fault)
 
@@ -102,7 +103,10 @@ def _unscheduled(kube: Kube, pod: Manifest) -> Cause:
     is_node_coming = any(event.get("reason") in _NODE_IS_COMING for event in events_of(kube, pod))
     is_queued = pod["spec"].get("schedulerName", "default-scheduler") != "default-scheduler"
     return Cause(
-        "Unschedulable", message, step, patience=None if is_node_coming or is_queued else _SECONDS_FOR_A_NODE
+        "Unschedulable",
+        message,
+        step,
+        give_up_seconds=None if is_node_coming or is_queued else _SECONDS_FOR_A_NODE,
     )
 
 
@@ -131,9 +135,13 @@ def _crash(kube: Kube, pod: Manifest, container: Manifest) -> Cause | None:
         step = f"raise the memory limit of {name}. /dev/shm and an offloaded KV cache count towards it."
     elif name == defaults.DOWNLOADER:
         step = "check model.uri, and the token or the credentials for it."
-    patience = 0 if restarts >= CRASHES_BEFORE_GIVING_UP else None
+    give_up_seconds = 0 if restarts >= CRASHES_BEFORE_GIVING_UP else None
     return Cause(
-        reason, message, step, last_lines=_last_lines(kube, pod, container, ended), patience=patience
+        reason,
+        message,
+        step,
+        last_lines=_last_lines(kube, pod, container, ended),
+        give_up_seconds=give_up_seconds,
     )
 
 
@@ -142,13 +150,16 @@ def _cannot_start(container: Manifest) -> Cause | None:
     reason, message = waiting.get("reason", ""), waiting.get("message", "")
     if reason in _PULL_FAILURES:
         is_missing = reason == "InvalidImageName" or _NO_SUCH_IMAGE.search(message)
-        patience = _SECONDS_FOR_A_MISSING_IMAGE if is_missing else _SECONDS_FOR_A_MISSING_PART
+        give_up_seconds = _SECONDS_FOR_A_MISSING_IMAGE if is_missing else _SECONDS_FOR_A_MISSING_PART
         return Cause(
-            reason, message, "check the image's name and tag, and the pull secret.", patience=patience
+            reason,
+            message,
+            "check the image's name and tag, and the pull secret.",
+            give_up_seconds=give_up_seconds,
         )
     if reason in ("CreateContainerConfigError", "CreateContainerError", "RunContainerError"):
         step = "create what it names, or change the pod's template."
-        return Cause(reason, message, step, patience=_SECONDS_FOR_A_MISSING_PART)
+        return Cause(reason, message, step, give_up_seconds=_SECONDS_FOR_A_MISSING_PART)
     return None
 
 
@@ -169,7 +180,7 @@ def _starting(kube: Kube, pod: Manifest, containers: list[Manifest]) -> Cause:
     newest = next(iter(events_of(kube, pod)), {})
     if newest.get("type") == "Warning" and newest["reason"] != "FailedScheduling":
         step = "create what it names, or change the pod's template."
-        return Cause(newest["reason"], newest["message"], step, patience=_SECONDS_FOR_A_MISSING_PART)
+        return Cause(newest["reason"], newest["message"], step, give_up_seconds=_SECONDS_FOR_A_MISSING_PART)
     return Cause("ContainerCreating", newest.get("message", "waits for its node"))
 
 

@@ -18,7 +18,7 @@ def what_holds_up(kube: Kube, job: Manifest) -> list[Cause]:
     if is_true(job.get("status"), "Failed"):
         failure = condition(job["status"], "Failed")
         step = "delete the Job, and run pulumi up --refresh."
-        return [Cause(failure["reason"], failure.get("message", ""), step, patience=0)]
+        return [Cause(failure["reason"], failure.get("message", ""), step, give_up_seconds=0)]
     selector = f"batch.kubernetes.io/controller-uid={job['metadata']['uid']}"
     pods = kube.items_if_allowed(POD, job["metadata"]["namespace"], labelSelector=selector)
     if running := [pod for pod in pods if pod["status"].get("phase") not in ("Failed", "Succeeded")]:
@@ -26,5 +26,5 @@ def what_holds_up(kube: Kube, job: Manifest) -> list[Cause]:
     newest = next(iter(events_of(kube, job)), {})
     if newest.get("reason") == "FailedCreate":
         step = "mend what it names: a quota, an admission rule or an account."
-        return [Cause(newest["reason"], newest["message"], step, patience=_SECONDS_FOR_A_REFUSAL)]
+        return [Cause(newest["reason"], newest["message"], step, give_up_seconds=_SECONDS_FOR_A_REFUSAL)]
     return []

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from pulumi_inference.cluster import downloads, gateway, sets
+from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.cluster import sets
+from pulumi_inference.cluster import downloads, gateway
 from pulumi_inference.cluster.causes import Cause, causes_of, joined
 from pulumi_inference.cluster.client import Kube
 from pulumi_inference.cluster.conditions import condition, is_false, is_true
 from pulumi_inference.cluster.kinds import GATEWAY
 from pulumi_inference.cluster.rollout import Progress, diagnose
-from pulumi_inference.facts import kinds, labels, motor, workloads
+from pulumi_inference.facts import kinds, labels, workloads
 from pulumi_inference.facts.kinds import Manifest, Trait
 from pulumi_inference.facts.untyped import dig, mapping, mappings
 from pulumi_inference.render.rendered import Rendered

@@ -62,7 +62,7 @@ class Diagnosis(NamedTuple):
     """What the pods of a workload say."""
 
     causes: list[Cause]
-    """Only those of the newest revision have a `patience`: a rollout is about to remove the others."""
+    """Only those of the newest revision have `give_up_seconds`: a rollout is about to remove the others."""
     new_pods: dict[str, str]
     """The UIDs of the newest revision's pods, by name."""
 
@@ -90,7 +90,7 @@ def _of_deployment(deployment: Manifest) -> Iterator[Cause]:
     status = deployment.get("status")
     if is_true(status, "ReplicaFailure"):
         failure = condition(status, "ReplicaFailure")
-        yield Cause(failure["reason"], failure["message"], _REFUSED, patience=_SECONDS_FOR_A_REFUSAL)
+        yield Cause(failure["reason"], failure["message"], _REFUSED, give_up_seconds=_SECONDS_FOR_A_REFUSAL)
     if is_false(status, "Progressing"):
         late = condition(status, "Progressing")
         yield Cause(late["reason"], late["message"], "mend what holds its pods up, or go back.")
@@ -108,7 +108,7 @@ def _of_groups(kube: Kube, workload: Manifest, leaders: Manifest) -> Iterator[Ca
     lacks_leaders = leaders and leaders["status"].get("replicas", 0) < leaders["spec"]["replicas"]
     if lacks_leaders and (refusals := _recent_events(kube, leaders, "FailedCreate")):
         event = refusals[0]
-        yield Cause(event["reason"], event["message"], _REFUSED, patience=_SECONDS_FOR_A_REFUSAL)
+        yield Cause(event["reason"], event["message"], _REFUSED, give_up_seconds=_SECONDS_FOR_A_REFUSAL)
     # https://github.com/kubernetes-sigs/lws/blob/v0.10.0/pkg/controllers/pod_controller.go
     if recreations := _recent_events(kube, workload, "RecreateGroup"):
         event = recreations[0]
@@ -139,7 +139,7 @@ def diagnose(kube: Kube, workload: Manifest) -> Diagnosis:
             causes += causes_of(kube, pod)
         elif "deletionTimestamp" not in pod["metadata"]:
             # An old pod on its way out explains nothing: a worker crashes once its leader has gone.
-            of_old_pods += [replace(cause, patience=None) for cause in causes_of(kube, pod)]
+            of_old_pods += [replace(cause, give_up_seconds=None) for cause in causes_of(kube, pod)]
     # Where old and new pods have the same fault, the first one's log is shown.
     causes += of_old_pods
     causes += _of_groups(kube, workload, leaders) if is_group else _of_deployment(workload)

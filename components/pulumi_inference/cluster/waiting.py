@@ -24,11 +24,11 @@ class Report(NamedTuple):
     is_done: bool
     progress: str = ""
     causes: tuple[Cause, ...] = ()
-    hopeless: Cause | None = None
-    """A fault that has lasted for longer than its patience."""
+    fatal_cause: Cause | None = None
+    """A fault that has lasted for longer than its `give_up_seconds`."""
 
 
-class Patience:
+class FaultTimer:
     """Remembers since when each fault has lasted."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
@@ -36,13 +36,17 @@ class Patience:
         self._faulty_since: dict[str, float] = {}
 
     def overdue(self, causes: Iterable[Cause]) -> Cause | None:
-        """Returns one of the present causes that has lasted for longer than its patience."""
+        """Returns one of the present causes that has lasted for longer than its `give_up_seconds`."""
         now = self._clock()
         # The kubelet's words for one failing pull change with each attempt, so time counts by the next step.
-        by_step = {cause.next_step: cause for cause in causes if cause.patience is not None}
+        by_step = {cause.next_step: cause for cause in causes if cause.give_up_seconds is not None}
         self._faulty_since = {step: self._faulty_since.get(step, now) for step in by_step}
         return next(
-            (one for step, one in by_step.items() if now - self._faulty_since[step] >= (one.patience or 0)),
+            (
+                one
+                for step, one in by_step.items()
+                if now - self._faulty_since[step] >= (one.give_up_seconds or 0)
+            ),
             None,
         )
 
@@ -61,13 +65,13 @@ class DownloadFollower:
     """Looks at the Job that fills the cache, again and again."""
 
     def __init__(self, rendered: Rendered) -> None:
-        self._rendered, self._patience = rendered, Patience()
+        self._rendered, self._fault_timer = rendered, FaultTimer()
 
     def look(self, kube: Kube, live: Manifest) -> Report:
         if downloads.is_downloaded(live):
             return Report(True)
         causes = downloads.what_holds_up(kube, live)
-        return Report(False, "downloads the model", tuple(causes), self._patience.overdue(causes))
+        return Report(False, "downloads the model", tuple(causes), self._fault_timer.overdue(causes))
 
     def advance(self, kube: Kube, live: Manifest) -> Report:
         """Even a service that is not waited for keeps its running pods until the new model is there."""
@@ -98,7 +102,7 @@ class Follower:
         )
         self._carried_over: int | None = None
         self._had_autoscaler = False
-        self._patience = Patience(clock)
+        self._fault_timer = FaultTimer(clock)
         self._lives: dict[str, set[str]] = {}
         """By name: the UIDs that a pod has had. A group's pods are made anew where others would restart."""
         self._last_crash: Cause | None = None
@@ -164,8 +168,8 @@ class Follower:
         if not progress.is_observed:
             return Report(False, "its controller has not seen the change yet")
         causes, new_pods = diagnose(kube, live)
-        hopeless = self._patience.overdue(causes) or self._recreated_too_often(causes, new_pods)
-        return Report(False, str(progress), tuple(causes), hopeless)
+        fatal_cause = self._fault_timer.overdue(causes) or self._recreated_too_often(causes, new_pods)
+        return Report(False, str(progress), tuple(causes), fatal_cause)
 
     def _recreated_too_often(self, causes: list[Cause], new_pods: dict[str, str]) -> Cause | None:
         for name, uid in new_pods.items():

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from pulumi_inference.ascend import impact as sets
+from pulumi_inference.ascend.motor import Rollout
 from pulumi_inference.facts import kinds, labels, workloads
 from pulumi_inference.facts.kinds import Trait
-from pulumi_inference.facts.motor import Rollout
 from pulumi_inference.facts.untyped import mapping
-from pulumi_inference.impact import causes, hazards, sets
+from pulumi_inference.impact import causes, hazards
 from pulumi_inference.impact.preview import SECRET, Preview, Step
 from pulumi_inference.impact.units import State, Unit, workload_units
 

@@ -6,15 +6,16 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.render.boot_state import meaning_of
+from pulumi_inference.ascend.render.config_map import CONFIG_KEY, HOOKS_KEY, without_live_keys
 from pulumi_inference.engines import launcher
 from pulumi_inference.engines.registry import ENGINES, engine_in
-from pulumi_inference.facts import defaults, motor
+from pulumi_inference.facts import defaults, model_source
 from pulumi_inference.facts.untyped import mapping
-from pulumi_inference.impact import harmless, model_source
+from pulumi_inference.impact import harmless
 from pulumi_inference.impact.preview import SECRET, UNKNOWN
 from pulumi_inference.reading.merge import MERGE_KEYS
-from pulumi_inference.render.ascend.boot_state import meaning_of
-from pulumi_inference.render.ascend.config_map import CONFIG_KEY, HOOKS_KEY, without_live_keys
 
 _LONGEST_VALUE = 48
 _LEADING = re.compile(r"^(spec\.)?(containers\.main\.|containers\.|initContainers\.)?|^metadata\.")

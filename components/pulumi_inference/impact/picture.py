@@ -2,7 +2,8 @@
 
 import re
 
-from pulumi_inference.facts import kinds, motor
+from pulumi_inference.ascend import motor
+from pulumi_inference.facts import kinds
 from pulumi_inference.impact.assess import RoleImpact, ServiceImpact
 
 _CHANGES = {"create": "created", "update": "updated", "replace": "replaced", "delete": "removed"}

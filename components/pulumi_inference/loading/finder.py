@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pulumi_inference.facts.motor import DEPLOY
+from pulumi_inference.ascend.motor import DEPLOY
 from pulumi_inference.facts.untyped import dig
 from pulumi_inference.loading.folders import Listing
 from pulumi_inference.loading.kserve import Configs

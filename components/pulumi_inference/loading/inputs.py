@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pulumi_inference.ascend.motor import DEPLOY
 from pulumi_inference.facts import names
-from pulumi_inference.facts.motor import DEPLOY
 from pulumi_inference.loading.adoptions import Adoption
 from pulumi_inference.loading.finder import Finder
 from pulumi_inference.loading.kserve import load_kserve
@@ -81,7 +81,7 @@ def load(inputs: Inputs) -> Loaded:
     for document, patch, env, folder in finder.entries:
         try:
             if DEPLOY in document.value:
-                from pulumi_inference.loading.motor import load_motor
+                from pulumi_inference.ascend.loading.files import load_motor
 
                 service = load_motor(document, patch, env, folder)
             else:
@@ -92,14 +92,14 @@ def load(inputs: Inputs) -> Loaded:
             waits, adoption = service.waits and settings.wait, inputs.adoptions.get(service.key)
             service = replace(service, waits=waits, is_protected=is_protected, adoption=adoption, lock=locked)
             if isinstance(service, MotorService):
-                from pulumi_inference.loading.motor import with_rollout
+                from pulumi_inference.ascend.loading.files import with_rollout
 
                 service = with_rollout(service)
             services.append(service)
         except InvalidInputError as error:
             problems += error.problems
     if any(isinstance(service, MotorService) for service in services):
-        from pulumi_inference.loading.motor import set_clashes
+        from pulumi_inference.ascend.loading.files import set_clashes
 
         problems += set_clashes(services)
     problems += logical_name_clashes(services)

@@ -176,7 +176,7 @@ def _rules(
     yield from service_rules(document, settings, storage_containers)
     yield from engine_rules(document)
     if document.spec.ascend:
-        from pulumi_inference.loading.ascend import ascend_rules
+        from pulumi_inference.ascend.loading.from_service import ascend_rules
 
         yield from ascend_rules(document, document.spec.ascend)
 
@@ -262,7 +262,7 @@ def load_kserve(
         storage_containers=storage_containers,
     )
     if document.spec.ascend and not stopped:
-        from pulumi_inference.loading.ascend import on_ascend
+        from pulumi_inference.ascend.loading.from_service import on_ascend
 
         return on_ascend(service, document.spec.ascend, folder)
     return service

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pulumi_inference.facts import motor
+from pulumi_inference.ascend import motor
 from pulumi_inference.loading.adoptions import Adoption
 from pulumi_inference.reading.errors import FieldError, FieldPath, LocatedError
 from pulumi_inference.reading.placeholders import is_pending
@@ -16,7 +16,7 @@ from pulumi_inference.spec.settings import Settings
 from pulumi_inference.spec.storage_container import StorageContainer
 
 if TYPE_CHECKING:
-    from pulumi_inference.spec.ascend.user_config import UserConfig
+    from pulumi_inference.ascend.spec.user_config import UserConfig
 
 
 class RouteGroup(NamedTuple):

@@ -77,7 +77,7 @@ def prepare(rendered: Rendered, adoption: Adoption, loaded: Loaded) -> None:
 
 def _keep_roles(one_set: Manifest, kept: Manifest, rendered: Rendered) -> None:
     """The operator acts on a role's count and its scaling policy without a restart, so those stay ours."""
-    from pulumi_inference.render.ascend.boot_state import boot_digest
+    from pulumi_inference.ascend.render.boot_state import boot_digest
 
     ours = {role["name"]: role for role in one_set["spec"]["template"]["roles"]}
     for role in kept["template"]["roles"]:
@@ -104,7 +104,7 @@ def _keep_children(rendered: Rendered, adoption: Adoption, common_labels: dict[s
         kind, own = kinds.kind_of(kept), ours.get(kinds.identity(kept))
         if kind is kinds.CONFIG_MAP:
             if own and adoption.record.keep_pods:
-                from pulumi_inference.render.ascend.config_map import CONFIG_KEY
+                from pulumi_inference.ascend.render.config_map import CONFIG_KEY
 
                 own["data"] = kept.get("data", {}) | {CONFIG_KEY: own["data"][CONFIG_KEY]}
         elif not own:

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from pulumi_inference.ascend.motor import Rollout
 from pulumi_inference.facts import defaults
 from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.kinds import CLAIM, Kind, Manifest
-from pulumi_inference.facts.motor import Rollout
 from pulumi_inference.facts.roles import Role
 from pulumi_inference.loading.services import Service
 from pulumi_inference.picker.config import Config, UnreadableError

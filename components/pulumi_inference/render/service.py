@@ -50,7 +50,7 @@ def render_service(service: Service, settings: Settings, members: Sequence[Docum
         cache.add_download(ctx, settings.storage.cache)
     if isinstance(service, MotorService):
         # Here, so that a check without Ascend does not wait for this import.
-        from pulumi_inference.render.ascend.infer_service_set import add_set
+        from pulumi_inference.ascend.render.infer_service_set import add_set
 
         add_set(ctx, service.motor)
     elif isinstance(ctx, KServeContext):

@@ -117,7 +117,7 @@ def unused_fields(document: Document, rendered: Rendered) -> Iterator[FieldError
     yield from _metadata_fields(document)
     yield from _model_fields(document, rendered)
     if document.spec.ascend:
-        from pulumi_inference.render.ascend.unused import unused_on_ascend
+        from pulumi_inference.ascend.render.unused import unused_on_ascend
 
         yield from unused_on_ascend(document.spec)
         return

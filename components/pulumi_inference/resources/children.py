@@ -8,10 +8,10 @@ from typing import Any
 
 import pulumi
 
+from pulumi_inference.ascend.render.boot_state import boot_digest
+from pulumi_inference.ascend.render.config_map import escaped
 from pulumi_inference.facts import kinds, labels, tokens
 from pulumi_inference.facts.kinds import Kind, Manifest, Trait
-from pulumi_inference.render.ascend.boot_state import boot_digest
-from pulumi_inference.render.ascend.config_map import escaped
 from pulumi_inference.render.certificate import dns_names
 from pulumi_inference.render.gitops import without_live_count
 from pulumi_inference.render.rendered import OWN, SET, Child, ParentComponent, Rendered

@@ -6,9 +6,9 @@ from typing import Any
 
 import pulumi
 
+from pulumi_inference.ascend.motor import Rollout
 from pulumi_inference.facts import defaults, kinds, labels, workloads
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.facts.motor import Rollout
 from pulumi_inference.render.model_server import ModelServer
 from pulumi_inference.render.rendered import ParentComponent, Rendered
 

@@ -14,10 +14,10 @@ from pulumi.provider import ConstructResult, Provider
 from pulumi.provider.server import ProviderServicer
 from pulumi.runtime.proto import provider_pb2_grpc
 
+from pulumi_inference.ascend.resources.component import InferServiceSet
 from pulumi_inference.facts import tokens
 from pulumi_inference.reading.errors import did_you_mean
 from pulumi_inference.resources.component import outputs_of
-from pulumi_inference.resources.infer_service_set import InferServiceSet
 from pulumi_inference.resources.plugin_schema import INPUTS, PACKAGE, schema
 from pulumi_inference.resources.service import LLMInferenceService
 

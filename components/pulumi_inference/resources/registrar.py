@@ -7,6 +7,7 @@ from typing import Any
 
 import pulumi
 
+from pulumi_inference.ascend.resources.revisions import RevisionRegistrar
 from pulumi_inference.facts import kinds, tokens
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.loading.inputs import Inputs, load
@@ -22,7 +23,6 @@ from pulumi_inference.resources.objects import KubernetesObject
 from pulumi_inference.resources.parts import Parent
 from pulumi_inference.resources.placeholders import OutputPlaceholders
 from pulumi_inference.resources.preview_warnings import warn_from_answers
-from pulumi_inference.resources.revisions import RevisionRegistrar
 
 
 def token_of(service: Service) -> str:

@@ -17,8 +17,8 @@ from pulumi_inference.resources.lifecycle import set_seconds, update_seconds
 from pulumi_inference.resources.objects import KubernetesObject
 
 if TYPE_CHECKING:
+    from pulumi_inference.ascend.cluster.succession import SetFollower
     from pulumi_inference.cluster.client import Kube
-    from pulumi_inference.cluster.succession import SetFollower
     from pulumi_inference.cluster.waiting import DownloadFollower, Follower, Report
 
     AnyFollower = DownloadFollower | Follower | SetFollower
@@ -59,7 +59,7 @@ class RolloutWait:
             await self._follow(address, metadata)
 
     def _new_follower(self) -> "AnyFollower":
-        from pulumi_inference.cluster.succession import SetFollower
+        from pulumi_inference.ascend.cluster.succession import SetFollower
         from pulumi_inference.cluster.waiting import DownloadFollower, Follower
 
         if self._is_download:
@@ -119,7 +119,7 @@ class RolloutWait:
                     return
                 answered = time.monotonic()
                 self._say(report)
-                if report.hopeless or answered > deadline:
+                if report.fatal_cause or answered > deadline:
                     raise self._failure(report)
             await asyncio.sleep(pause)
             pause = min(pause * 1.3, _LONGEST_PAUSE)
@@ -138,8 +138,8 @@ class RolloutWait:
         return True
 
     def _failure(self, report: "Report") -> pulumi.RunError:
-        why = "it will not mend itself" if report.hopeless else "it has taken too long"
-        causes = [report.hopeless] if report.hopeless else report.causes
+        why = "it will not mend itself" if report.fatal_cause else "it has taken too long"
+        causes = [report.fatal_cause] if report.fatal_cause else report.causes
         lines = [
             f"{self._rendered.service.key}: gave up on {self._subject} ({report.progress}), as {why}.",
             *(line for cause in causes for line in cause.lines()),

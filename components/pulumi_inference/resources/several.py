@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import pulumi
 
+from pulumi_inference.ascend.resources.component import InferServiceSet
 from pulumi_inference.loading.inputs import Inputs, from_argument
 from pulumi_inference.loading.services import KServeService, Service
 from pulumi_inference.resources.component import File
-from pulumi_inference.resources.infer_service_set import InferServiceSet
 from pulumi_inference.resources.registrar import ServiceRegistrar
 from pulumi_inference.resources.service import LLMInferenceService
 

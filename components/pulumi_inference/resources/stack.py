@@ -9,6 +9,7 @@ from typing import Any
 
 import pulumi
 
+from pulumi_inference.ascend.resources.component import InferServiceSet
 from pulumi_inference.facts import kinds, tokens
 from pulumi_inference.loading.adoptions import ADOPTING_VARIABLE
 from pulumi_inference.loading.stack_file import (
@@ -22,7 +23,6 @@ from pulumi_inference.loading.stack_file import (
 from pulumi_inference.reading.errors import LocatedError
 from pulumi_inference.reading.files import Source, Sourced, shown_name
 from pulumi_inference.resources.component import File, outputs_of
-from pulumi_inference.resources.infer_service_set import InferServiceSet
 from pulumi_inference.resources.service import LLMInferenceService
 from pulumi_inference.resources.several import deploy_inputs
 

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from pulumi_inference.ascend import motor
 from pulumi_inference.engines.vllm.first_service import AMD_IMAGE, CPU_IMAGE
-from pulumi_inference.facts import motor
 from pulumi_inference.facts.accelerators import memory_of_product
 from pulumi_inference.facts.quantities import GIB
 

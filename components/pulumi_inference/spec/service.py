@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from pulumi_inference.ascend.spec.options import Ascend
 from pulumi_inference.facts import labels as keys
 from pulumi_inference.facts.names import MAIN_SLOT, PREFILL_SLOT, WorkloadSlot
-from pulumi_inference.spec.ascend.options import Ascend
 from pulumi_inference.spec.availability import Availability
 from pulumi_inference.spec.base import (
     INT32,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from pulumi_inference.ascend.motor import Rollout
 from pulumi_inference.checks.nodes import accelerator_in, requests_of
 from pulumi_inference.cluster.client import Kube
 from pulumi_inference.cluster.conditions import is_true
@@ -12,7 +13,6 @@ from pulumi_inference.cluster.doctor.verdict import Verdict, error, fine, warnin
 from pulumi_inference.cluster.kinds import NODE, POD
 from pulumi_inference.facts import accelerators, labels, quantities, workloads
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.facts.motor import Rollout
 from pulumi_inference.facts.untyped import mapping, mappings
 from pulumi_inference.plan import Plan
 from pulumi_inference.render.model_server import ModelServer

@@ -3,13 +3,13 @@
 import json
 from typing import Any
 
+from pulumi_inference.ascend.spec.user_config import EngineSection
 from pulumi_inference.engines.command_line import CommandLine, Flag, Origin
 from pulumi_inference.engines.vllm.kv_transfer import KV_ROLES
 from pulumi_inference.engines.vllm.view import SYNTAX, VllmView
 from pulumi_inference.facts import defaults
 from pulumi_inference.facts.roles import Role
 from pulumi_inference.facts.untyped import mapping
-from pulumi_inference.spec.ascend.user_config import EngineSection
 from pulumi_inference.spec.service import Parallelism
 
 _LEGACY_SIZES = {

@@ -57,16 +57,18 @@ def _counts(workload: Manifest) -> _Counts:
 def _about_replicas(workload: Manifest, start_seconds: int, *, sleeps: bool = False) -> Iterator[_Alert]:
     counts = _counts(workload)
     # Waking from zero takes as long as the model takes to load.
-    patience = start_seconds if sleeps else 120
+    for_seconds = start_seconds if sleeps else 120
     yield _Alert(
         "InferenceNoReadyReplica",
         f"{counts.ready} == 0 and {counts.wanted} > 0",
-        patience,
+        for_seconds,
         "has no ready replica",
     )
     # A Deployment has waited for its own progress deadline already.
-    patience = 60 if workload["kind"] == kinds.DEPLOYMENT.kind else start_seconds
-    yield _Alert("InferenceRolloutStuck", counts.is_stuck, patience, "has a rollout that makes no progress")
+    for_seconds = 60 if workload["kind"] == kinds.DEPLOYMENT.kind else start_seconds
+    yield _Alert(
+        "InferenceRolloutStuck", counts.is_stuck, for_seconds, "has a rollout that makes no progress"
+    )
 
 
 def _about_requests(ctx: KServeContext, server: ModelServer) -> Iterator[_Alert]:

@@ -1,0 +1,1 @@
+"""The InferServiceSets that run, and how one takes the place of another."""

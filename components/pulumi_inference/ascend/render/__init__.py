@@ -1,0 +1,1 @@
+"""The manifests of an InferServiceSet and of what it needs."""

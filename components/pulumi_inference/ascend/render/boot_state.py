@@ -1,0 +1,57 @@
+"""What a set's pods read only at their start. A change to it needs new pods."""
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.motor import DEPLOY
+from pulumi_inference.ascend.render import config_map
+from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.facts.untyped import mapping
+from pulumi_inference.loading.services import MotorSet
+
+_REVISION_LENGTH = 6
+NO_REVISION = "0" * _REVISION_LENGTH
+"""Stands in a set's names while its revision is being found, and in a preview that cannot know it."""
+# The other keys of motor_deploy_config reach the pods only through their templates.
+_READ_BY_PODS = ("job_id", "hardware_type", "tls_config", "engine_topology")
+
+
+def boot_digest(state: str) -> str:
+    return hashlib.sha256(state.encode()).hexdigest()[:16]
+
+
+def revision_of(state: str) -> str:
+    return boot_digest(state)[:_REVISION_LENGTH]
+
+
+def _plain(value: Any, key: str = "") -> Any:
+    """Spells in one way what Motor reads as the same."""
+    if isinstance(value, dict):
+        spelt = {
+            (name.replace("-", "_") if key == "engine_config" else name): item for name, item in value.items()
+        }
+        return {name: _plain(item, name) for name, item in spelt.items()}
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def meaning_of(config: dict[str, Any]) -> dict[str, Any]:
+    """Returns what the pods themselves read of a config, in one spelling."""
+    kept = {key: value for key, value in config.items() if key not in ("version", "scaling_policy")}
+    kept[DEPLOY] = {key: value for key, value in mapping(config, DEPLOY).items() if key in _READ_BY_PODS}
+    for section in (section for section in map(motor.section_of, motor.ROLES) if mapping(kept, section)):
+        kept[section] = {key: value for key, value in kept[section].items() if key != "image_name"}
+    return {key: _plain(value) for key, value in kept.items() if value != {}}
+
+
+def boot_state(motor_set: MotorSet, roles: list[Manifest], common_labels: dict[str, str]) -> str:
+    """For a set with revisions it covers the roles too, which must be rendered with `NO_REVISION`."""
+    config = config_map.without_live_keys(config_map.config_for_pods(motor_set))
+    # This variable repeats north_config.name, which Motor takes up while it runs.
+    hooks = re.sub(r'(?m)^  export NORTH_PLATFORM=".*\n', "", config_map.hooks(motor_set))
+    if not motor_set.rollout:
+        return json.dumps([config, hooks, motor_set.scripts], sort_keys=True)
+    fixed = [{key: role[key] for key in role.keys() - {"replicas", "scalingPolicy"}} for role in roles]
+    return json.dumps([meaning_of(config), hooks, motor_set.scripts, fixed, common_labels], sort_keys=True)

@@ -1,0 +1,1 @@
+"""How Pulumi creates, changes and waits for an InferServiceSet."""

@@ -1,1 +1,0 @@
-"""MindIE Motor on Ascend NPUs, as an InferServiceSet."""
