@@ -23,24 +23,24 @@ unit: $(INSTALLED)
 
 e2e: $(INSTALLED)
 	$(BIN)/python -m tools.toolchain
-	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e
+	$(BIN)/pytest -q --timeout 1200 -n 2 --dist loadfile tests/e2e
 
 test-serving: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox
-	$(BIN)/pytest -q -n 0 tests/serving -m "not only_for_the_table"
+	$(BIN)/pytest -q --timeout 1200 -n 0 tests/serving -m "not only_for_the_table"
 
 test-newest: $(INSTALLED)
 	$(BIN)/python -m tools.toolchain
 	newest=$$($(BIN)/python -m tools.newest_cli) && \
-		PATH="$$newest:$$PATH" $(BIN)/pytest -q -n 2 --dist loadfile tests/newest tests/e2e
+		PATH="$$newest:$$PATH" $(BIN)/pytest -q --timeout 1200 -n 2 --dist loadfile tests/newest tests/e2e
 
 test-keda: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox
-	$(BIN)/pytest -q -n 0 tests/serving/keda
+	$(BIN)/pytest -q --timeout 1200 -n 0 tests/serving/keda
 
 changes: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox
-	$(BIN)/pytest -q -n 0 tests/serving/test_adoption.py tests/serving/test_changes.py
+	$(BIN)/pytest -q --timeout 1200 -n 0 tests/serving/test_adoption.py tests/serving/test_changes.py
 
 bench: $(INSTALLED)
 	$(BIN)/python -m tools.bench $(PARTS)

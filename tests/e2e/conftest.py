@@ -4,6 +4,7 @@ import os
 import pytest
 
 from tests.e2e.project import Project
+from tests.time_limits import SHARED_SANDBOXES
 from tools.sandbox import Sandbox
 
 _NUMBERS = itertools.count()
@@ -12,6 +13,7 @@ _NUMBERS = itertools.count()
 @pytest.fixture(scope="session")
 def sandbox(tmp_path_factory):
     started = Sandbox(tmp_path_factory.mktemp("sandbox"))
+    SHARED_SANDBOXES.append(started)
     started.start()
     yield started
     started.remove()

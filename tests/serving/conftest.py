@@ -7,6 +7,7 @@ import pytest
 
 from tests.serving.project import ServingProject
 from tests.support import ROOT
+from tests.time_limits import SHARED_SANDBOXES
 from tools.sandbox import free_ports
 from tools.serving.add_ons import AddOns
 from tools.serving.images.models import REAL_MODEL
@@ -19,6 +20,7 @@ _NUMBERS = itertools.count()
 @pytest.fixture(scope="session")
 def sandbox(tmp_path_factory):
     sandbox = ServingSandbox(tmp_path_factory.mktemp("sandbox"), node_count=2)
+    SHARED_SANDBOXES.append(sandbox)
     sandbox.install()
     try:
         sandbox.start()

@@ -1,0 +1,56 @@
+"""The plugin in time_limits.py, in a pytest of its own."""
+
+import subprocess
+import sys
+
+import psutil
+
+from tests.support import ROOT
+
+HANGS = """
+import pathlib, subprocess, signal, types
+from tests import time_limits
+
+def test_hangs():
+    shared = subprocess.Popen(["sleep", "100"], stdout=subprocess.DEVNULL)
+    time_limits.SHARED_SANDBOXES.append(types.SimpleNamespace(programs=["one"], pid=lambda _: shared.pid))
+    orphan = int(subprocess.check_output("sleep 100 >/dev/null & echo $!", shell=True))
+    with subprocess.Popen(["/bin/sleep", "100"], env={}) as child:
+        pathlib.Path("pids").write_text(f"{shared.pid} {orphan} {child.pid}")
+        # The time is up now, however slow the machine is.
+        signal.setitimer(signal.ITIMER_REAL, 0.01)
+        child.wait()
+"""
+INTERRUPTS = """
+import signal, subprocess
+
+def test_interrupts():
+    with subprocess.Popen(["sleep", "20"]) as child:
+        child.send_signal(signal.SIGINT)
+    assert child.returncode == -signal.SIGINT
+"""
+
+
+def run_in_background(text, folder):
+    (folder / "test_it.py").write_text(text)
+    pytest = [sys.executable, "-m", "pytest", "-p", "tests.time_limits", "--timeout=60"]
+    command = ["sh", "-c", 'PYTHONPATH="$0" "$@" & wait $!', ROOT, *pytest]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_a_timeout_ends_what_the_test_started_but_for_a_shared_sandbox(tmp_path):
+    assert "Failed: Timeout" in run_in_background(HANGS, tmp_path)
+    shared, orphan, child = map(int, (tmp_path / "pids").read_text().split())
+    assert [is_running(pid) for pid in (shared, orphan, child)] == [True, False, False]
+    psutil.Process(shared).kill()
+
+
+def test_a_run_in_the_background_can_interrupt_its_programs(tmp_path):
+    assert "1 passed" in run_in_background(INTERRUPTS, tmp_path)
