@@ -8,7 +8,6 @@ from pulumi_inference.facts import kinds, labels
 from tests import kserve_children
 from tests.e2e.project import changes
 from tests.kserve_children import MANAGER, PARENT
-from tests.support import NEWEST
 from tools.watching import wait_for
 
 
@@ -53,7 +52,7 @@ def assert_kserve_is_gone(project, name="llm"):
     assert {f"{one['kind']}/{one['metadata']['name']}" for one in mine} <= in_state
 
 
-def assert_adopts(project, document, name="llm", settings=NEWEST):
+def assert_adopts(project, document, name="llm", **settings):
     """Adopts, and updates twice. The model's pods, the addresses and the counts must all stay."""
     project.set(document, **settings)
     pods, addresses = model_pods(project), uids(project, "Service", "HTTPRoute")

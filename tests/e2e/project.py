@@ -173,6 +173,10 @@ class Project:
             and (kind.namespaced or f"{self.namespace}." in f"{name}.")
         }
 
+    def _workload_pods(self):
+        """A download's pod stays after it has ended."""
+        return [one for one in self.pods().values() if "job-name" not in one.get("labels", {})]
+
     def settle(self, seconds=90):
         def is_settled():
             owners = [
@@ -184,9 +188,7 @@ class Project:
                 owner["spec"]["replicas"] * owner["spec"].get("leaderWorkerTemplate", {}).get("size", 1)
                 for owner in owners
             )
-            # A download's pod stays after it has ended.
-            running = [one for one in self.pods().values() if "job-name" not in one.get("labels", {})]
-            return len(running) == pods and all(
+            return len(self._workload_pods()) == pods and all(
                 owner.get("status", {}).get("observedGeneration") == owner["metadata"]["generation"]
                 and owner["status"].get("readyReplicas", 0)
                 == owner["status"].get("updatedReplicas", 0)
@@ -196,10 +198,20 @@ class Project:
 
         wait_for("the workloads to settle", is_settled, seconds)
 
-    def free_nodes(self):
+    def delete_workloads(self):
         """Frees the NodePorts too."""
         for kind in (kinds.INFER_SERVICE_SET, kinds.HPA, kinds.DEPLOYMENT, kinds.LWS, kinds.SERVICE):
             self.kube.delete(kind, self.namespace, "")
+
+    def free_nodes(self):
+        """Returns when the pods are gone, since the next test may count the free accelerators."""
+
+        def are_gone():
+            # The operator may have made one more workload for a set that it had listed before.
+            self.delete_workloads()
+            return not self._workload_pods()
+
+        wait_for("the pods to go", are_gone)
 
 
 def changes(preview):

@@ -72,6 +72,7 @@ def test_motors_samples(kube, config):
     )
 
 
+WVA_CRD = {"wva": {"discovery": "crd"}}
 KEDA_OPTIONS = {"pollingInterval": 5, "cooldownPeriod": 0, "initialCooldownPeriod": 9, "idleReplicaCount": 0}
 KEDA_OPTIONS |= {"fallback": {"failureThreshold": 3, "replicas": 2, "behavior": "currentReplicasIfHigher"}}
 BEHAVIOR = {"behavior": {"scaleDown": {"stabilizationWindowSeconds": 60}}}
@@ -98,10 +99,8 @@ CASES = {
         service(scaling=keda(**KEDA_OPTIONS, advanced={"horizontalPodAutoscalerConfig": BEHAVIOR})),
         {"prometheus": AUTHENTICATED},
     ),
-    "annotations": (
-        service(scaling=keda(), router=ROUTER),
-        PROMETHEUS | {"wva": {"discovery": "annotations"}},
-    ),
+    "variant with hpa": (service(scaling=hpa(), prefill={"scaling": hpa(), **TWO_PODS}), WVA_CRD),
+    "variant with keda": (service(scaling=keda(), router=ROUTER), PROMETHEUS | WVA_CRD),
     "direct keda": (
         service(scaling=direct(queueDepth=2, kvCacheUsage=0.5, **KEDA_OPTIONS), router=ROUTER),
         {"prometheus": AUTHENTICATED, "tls": {"selfSigned": True}},
@@ -165,7 +164,7 @@ def test_our_own_cases(kube, case):
 
 @needs_crds
 def test_the_server_would_refuse_an_unknown_field_and_a_broken_cel_rule(kube):
-    objects = render(service(router=ROUTER, scaling=hpa()), namespace="default")
+    objects = render(service(router=ROUTER, scaling=hpa()), settings=WVA_CRD, namespace="default")
     route, variant = objects.one("HTTPRoute"), objects.one("VariantAutoscaling")
     route["spec"]["rules"][0]["matches"][0]["path"]["value"] = "/a//b"
     variant["spec"]["misspelt"] = 1

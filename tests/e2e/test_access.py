@@ -6,7 +6,7 @@ import yaml
 
 from pulumi_inference.facts import kinds
 from tests.documentation import blocks
-from tests.support import NEWEST, ROOT, ROUTER, TWO_PODS, hpa, motor, service
+from tests.support import ROOT, ROUTER, TWO_PODS, hpa, motor, service
 
 
 def test_look_ups_on_a_live_cluster(project, kube):
@@ -61,7 +61,7 @@ def test_the_manuals_role_is_enough(project, sandbox, kube):
     for label in "ab":
         llm = service(router=ROUTER, labels={"a": label}, prefill={"scaling": hpa(), **TWO_PODS})
         npu = motor({"job_id": project.namespace, "image_name": label}, pulumi_inference={"wait": False})
-        assert "forbidden" not in project.up(llm, npu, refresh=True, **NEWEST, **settings).lower()
+        assert "forbidden" not in project.up(llm, npu, refresh=True, **settings).lower()
     assert project.outputs()["url"].startswith("http")
     assert "may not" not in project.ask_cluster("doctor")[1]
     assert "403" not in project.ask_cluster("status")[1].replace(project.namespace, "")

@@ -12,7 +12,7 @@ from tests.e2e.adoption import assert_adopts, model_pods, move_to_our_pods, obje
 from tests.e2e.project import Project, changes, cordoned
 from tests.kserve_children import PARENT, PARENTS_CONFIG
 from tests.samples import CHILDREN
-from tests.support import NEWEST, ROUTER, group, hpa, pod, service
+from tests.support import ROUTER, group, hpa, pod, service
 
 SHAPES = {
     "single": (
@@ -57,7 +57,7 @@ def test_the_pods_stay_and_after_one_rollout_the_service_is_like_any_other(
     assert all(role.restarts and role.accelerators.peak == role.accelerators.before for role in rolled)
 
     twin = Project(sandbox, tmp_path_factory.mktemp("twin"), f"twin-{project.namespace[5:]}")
-    twin.up(document, **NEWEST)
+    twin.up(document)
     expected = specs(twin)
     twin.free_nodes()
     assert specs(project) == expected
@@ -72,18 +72,17 @@ def test_kserves_recorded_children_are_adopted(project, kube, shape):
             NODE, "", node["metadata"]["name"], {"status": {"capacity": rdma, "allocatable": rdma}}, "status"
         )
     document, children = kserve_children.recorded(SHAPES[shape][0], project.namespace)
-    # The samples probe with HTTPS although TLS is off, which only a real kubelet would mind.
-    settings = NEWEST | {"errorsAsWarnings": True}
     run_under_kserve(project, document, children)
-    assert_adopts(project, document, document["metadata"]["name"], settings)
+    # The samples probe with HTTPS although TLS is off, which only a real kubelet would mind.
+    assert_adopts(project, document, document["metadata"]["name"], errorsAsWarnings=True)
 
 
-@pytest.mark.parametrize("settings", [{"defaults": 1}, NEWEST], ids=str)
-def test_an_autoscaled_service_keeps_its_count(project, settings):
+@pytest.mark.parametrize("discovery", ["crd", "annotations"])
+def test_an_autoscaled_service_keeps_its_count(project, discovery):
     document = service(template=pod(1), scaling=hpa(1, 5), router=ROUTER)
     run_under_kserve(project, document)
     project.scale(kinds.DEPLOYMENT, "llm-kserve", 3)
-    assert_adopts(project, document, settings=settings)
+    assert_adopts(project, document, wva={"discovery": discovery})
     assert project.count(kinds.DEPLOYMENT, "llm-kserve") == 3
     assert project.names(kinds.HPA) == ["llm-kserve-hpa"]
     assert project.names(kinds.OLD_POOL) == []
@@ -94,7 +93,7 @@ def test_an_autoscaled_service_keeps_its_count(project, settings):
 def test_an_unlisted_service_is_written_down_and_the_stacks_other_changes_wait(project):
     config = {"apiVersion": PARENT.api_version, "kind": PARENTS_CONFIG.kind, "metadata": {"name": "gpu"}}
     config["spec"] = {"template": pod(1)}
-    project.up(service("llm-2"), **NEWEST)
+    project.up(service("llm-2"))
     run_under_kserve(project, service(replicas=2, baseRefs=[{"name": "gpu"}]), None, config)
     key, line = f"{project.namespace}/llm", {"file": f"services/{project.namespace}.llm.yaml"}
     file = project.folder / "stacks" / line["file"]
@@ -107,7 +106,7 @@ def test_an_unlisted_service_is_written_down_and_the_stacks_other_changes_wait(p
     assert "kind: LLMInferenceServiceConfig" in file.read_text()
     assert not any(word in file.read_text() for word in ("uid", "managedFields", "finalizers"))
 
-    project.set(service("new"), service("llm-2", replicas=3), line, **NEWEST)
+    project.set(service("new"), service("llm-2", replicas=3), line)
     assert project.ask_cluster("adopt", key, "--dry-run")[0] == 0
     assert "give --yes" in project.ask_cluster("adopt", key)[1]
     assert not (project.folder / "stacks" / "adopted").exists()
@@ -117,9 +116,9 @@ def test_an_unlisted_service_is_written_down_and_the_stacks_other_changes_wait(p
     assert project.names(kinds.DEPLOYMENT) == ["llm-2-kserve", "llm-kserve"]
     assert "adopted already" in project.adopt()
 
-    project.set(service("llm-2"), line | {"patch": {"spec": {"template": pod(image="other:1")}}}, **NEWEST)
+    project.set(service("llm-2"), line | {"patch": {"spec": {"template": pod(image="other:1")}}})
     assert "would not reach the pods of Deployment llm-kserve" in project.up(fails=True)
-    project.up(service("llm-2"), line | {"patch": {"spec": {"replicas": 3}}}, refresh=True, **NEWEST)
+    project.up(service("llm-2"), line | {"patch": {"spec": {"replicas": 3}}}, refresh=True)
     assert pods < model_pods(project)
     assert changes(project.preview()) == {}
 
@@ -129,7 +128,7 @@ def test_a_refusal_changes_nothing(project, kube):
     run_under_kserve(project, document)
 
     def refusal(described):
-        project.set(described, **NEWEST)
+        project.set(described)
         before = [
             as_written(one) | {"owners": one["metadata"]["ownerReferences"]} for one in objects(project)
         ]

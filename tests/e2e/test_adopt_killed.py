@@ -6,7 +6,7 @@ import subprocess
 
 from pulumi_inference.facts import kinds
 from tests.e2e.adoption import assert_kserve_is_gone, endpoints, model_pods, run_under_kserve
-from tests.support import NEWEST, ROUTER, group, pod, service
+from tests.support import ROUTER, group, pod, service
 
 # A group decodes and a Deployment prefills, so that every kind of step is among them.
 DOCUMENT = service(
@@ -33,7 +33,7 @@ def kill_when_it_says(project, text):
 
 def test_killed_after_each_step_and_within_pulumis_it_still_finishes(project):
     run_under_kserve(project, DOCUMENT)
-    project.set(DOCUMENT, **NEWEST)
+    project.set(DOCUMENT)
     pods = model_pods(project)
     moments = [f"Step {number} of {STEPS}:" for number in range(2, STEPS + 1)]
     moments.insert(moments.index(f"Step 9 of {STEPS}:"), "kubernetes:core/v1:Service ")
@@ -59,7 +59,7 @@ def test_killed_after_each_step_and_within_pulumis_it_still_finishes(project):
 def test_a_metadata_file_that_a_kill_has_left_empty_is_named(project, sandbox):
     document = service(template=pod(1))
     run_under_kserve(project, document)
-    project.set(document, **NEWEST)
+    project.set(document)
     (state,) = (sandbox.folder / "state").rglob(f"{project.namespace}.json")
     metadata = state.with_suffix(".json.attrs")
     assert not metadata.exists(), "the sandbox's own backend must write none"

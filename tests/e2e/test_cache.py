@@ -8,7 +8,7 @@ CACHE = {"storageClassName": STORAGE_CLASS, "size": "100Gi"}
 
 
 def settings(**cache):
-    return {"defaults": 2, "storage": {"cache": CACHE | cache}}
+    return {"storage": {"cache": CACHE | cache}}
 
 
 def model(name, uri="hf://org/model"):

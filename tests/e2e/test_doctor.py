@@ -4,14 +4,14 @@ import yaml
 
 from pulumi_inference.cluster.kinds import CRD
 from pulumi_inference.facts import kinds
-from tests.support import NEWEST, ROUTER, direct, errors, group, pod, service
+from tests.support import ROUTER, direct, errors, group, pod, service
 from tools import sandbox_objects
 from tools.sandbox import crd_folder
 from tools.watching import wait_for
 
 
 def test_a_stack_that_fits_passes_and_the_printed_settings_feed_the_checks(project):
-    project.set(service(router=ROUTER, replicas=2, **group(8, tensor=16)), **NEWEST)
+    project.set(service(router=ROUTER, replicas=2, **group(8, tensor=16)))
     status, said = project.ask_cluster("doctor")
     assert status == 0, said
     verdicts, _, pasted = said.partition("\n\n")

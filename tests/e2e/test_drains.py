@@ -6,7 +6,7 @@ from pulumi_inference.cluster.client import ApiError, path_of
 from pulumi_inference.cluster.kinds import NODE, POD
 from pulumi_inference.facts import kinds, labels
 from tests.e2e.project import cordoned
-from tests.support import NEWEST, TWO_PODS, group, pod, service
+from tests.support import TWO_PODS, group, pod, service
 from tools.watching import wait_for
 
 
@@ -20,10 +20,10 @@ def test_replicas_spread_over_nodes_and_zones_and_still_fit_one_node(project, ku
     def nodes():
         return [one["spec"]["nodeName"] for one in kube.items(POD, project.namespace)]
 
-    project.up(service(replicas=4, template=pod(1)), **NEWEST)
+    project.up(service(replicas=4, template=pod(1)))
     assert len(set(nodes())) == 4
     assert len({kube.get(NODE, "", name)["metadata"]["labels"][labels.ZONE] for name in nodes()}) == 2
-    project.up(service(replicas=4, template=pod(1) | {"nodeSelector": {labels.NODE: "gpu-0"}}), **NEWEST)
+    project.up(service(replicas=4, template=pod(1) | {"nodeSelector": {labels.NODE: "gpu-0"}}))
     project.settle()
     assert nodes() == ["gpu-0"] * 4
 
@@ -34,7 +34,7 @@ def test_a_drain_takes_one_replica_at_a_time_and_is_never_blocked_for_ever(proje
         (budget,) = kube.items(kinds.DISRUPTION_BUDGET, project.namespace)
         return budget["status"]["disruptionsAllowed"]
 
-    project.up(service(replicas=2, **layout), **NEWEST)
+    project.up(service(replicas=2, **layout))
     # With groups, these are the worker of one and the worker of the other.
     names = project.names(POD)
     first, second = names[len(names) // 2 - 1], names[-1]

@@ -16,6 +16,7 @@ from tools import sandbox_objects, toolchain
 from tools.sandbox import crd_folder
 from tools.watching import wait_for
 
+WVA_CRD = {"wva": {"discovery": "crd"}}
 GATE = {"schedulingGates": [{"name": "example.com/loading"}]}
 
 
@@ -130,7 +131,9 @@ def test_a_missing_crd(project, kube):
     kube.delete(CRD, "", name)
     wait_for("the CRD to go", lambda: not kube.get(CRD, "", name))
     try:
-        assert "install llm-d's workload variant autoscaler" in project.up(service(scaling=hpa()), fails=True)
+        assert "install llm-d's workload variant autoscaler" in project.up(
+            service(scaling=hpa()), fails=True, **WVA_CRD
+        )
         assert any(
             "install llm-d's workload variant autoscaler" in message
             for _, message in messages(project.preview())

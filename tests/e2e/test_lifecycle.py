@@ -32,6 +32,7 @@ def test_children_come_and_go_with_worker_prefill_and_stop(project, kube):
     assert everything - project.children() == {
         *(
             f"LeaderWorkerSet/{PREFILL}",
+            "PodDisruptionBudget/llm-kserve-prefill-pdb",
             f"ServiceAccount/{PREFILL}",
             f"Role/{GROUP}-role",
             f"RoleBinding/{GROUP}-rb",

@@ -5,7 +5,7 @@ import json
 from pulumi_inference import LLMInferenceService, testing
 from pulumi_inference.facts import kinds
 from tests.e2e.node_project import NodeProject
-from tests.support import NEWEST, ROUTER, pod
+from tests.support import ROUTER, pod
 
 
 def test_typescript_gets_the_children_checks_messages_and_outputs_of_python(project, sandbox):
@@ -23,7 +23,7 @@ def test_typescript_gets_the_children_checks_messages_and_outputs_of_python(proj
     assert set(outputs["childNames"]) == project.children()
 
     spec = {"model": {"uri": "hf://o/m"}, "replicas": 2, "router": ROUTER, "template": pod(1)}
-    settings = NEWEST | {"createNamespace": True}
+    settings = {"createNamespace": True}
     python = testing.run(lambda: LLMInferenceService("chat", spec=spec, namespace="x", settings=settings))
     state = json.loads(project.stack.run("stack", "export").stdout)
     made = {one["urn"].split("::", 2)[2] for one in state["deployment"]["resources"]}

@@ -7,7 +7,7 @@ import urllib.parse
 import urllib.request
 
 from tests.e2e.servers import serving
-from tests.support import NEWEST, PROMETHEUS, ROUTER, direct, render, service
+from tests.support import PROMETHEUS, ROUTER, direct, render, service
 from tools import toolchain
 from tools.installs import conda
 from tools.watching import wait_for
@@ -58,7 +58,7 @@ def test_load_is_read_and_a_missing_metric_is_never_zero(sandbox, tmp_path):
     def wakes_decode_and_prefill(namespace):
         scaling = direct(queueDepth=5, idleReplicaCount=0)
         document = service(scaling=scaling, router=ROUTER, prefill={"scaling": scaling})
-        scalers = render(document, settings=NEWEST | PROMETHEUS, namespace=namespace).all("ScaledObject")
+        scalers = render(document, settings=PROMETHEUS, namespace=namespace).all("ScaledObject")
         return [value_of(scaler["spec"]["triggers"][-1]["metadata"]["query"]) for scaler in scalers]
 
     with serving(sandbox, lambda path, body: METRICS) as port:

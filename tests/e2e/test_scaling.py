@@ -3,8 +3,6 @@ import time
 from contextlib import contextmanager
 from urllib.parse import unquote
 
-import pytest
-
 from pulumi_inference.cluster.client import ApiError
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import DEPLOYMENT, HPA, LWS, SCALED_OBJECT, VARIANT_AUTOSCALING, Kind
@@ -20,6 +18,7 @@ WEBHOOK = Kind(
     namespaced=False,
 )
 API_SERVICE = Kind("apiregistration.k8s.io/v1", "APIService", "apiservices", namespaced=False)
+WVA_CRD = {"wva": {"discovery": "crd"}}
 METRICS = "external.metrics.k8s.io"
 
 
@@ -87,7 +86,7 @@ def kedas_webhook(sandbox, namespace):
 def step(project, document, count):
     """One update, which lowers no count below `count` at any moment and leaves nothing to do."""
     since = current_version(project.kube)
-    project.up(document)
+    project.up(document, **WVA_CRD)
     for kind, name in WORKLOADS:
         seen = [
             revision["spec"]["replicas"] for revision in history(project.kube, kind, project.namespace, since)
@@ -101,6 +100,7 @@ def test_no_transition_lowers_a_running_count(project, sandbox, kube):
     project.up(both(replicas=3))
     step(project, both(scaling=hpa(1, 6)), 3)
     variants = [variant["metadata"]["uid"] for variant in kube.items(VARIANT_AUTOSCALING, project.namespace)]
+    assert len(variants) == 2
     for workload in WORKLOADS:
         project.scale(*workload, 4)
     step(project, both(scaling=hpa(1, 6), labels={"edit": "unrelated"}), 4)
@@ -148,13 +148,12 @@ def refusal(kube, manifest):
     return ""
 
 
-@pytest.mark.parametrize("generation", [1, 2])
-def test_a_change_of_kind_keeps_the_count_and_a_stop_starts_again_at_the_minimum(project, generation):
+def test_a_change_of_kind_keeps_the_count_and_a_stop_starts_again_at_the_minimum(project):
     single, multi = service(scaling=hpa(2, 6)), service(scaling=hpa(2, 6), **TWO_PODS)
-    project.up(single, defaults=generation)
+    project.up(single)
     project.scale(DEPLOYMENT, "llm-kserve", 4)
     for document, kind, name in ((multi, LWS, "llm-kserve-mn"), (single, DEPLOYMENT, "llm-kserve")):
-        impact = project.impact(document, defaults=generation)
+        impact = project.impact(document)
         assert (impact.outages, impact.services[0].roles[0].least) == ([], 4)
         project.up()
         assert project.get(kind, name)["status"]["readyReplicas"] == 4
@@ -185,7 +184,7 @@ def wanted_replicas(sandbox, namespace, count):
                 "groupVersion": version,
                 "resources": [resource],
             }
-        if f"exported_namespace={namespace},variant_name=llm-kserve-va" in unquote(path):
+        if f"exported_namespace={namespace},variant_name=llm-kserve-hpa" in unquote(path):
             item = {
                 "metricName": "wva_desired_replicas",
                 "timestamp": "2026-01-01T00:00:00Z",
@@ -241,10 +240,9 @@ def test_the_real_hpa_controller_goes_to_the_wanted_count_where_kserves_runs_awa
         wait_for("KServe's form to reach the maximum", lambda: project.count(LWS, name) == 8)
 
 
-@pytest.mark.parametrize("generation", [1, 2])
-def test_a_count_outside_the_old_autoscalers_bounds_takes_one_update(project, generation):
-    project.up(both(scaling=hpa(1, 2)), defaults=generation)
-    project.up(both(replicas=4), defaults=generation)
+def test_a_count_outside_the_old_autoscalers_bounds_takes_one_update(project):
+    project.up(both(scaling=hpa(1, 2)))
+    project.up(both(replicas=4))
     assert [project.get(*workload)["status"]["readyReplicas"] for workload in WORKLOADS] == [4, 4]
     assert project.names(kinds.HPA) == []
     project.assert_settled()

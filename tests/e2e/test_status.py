@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 from pulumi_inference.facts import kinds
-from tests.support import NEWEST, ROUTER, TWO_PODS, hpa, motor, service
+from tests.support import ROUTER, TWO_PODS, hpa, motor, service
 from tools.sandbox import crd_folder
 
 
@@ -29,7 +29,7 @@ def states(project, *arguments):
 
 def test_roles_route_and_pool(project, kube):
     split = service(router=ROUTER, replicas=2, prefill={"replicas": 3, **TWO_PODS})
-    project.set(split, service("other"), **NEWEST)
+    project.set(split, service("other"))
     status, said = project.ask_cluster("status", "llm")
     assert (status, said.count("Next: run pulumi up.")) == (1, 7)
 
@@ -60,7 +60,7 @@ def test_an_autoscaler_without_its_metric_and_a_set_without_its_operator(project
     npu = motor({"job_id": project.namespace}, pulumi_inference={"wait": False})
     sandbox.stop("infer-operator")
     try:
-        project.up(service(scaling=hpa()), npu, **NEWEST)
+        project.up(service(scaling=hpa()), npu)
         said = project.wait_for_status("FailedGetExternalMetric")
     finally:
         sandbox.start()
@@ -69,7 +69,7 @@ def test_an_autoscaler_without_its_metric_and_a_set_without_its_operator(project
 
 
 def test_watch_prints_each_change_until_it_is_interrupted(project):
-    project.up(service(), **NEWEST)
+    project.up(service())
     command = project.cluster_command("status", "--watch", "--json")
     with subprocess.Popen(
         command, cwd=project.folder, env=project.stack.environment, stdout=subprocess.PIPE, text=True

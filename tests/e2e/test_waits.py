@@ -5,27 +5,24 @@ import signal
 import time
 from contextlib import ExitStack
 
-import pytest
 import yaml
 
 from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds
 from tests.e2e.project import changes, cordoned
-from tests.support import NEWEST, ROOT, TWO_PODS, hpa, pod, service
+from tests.support import ROOT, TWO_PODS, hpa, pod, service
 from tools.watching import wait_for
 
 GATE = {"schedulingGates": [{"name": "example.com/loading"}]}
-both_generations = pytest.mark.parametrize("defaults", [1, 2])
 
 
-@both_generations
-def test_with_all_nodes_cordoned_the_update_and_status_say_unschedulable(project, kube, defaults):
+def test_with_all_nodes_cordoned_the_update_and_status_say_unschedulable(project, kube):
     def services(image):
         engine = pod(image=image)
         return service(replicas=2, template=engine), service("wide", replicas=2, template=engine, **TWO_PODS)
 
-    project.up(*services("engine:1"), defaults=defaults)
-    project.set(*services("engine:2"), defaults=defaults)
+    project.up(*services("engine:1"))
+    project.set(*services("engine:2"))
     with ExitStack() as running:
         with cordoned(kube):
             update = running.enter_context(project.updating())
@@ -45,29 +42,27 @@ def test_with_all_nodes_cordoned_the_update_and_status_say_unschedulable(project
     assert project.ask_cluster("status")[0] == 0
 
 
-@both_generations
-def test_interrupt_revert_and_a_plain_update_restore_the_old_pods(project, defaults):
+def test_interrupt_revert_and_a_plain_update_restore_the_old_pods(project):
     project_file = project.folder / "Pulumi.yaml"
     options = yaml.safe_load((ROOT / "Pulumi.yaml").read_text())["options"]
     project_file.write_text(json.dumps(json.loads(project_file.read_text()) | {"options": options}))
     good = service(replicas=2, template=pod(image="engine:good"))
-    project.up(good, defaults=defaults)
+    project.up(good)
     before = project.pods().keys()
 
-    project.set(service(replicas=2, template=pod(image="engine:bad") | GATE), defaults=defaults)
+    project.set(service(replicas=2, template=pod(image="engine:bad") | GATE))
     with project.updating() as update:
         wait_for("the bad pod", lambda: len(project.pods()) == 3)
         update.process.send_signal(signal.SIGINT)
         assert update.process.wait(60) != 0
 
-    project.up(good, defaults=defaults)
+    project.up(good)
     project.settle()
     assert project.pods().keys() == before
     assert "engine:bad" not in str(project.get(kinds.DEPLOYMENT, "llm-kserve")["spec"])
 
 
-@both_generations
-def test_an_update_waits_for_the_rollout_of_an_autoscaled_workload(project, kube, defaults):
+def test_an_update_waits_for_the_rollout_of_an_autoscaled_workload(project, kube):
     def open_gates():
         for one in kube.items(POD, project.namespace):
             if one["spec"].get("schedulingGates"):
@@ -76,8 +71,8 @@ def test_an_update_waits_for_the_rollout_of_an_autoscaled_workload(project, kube
                 )
         return update.process.poll() is not None
 
-    project.up(service(scaling=hpa(2, 4)), defaults=defaults)
-    project.set(service(scaling=hpa(2, 4), template=GATE), defaults=defaults)
+    project.up(service(scaling=hpa(2, 4)))
+    project.set(service(scaling=hpa(2, 4), template=GATE))
     with project.updating() as update:
         update.wait_until_it_says("2 of 2 ready, 1 of 3 up to date; SchedulingGated")
         time.sleep(3)
@@ -98,7 +93,7 @@ LLMInferenceService(
     "llm",
     document={service(template=GATE)!r},
     namespace={project.namespace!r},
-    settings={NEWEST | {"createNamespace": True}!r},
+    settings={{"createNamespace": True}},
     opts=pulumi.ResourceOptions(provider=provider),
 )
 """)
@@ -115,23 +110,12 @@ def test_the_first_change_after_a_create_previews_even_where_it_removes_a_field(
     # From 4.29 the provider creates with a POST, as older ones do with this variable. They then refuse a
     # patch, which is how we create a namespace.
     kube.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": project.namespace}})
-    settings = NEWEST | {"createNamespace": False}
     project.stack.environment["PULUMI_K8S_ENABLE_SERVER_SIDE_APPLY"] = "false"
-    project.up(*services({"value": "x"}), **settings)
+    project.up(*services({"value": "x"}), createNamespace=False)
     del project.stack.environment["PULUMI_K8S_ENABLE_SERVER_SIDE_APPLY"]
     preview = project.preview(
-        *services({"valueFrom": {"secretKeyRef": {"name": "s", "key": "k"}}}), **settings
+        *services({"valueFrom": {"secretKeyRef": {"name": "s", "key": "k"}}}), createNamespace=False
     )
     assert changes(preview).items() >= {"update Deployment": 1, "update LeaderWorkerSet": 1}.items()
     project.up()
-    project.assert_settled()
-
-
-def test_a_stack_moves_to_generation_2_and_can_still_remove_a_field(project):
-    project.up(service(replicas=2, template=pod(env={"OLD": "x"})), defaults=1)
-    uid = project.get(kinds.DEPLOYMENT, "llm-kserve")["metadata"]["uid"]
-    project.up(service(replicas=2), **NEWEST)
-    deployment = project.get(kinds.DEPLOYMENT, "llm-kserve")
-    assert deployment["metadata"]["uid"] == uid
-    assert "'OLD'" not in str(deployment["spec"])
     project.assert_settled()

@@ -5,7 +5,7 @@ import subprocess
 
 from pulumi_inference.facts import kinds
 from tests.documentation import blocks
-from tests.support import NEWEST, ROOT, ROUTER, TWO_PODS, pod, service
+from tests.support import ROOT, ROUTER, TWO_PODS, pod, service
 from tools.sandbox_stack import SandboxStack
 
 
@@ -15,7 +15,7 @@ def test_a_moved_service_keeps_its_objects_and_its_pods(project, sandbox):
         service("stays", **TWO_PODS),
     )
     other = SandboxStack(sandbox, project.folder, f"{project.namespace}-b")
-    project.up(chat, stays, **NEWEST)
+    project.up(chat, stays)
     pods, children = project.pods().keys(), project.children()
 
     def update_other(*services):
@@ -37,7 +37,7 @@ def test_a_moved_service_keeps_its_objects_and_its_pods(project, sandbox):
         ["sh", "-c", f"{move.strip()} --yes"], cwd=project.folder, env=other.environment, check=True
     )
     update_other(chat)
-    project.up(stays, refresh=True, **NEWEST)
+    project.up(stays, refresh=True)
     assert (project.pods().keys(), project.children()) == (pods, children)
 
     # The new stack owns the fields too, so it can remove one, and then the service.

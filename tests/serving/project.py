@@ -10,7 +10,7 @@ from tests.support import ROUTER, pod, service
 from tools.serving import images
 from tools.watching import wait_for
 
-SETTINGS = {"defaults": 2, "images": {"picker": images.PICKER_IMAGE, "sidecar": images.SIDECAR_IMAGE}}
+SETTINGS = {"images": {"picker": images.PICKER_IMAGE, "sidecar": images.SIDECAR_IMAGE}}
 
 
 def stand_in_pod(gpus=1, **main):
@@ -86,5 +86,5 @@ class ServingProject(Project):
 
     def free_nodes(self):
         """Ends the pods at once, so that they take no CPU from the next test."""
-        super().free_nodes()
+        self.delete_workloads()
         self.kill_all(lambda: self.names(POD))

@@ -14,7 +14,7 @@ async function program() {
     "chat",
     {
       namespace: stackName,
-      settings: { defaults: 2, createNamespace: true },
+      settings: { createNamespace: true },
       spec: {
         model: { uri: "hf://Qwen/Qwen3-8B" },
         replicas: 2,
