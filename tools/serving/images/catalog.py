@@ -8,7 +8,7 @@ from pathlib import Path
 from pulumi_inference.facts.defaults import DOWNLOADER_ENTRYPOINT
 from tools.serving.images import llm_d, sglang
 from tools.serving.images.models import HUB_HOST, HUB_PORT
-from tools.serving.images.pod_python import VLLM_VERSION, pod_python
+from tools.serving.images.pod_python import VLLM_CACHE, VLLM_VERSION, pod_python
 
 PICKER_IMAGE = f"ghcr.io/llm-d/llm-d-inference-scheduler:{llm_d.VERSION}"
 SIDECAR_IMAGE = f"ghcr.io/llm-d/llm-d-routing-sidecar:{llm_d.VERSION}"
@@ -29,9 +29,9 @@ CPU_VLLM_ENV = {
     "OMP_NUM_THREADS": "1",
     "VLLM_CPU_OMP_THREADS_BIND": "nobind",
     # Each of these saves a process that would import all of vLLM again. With the first, an engine runs
-    # its only worker itself, as it does on a GPU. With the second, pods share what one learns of a model.
+    # its only worker itself, as it does on a GPU. The second holds what it has learned of the model.
     "VLLM_ENABLE_V1_MULTIPROCESSING": "0",
-    "VLLM_CACHE_ROOT": f"{PYTHON_IN_POD}/vllm-cache",
+    "VLLM_CACHE_ROOT": f"{PYTHON_IN_POD}/{VLLM_CACHE}",
     "GLOO_SOCKET_IFNAME": "eth0",
     "VLLM_NO_USAGE_STATS": "1",
 }

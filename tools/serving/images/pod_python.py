@@ -19,6 +19,14 @@ CONDA_PACKAGES = (
     "pip",
 )
 WHEELS = Path(__file__).with_name("pod_python_wheels.txt")
+VLLM_CACHE = "vllm-cache"
+# Pods see this Python read-only, so each would do anew what vLLM otherwise does once and stores: start a
+# second process that imports all of vLLM, to learn what the model's class can do.
+_FIRST_RUN = """
+import kserve_storage, vllm.entrypoints.cli.serve, vllm.v1.worker.cpu_worker
+from vllm import ModelRegistry
+ModelRegistry.models["LlamaForCausalLM"].inspect_model_cls()
+"""
 
 
 def _pip(python: Path, command: str, *arguments: str | Path) -> None:
@@ -27,8 +35,8 @@ def _pip(python: Path, command: str, *arguments: str | Path) -> None:
 
 
 def install_wheels(python: Path, *arguments: str | Path) -> None:
-    """Installs wheels as they stand, without what they require."""
-    _pip(python, "install", "--no-compile", *arguments)
+    """Installs wheels as they stand, without what they require. A pod cannot store bytecode, so pip does."""
+    _pip(python, "install", "--compile", *arguments)
 
 
 def unpack_vllm(python: Path, version: str, folder: Path) -> None:
@@ -55,15 +63,16 @@ def _install(prefix: Path) -> None:
     install_wheels(python, "--requirement", WHEELS)
 
     say("  vLLM, step 3 of 4: its own code")
-    unpack_vllm(python, VLLM_VERSION, prefix / "lib" / f"python{PYTHON_VERSION}" / "site-packages")
+    packages = prefix / "lib" / f"python{PYTHON_VERSION}" / "site-packages"
+    unpack_vllm(python, VLLM_VERSION, packages)
+    run(python, "-I", "-m", "compileall", "-q", packages / "vllm")
 
-    # This proves the installation, and writes bytecode for just the modules that pods import.
-    say("  vLLM, step 4 of 4: a first import")
-    run(python, "-I", "-c", "import kserve_storage, vllm.entrypoints.cli.serve, vllm.v1.worker.cpu_worker")
+    say("  vLLM, step 4 of 4: a first run")
+    run("env", f"VLLM_CACHE_ROOT={prefix / VLLM_CACHE}", python, "-I", "-c", _FIRST_RUN)
 
 
 def pod_python() -> Path:
     """Returns the interpreter."""
-    name = f"vllm-{VLLM_VERSION}-{digest(*CONDA_PACKAGES, WHEELS.read_text())}"
+    name = f"vllm-{VLLM_VERSION}-{digest(*CONDA_PACKAGES, WHEELS.read_text(), _FIRST_RUN)}"
     what = f"vLLM {VLLM_VERSION} for the CPU, and KServe's downloader (about 3 GB)"
     return install_once(name, what, _install) / "bin" / "python"

@@ -18,7 +18,7 @@ def _installed(name: str, what: str, *wheels: str) -> Path:
 def folders(version: str = SGLANG_VERSION) -> list[Path]:
     """Returns what PYTHONPATH needs for one release."""
     return [
-        _installed(f"sglang-{version}", f"the code of SGLang {version}", f"sglang=={version}"),
+        _installed(f"sglang-code-{version}", f"the code of SGLang {version}", f"sglang=={version}"),
         _installed(f"sglang-libraries-{digest(*_LIBRARIES)}", "SGLang's libraries (700 MB)", *_LIBRARIES),
         SHIMS,
     ]
