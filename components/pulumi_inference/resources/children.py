@@ -16,10 +16,11 @@ from pulumi_inference.render.certificate import dns_names
 from pulumi_inference.render.gitops import without_live_count
 from pulumi_inference.render.rendered import OWN, SET, Child, ParentComponent, Rendered
 from pulumi_inference.resources.lifecycle import lifecycle_of, protection_of_part
-from pulumi_inference.resources.objects import KubernetesObject, hold_dependents
+from pulumi_inference.resources.objects import KubernetesObject
 from pulumi_inference.resources.parts import Parent, Registered, SetChildren, add_child, new_part
 from pulumi_inference.resources.placeholders import OutputPlaceholders
 from pulumi_inference.resources.rollouts import RolloutWait
+from pulumi_inference.resources.sdk import hold_dependents
 
 POD_OWNERS = kinds.with_trait(Trait.RUNS_PODS)
 _KEYS_FROM_LOOKUPS = {kinds.SERVICE_ACCOUNT: ("imagePullSecrets", "secrets")}

@@ -1,11 +1,12 @@
 """Registers one Kubernetes object."""
 
-from collections.abc import Awaitable
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 import pulumi
+
+from pulumi_inference.resources.sdk import ResourceWithReadiness
 
 
 @cache
@@ -13,7 +14,7 @@ def _provider_version() -> str:
     return version("pulumi-kubernetes")
 
 
-class KubernetesObject(pulumi.CustomResource):
+class KubernetesObject(ResourceWithReadiness):
     """One Kubernetes object. Its manifest is sent unchanged.
 
     The provider's own classes take twice as long, and rename keys.
@@ -26,18 +27,7 @@ class KubernetesObject(pulumi.CustomResource):
         self, token: str, name: str, properties: dict[str, Any], opts: pulumi.ResourceOptions
     ) -> None:
         opts.version = _provider_version()
-        self._is_ready: pulumi.Output[None] | None = None
         super().__init__(token, name, properties, opts)
-
-    @property
-    def urn(self) -> pulumi.Output[str]:
-        """Whatever depends on a resource waits for its URN, so a workload's comes only after its rollout."""
-        urn = super().urn
-        return (
-            urn
-            if self._is_ready is None
-            else pulumi.Output.all(urn, self._is_ready).apply(lambda both: both[0])
-        )
 
     def output(self, key: str) -> pulumi.Output[Any]:
         """Returns a top-level field of the manifest, such as `spec`, as the cluster holds it."""
@@ -48,12 +38,6 @@ class KubernetesObject(pulumi.CustomResource):
     def name(self) -> pulumi.Output[str]:
         """Its name in the cluster."""
         return self.metadata.apply(lambda metadata: str(metadata["name"]))
-
-
-def hold_dependents(resource: KubernetesObject, until: Awaitable[None]) -> None:
-    """Keeps all that depends on the resource waiting. The program does not end before `until` either."""
-    ready: Any = until
-    resource._is_ready = pulumi.Output.from_input(ready)
 
 
 async def from_engine(reference: pulumi.Resource, *keys: str) -> pulumi.CustomResource:

@@ -1,11 +1,13 @@
 """Every use of what Pulumi's Python SDK keeps private. A test notices when any of it moves."""
 
+from collections.abc import Awaitable
 from typing import Any
 
 import pulumi
 from pulumi import _types
 from pulumi.resource import DependencyProviderResource, DependencyResource
 from pulumi.runtime import rpc, settings
+from pulumi.runtime.proto import resource_pb2_grpc
 
 
 def children_of(component: pulumi.ComponentResource) -> list[pulumi.Resource]:
@@ -53,5 +55,36 @@ async def end_program() -> None:
 
 
 def is_mocked() -> bool:
-    """Tells whether the program runs under Pulumi's mocks, where it must leave every cluster alone."""
-    return type(settings.get_engine()).__name__ == "MockEngine"
+    """Tells whether the program runs without Pulumi's engine, and so must leave every cluster alone.
+
+    It recognises the real engine, so whatever else the SDK may hold counts as a mock.
+    """
+    monitor = settings.get_monitor()
+    if isinstance(monitor, resource_pb2_grpc.ResourceMonitorStub):
+        return False
+    if not hasattr(monitor, "mocks"):
+        pulumi.log.warn(
+            "this release of Pulumi's SDK is unknown to pulumi-inference, which takes the run for a mocked "
+            "test and does not wait for rollouts. Upgrade pulumi-inference"
+        )
+    return True
+
+
+class ResourceWithReadiness(pulumi.CustomResource):
+    """A resource that can keep its dependents waiting, since the SDK awaits the `urn` of each dependency."""
+
+    _is_ready: pulumi.Output[None] | None = None
+
+    @property
+    def urn(self) -> pulumi.Output[str]:
+        """Resolves only when the resource is ready: for a workload, after its rollout."""
+        urn = super().urn
+        if self._is_ready is None:
+            return urn
+        return pulumi.Output.all(urn, self._is_ready).apply(lambda both: both[0])
+
+
+def hold_dependents(resource: ResourceWithReadiness, until: Awaitable[None]) -> None:
+    """Keeps all that depends on the resource waiting. The program does not end before `until` either."""
+    ready: Any = until
+    resource._is_ready = pulumi.Output.from_input(ready)

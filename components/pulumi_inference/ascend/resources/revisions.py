@@ -23,7 +23,8 @@ from pulumi_inference.facts.untyped import dig
 from pulumi_inference.render.rendered import Child, Rendered
 from pulumi_inference.resources import connection
 from pulumi_inference.resources.children import ChildRegistrar
-from pulumi_inference.resources.objects import KubernetesObject, hold_dependents
+from pulumi_inference.resources.objects import KubernetesObject
+from pulumi_inference.resources.sdk import hold_dependents
 
 # An engine registers anew when a heartbeat meets a controller that does not know it.
 _SECONDS_TO_REGISTER = 5
