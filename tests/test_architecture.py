@@ -23,6 +23,7 @@ LAYERS = [
     "impact",
     "sizing",
     "cluster",
+    "automation",
     "adopt",
     "cli",
     "args",
@@ -67,7 +68,8 @@ def test_imports_point_one_way_and_pulumi_stays_in_its_layers():
         layer = layer_of(name.removesuffix(".py").split("/"))
         for top, *rest in imports(tree):
             is_upward = top == "pulumi_inference" and layer_of(rest) > layer
-            is_early_pulumi = top in ("pulumi", "pulumi_kubernetes") and layer < LAYERS.index("args")
+            first_user = "automation" if rest[:1] == ["automation"] else "args"
+            is_early_pulumi = top in ("pulumi", "pulumi_kubernetes") and layer < LAYERS.index(first_user)
             if is_upward or is_early_pulumi or top in ("tools", "tests"):
                 wrong.append(f"{name} imports {'.'.join((top, *rest))}")
     assert wrong == []

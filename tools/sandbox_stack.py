@@ -8,13 +8,10 @@ from typing import Any
 
 import yaml
 
+from pulumi_inference.automation.stack import SKIP_CHECKPOINTS
 from tools import toolchain
 from tools.installs import ToolError
 from tools.sandbox import CONTEXT, Sandbox
-
-# With a self-managed backend each step rewrites the whole state. A preview stores nothing, so it loses
-# nothing.
-SKIP_CHECKPOINTS = {"PULUMI_SKIP_CHECKPOINTS": "true", "PULUMI_EXPERIMENTAL": "true"}
 
 
 class SandboxStack:

@@ -1,115 +1,156 @@
-"""What the make targets do that act on a stack."""
+"""The make targets that act on stacks. They call `pulumi-inference`, and start the sandbox if needed."""
 
 import argparse
 import os
 import shlex
 import shutil
 import sys
+from pathlib import Path
 
 from pulumi_inference import cli
-from pulumi_inference.adopt.pulumi_cli import PulumiCli
+from pulumi_inference.automation.command import RunOptions
+from pulumi_inference.cli.streams import text_stream
+from pulumi_inference.cli.up import print_requests
 from pulumi_inference.loading.adoptions import records_folder
-from tools import several_stacks, toolchain
-from tools.curl import curl
-from tools.guardian import run_guarded
+from pulumi_inference.loading.project_file import read_project
+from pulumi_inference.loading.stack_file import read_config
+from pulumi_inference.reading.errors import LocatedError
+from tools import toolchain
 from tools.installs import ToolError, conda, say
 from tools.sandbox import CONTEXT, ROOT, Sandbox
-from tools.sandbox_stack import SKIP_CHECKPOINTS
+from tools.sandbox_stack import SandboxStack
 from tools.serving import demo
 from tools.serving.sandbox import ServingSandbox
-from tools.targets import (
-    DEMO,
-    LOCAL,
-    Target,
-    in_sandbox,
-    is_for_sandbox,
-    models_by_url,
-    preview_command,
-    report_flags,
-    sandbox_of,
-    start,
-    target_of,
-)
 
-PREVIEW_FILE = ROOT / "preview.json"
+LOCAL, DEMO = "local", "demo"
+_SWITCHES = {
+    "preview": {"FAIL_ON_OUTAGE": "--fail-on-outage", "EXPECT_NO_CHANGES": "--expect-no-changes"},
+    "up": {"FAIL_ON_OUTAGE": "--fail-on-outage", "YES": "--yes"},
+}
 
 
-def up(target: Target) -> int:
-    """Runs the update, and says how to ask its services."""
-    unattended = ["--yes", "--skip-preview", "--suppress-outputs"] if target.is_unattended else []
-    if status := run_guarded(target.command("up", "--refresh", *unattended), ROOT, target.environment):
-        if target.sandbox:
-            say("make status says what is wrong. If the stack is locked and no update runs: make unlock")
-        return status
-    models = models_by_url(target)
-    if target.sandbox:
-        kubectl = conda(toolchain.CONTROL_PLANE) / "kubectl"
-        print(f"\n{target.sandbox.description} To look around:\n")
-        print(f"  export KUBECONFIG={shlex.quote(str(target.sandbox.kubeconfig))}")
+def _sandbox_of(stack: str) -> Sandbox:
+    """Returns a stack's sandbox. The demo has its own, so that no other stack's pods become processes."""
+    folder = Path(os.environ.get("SANDBOX_FOLDER") or ROOT / ".sandbox").resolve()
+    return ServingSandbox(folder.with_name(f"{folder.name}-serving")) if stack == DEMO else Sandbox(folder)
+
+
+def _is_for_sandbox(stack: str) -> bool:
+    return stack in (LOCAL, DEMO) or bool(os.environ.get("SANDBOX"))
+
+
+def _has_backend() -> bool:
+    home = Path(os.environ.get("PULUMI_HOME") or Path.home() / ".pulumi")
+    variables = ("PULUMI_BACKEND_URL", "PULUMI_ACCESS_TOKEN")
+    return any(map(os.environ.get, variables)) or (home / "credentials.json").exists()
+
+
+def _start(sandbox: Sandbox) -> None:
+    sandbox.install()
+    say("Starting the sandbox cluster")
+    sandbox.start()
+
+
+def _in_sandbox(stack: str) -> SandboxStack:
+    problems: list[LocatedError] = []
+    project = read_project(problems)
+    config = read_config(project, stack, project.stack_file(stack), problems)
+    if not config.file.exists():
+        problems.append(LocatedError(str(config.file), "", "does not exist"))
+    if config.environment.value:
+        problems.append(config.environment.problem("the sandbox's backend cannot open ESC environments"))
+    if problems:
+        raise ToolError("\n".join(map(str, problems)))
+    _start(sandbox := _sandbox_of(stack))
+    sandbox_stack = SandboxStack(sandbox, ROOT, stack)
+    sandbox_stack.configure(config.own.value)
+    return sandbox_stack
+
+
+def _run_options(stack: str, action: str) -> RunOptions:
+    """Returns how Pulumi runs a stack: in the sandbox, or with the user's own cluster and backend."""
+    os.environ["PATH"] += f"{os.pathsep}{toolchain.pulumi().parent}"
+    if not _is_for_sandbox(stack):
+        # In CI a missing backend is a mistake, and a report against an empty sandbox would hide it.
+        if action != "preview" or _has_backend() or os.environ.get("CI"):
+            return RunOptions(ends_with_parent=True)
+        say(
+            f"You are not logged in to Pulumi, so {stack} is previewed against the sandbox, "
+            "not its own cluster."
+        )
+    in_sandbox = _in_sandbox(stack)
+    return RunOptions(in_sandbox.environment, in_sandbox.config_file, ends_with_parent=True)
+
+
+def _after_update(stack: str, models: dict[str, str]) -> None:
+    """Says how to reach the stack's services, and its sandbox if it has one."""
+    if _is_for_sandbox(stack):
+        sandbox, kubectl = _sandbox_of(stack), conda(toolchain.CONTROL_PLANE) / "kubectl"
+        print(f"\n{sandbox.description} To look around:\n")
+        print(f"  export KUBECONFIG={shlex.quote(str(sandbox.kubeconfig))}")
         print(f"  {shlex.quote(str(kubectl))} get deployments,leaderworkersets,pods --all-namespaces\n")
-    if isinstance(target.sandbox, ServingSandbox):
-        demo.wait_for_answers(target.sandbox, models)
-        print(demo.instructions(target.sandbox, models))
-    elif models:
-        print("On a real cluster, these would get an answer:" if target.sandbox else "To ask:")
-        print("\n".join(curl(url, model) for url, model in models.items()))
-    return 0
+        if isinstance(sandbox, ServingSandbox):
+            demo.wait_for_answers(sandbox, models)
+            print(demo.instructions(sandbox, models))
+            return
+        if models:
+            print("On a real cluster, these would get an answer:")
+    print_requests(stack, models)
 
 
-def _sandbox_flags(sandbox: Sandbox) -> list[str]:
-    return ["--kubeconfig", str(sandbox.kubeconfig), "--context", CONTEXT]
+def run_pulumi(action: str, stacks: list[str], arguments: list[str]) -> int:
+    """Runs `preview` or `up`, with make's variables as flags. On the sandbox, `up` does not ask."""
+    flags = [flag for variable, flag in _SWITCHES[action].items() if os.environ.get(variable)]
+    if max_bytes := os.environ.get("MAX_BYTES"):
+        flags.append(f"--max-bytes={max_bytes}")
+    is_sandbox_update = action == "up" and all(map(_is_for_sandbox, stacks))
+    flags += ["--output-dir=."] if action == "preview" else ["--yes"] if is_sandbox_update else []
+    status = cli.run(
+        [action, *(f"--stack={stack}" for stack in stacks), *flags, *arguments],
+        run_options={stack: _run_options(stack, action) for stack in stacks},
+        after_update=_after_update,
+    )
+    if status == cli.FAILURE and is_sandbox_update:
+        say("On the sandbox, use make status. If the stack is locked and no update runs: make unlock")
+    return status
 
 
 def ask_cluster(action: str, stack: str, arguments: list[str]) -> int:
-    """Runs `status` or `doctor`. It needs no Pulumi, and only `doctor` starts the sandbox."""
-    if is_for_sandbox(stack):
-        sandbox = sandbox_of(stack)
+    """Runs `status`, `doctor` or `adopt`. Only `status` does not start the sandbox."""
+    if service := os.environ.get("SERVICE"):
+        arguments = [service, *arguments]
+    elif action == "adopt":
+        raise ToolError("Name the service: make adopt SERVICE=NAMESPACE/NAME")
+    run_options = {stack: _run_options(stack, action)} if action == "adopt" else {}
+    if _is_for_sandbox(stack):
+        sandbox = _sandbox_of(stack)
         if action == "doctor":
-            start(sandbox)
+            _start(sandbox)
         elif not sandbox.pid("kube-apiserver"):
             raise ToolError(f"The sandbox does not run. To start it: make up STACK={stack}")
-        arguments = [*_sandbox_flags(sandbox), *arguments]
-    return cli.run([action, "--stack", stack, *arguments])
-
-
-def adopt(stack: str, arguments: list[str]) -> int:
-    """Runs `adopt` with the Pulumi that `make up` uses. On the sandbox it does not ask."""
-    if not (service := os.environ.get("SERVICE")):
-        raise ToolError("Name the service: make adopt SERVICE=NAMESPACE/NAME")
-    target = target_of(stack, "adopt")
-    if target.sandbox:
-        arguments = [*_sandbox_flags(target.sandbox), "--yes", *arguments]
-    pulumi = PulumiCli(target.command, target.environment)
-    return cli.run(["adopt", service, "--stack", stack, *arguments], pulumi=pulumi)
+        unasked = ["--yes"] if action == "adopt" else []
+        arguments = ["--kubeconfig", str(sandbox.kubeconfig), "--context", CONTEXT, *unasked, *arguments]
+    return cli.run([action, "--stack", stack, *arguments], run_options=run_options)
 
 
 def unlock(stack: str) -> int:
     """Removes the lock that a killed update has left on a stack of the sandbox."""
-    if not is_for_sandbox(stack):
+    if not _is_for_sandbox(stack):
         raise ToolError(
             f"make unlock is for the sandbox. For your own cluster: pulumi cancel --stack {stack}"
         )
-    target = in_sandbox(stack)
-    return run_guarded(target.command("cancel", "--yes"), ROOT, target.environment)
-
-
-def preview(target: Target) -> int:
-    """Prints the report. Pulumi's own output stays in preview.json."""
-    with PREVIEW_FILE.open("w") as file:
-        status = run_guarded(preview_command(target), ROOT, target.environment | SKIP_CHECKPOINTS, file)
-    if not PREVIEW_FILE.stat().st_size:
-        return status or 1
-    return cli.run(["impact", str(PREVIEW_FILE), *report_flags(1)]) or status
+    done = _in_sandbox(stack).run("cancel", "--yes")
+    say((done.stdout + done.stderr).strip())
+    return done.returncode
 
 
 def down(stack: str) -> int:
-    if not is_for_sandbox(stack):
+    if not _is_for_sandbox(stack):
         raise ToolError(
             f"make down removes only the sandbox. For your own cluster: pulumi destroy --stack {stack}"
         )
-    sandbox_of(DEMO).remove()
-    sandbox_of(LOCAL).remove()
-    for name in (LOCAL, DEMO):
+    for name in (DEMO, LOCAL):
+        _sandbox_of(name).remove()
         shutil.rmtree(records_folder(ROOT / "stacks", name), ignore_errors=True)
     say("The sandbox and its state are gone.")
     return 0
@@ -121,31 +162,26 @@ def main() -> int:
         "action", choices=("up", "serve", "down", "preview", "status", "doctor", "adopt", "unlock")
     )
     options, arguments = parser.parse_known_args()
-    action, stack = options.action, os.environ.get("STACK") or LOCAL
-    if len(stacks := list(dict.fromkeys(stack.replace(",", " ").split()))) > 1:
-        if action not in ("up", "preview") or arguments:
-            raise ToolError("Only make up and make preview take several stacks, and no ARGS")
-        targets = {name: target_of(name, action) for name in stacks}
-        return several_stacks.up(targets) if action == "up" else several_stacks.preview(targets)
-    if action in ("status", "doctor"):
-        return ask_cluster(action, stack, [*filter(None, [os.environ.get("SERVICE")]), *arguments])
-    if action == "adopt":
-        return adopt(stack, arguments)
+    action = options.action
+    stacks = list(dict.fromkeys(os.environ.get("STACK", "").replace(",", " ").split())) or [LOCAL]
+    if action in ("up", "preview"):
+        return run_pulumi(action, stacks, arguments)
+    stack, *others = stacks
+    if others:
+        raise ToolError("Only make up and make preview take several stacks")
+    if action in ("status", "doctor", "adopt"):
+        return ask_cluster(action, stack, arguments)
     if arguments:
         raise ToolError(f"make {action} takes no ARGS")
-    if action == "unlock":
-        return unlock(stack)
-    if action == "down":
-        return down(stack)
-    if action == "serve":
-        if stack not in (LOCAL, DEMO):
-            raise ToolError(f"make serve deploys only the stack {DEMO}. For {stack}: make up STACK={stack}")
-        return up(in_sandbox(DEMO))
-    target = target_of(stack, action)
-    return up(target) if action == "up" else preview(target)
+    if action != "serve":
+        return unlock(stack) if action == "unlock" else down(stack)
+    if stack not in (LOCAL, DEMO):
+        raise ToolError(f"make serve deploys only the stack {DEMO}. For {stack}: make up STACK={stack}")
+    return run_pulumi("up", [DEMO], [])
 
 
 if __name__ == "__main__":
+    sys.stdout, sys.stderr = text_stream(sys.stdout), text_stream(sys.stderr)
     try:
         sys.exit(main())
     except ToolError as failure:

@@ -1,3 +1,4 @@
+# This file works in any project whose requirements.txt installs pulumi-inference.
 name: deploy
 
 on:
@@ -31,6 +32,7 @@ jobs:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
+      - run: python3 -m venv .venv && .venv/bin/pip install --quiet -r requirements.txt
       - name: Fetch the preview that was reviewed
         env:
           GH_TOKEN: ${{ github.token }}
@@ -42,9 +44,10 @@ jobs:
           run=$(gh run list --workflow preview.yaml --commit "$head" --status success --limit 1 \
             --json databaseId --jq '.[0].databaseId // empty')
           test -n "$run" || exit 0
-          gh run download "$run" --name "reviewed-$STACK" --dir "$RUNNER_TEMP/download"
+          gh run download "$run" --name reviewed --dir "$RUNNER_TEMP/download"
           mv "$RUNNER_TEMP/download/reviewed.txt" "$RUNNER_TEMP/reviewed.txt"
-      - name: Update, if the changes are still those
+      - name: Update, if the changes are the reviewed ones
+        shell: bash # With pipefail.
         env:
           KUBECONFIG: ${{ runner.temp }}/kubeconfig
           KUBECONFIG_CONTENT: ${{ secrets.DEPLOY_KUBECONFIG }}
@@ -53,11 +56,5 @@ jobs:
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
         run: |
           (umask 077 && printenv KUBECONFIG_CONTENT > "$KUBECONFIG")
-          make preview STACK="$STACK" >> "$GITHUB_STEP_SUMMARY"
-          .venv/bin/python -m tools.planned_changes preview.json > "$RUNNER_TEMP/now.txt"
-          test -s "$RUNNER_TEMP/now.txt" || exit 0
-          if ! diff "$RUNNER_TEMP/reviewed.txt" "$RUNNER_TEMP/now.txt"; then
-            echo "::error::These changes are not the reviewed ones. Open a pull request to review them."
-            exit 1
-          fi
-          make up STACK="$STACK" YES=1
+          .venv/bin/pulumi-inference up --stack "$STACK" --yes --reviewed-plan "$RUNNER_TEMP/reviewed.txt" \
+            | tee -a "$GITHUB_STEP_SUMMARY"

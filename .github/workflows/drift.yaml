@@ -1,3 +1,4 @@
+# This file works in any project whose requirements.txt installs pulumi-inference.
 name: drift
 
 on:
@@ -21,6 +22,7 @@ jobs:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
+      - run: python3 -m venv .venv && .venv/bin/pip install --quiet -r requirements.txt
       - name: Fail where the cluster differs from main
         env:
           STACK: ${{ matrix.stack }}
@@ -31,4 +33,4 @@ jobs:
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
         run: |
           (umask 077 && printenv KUBECONFIG_CONTENT > "$KUBECONFIG")
-          make preview STACK="$STACK" EXPECT_NO_CHANGES=1 >> "$GITHUB_STEP_SUMMARY"
+          .venv/bin/pulumi-inference preview --stack "$STACK" --expect-no-changes >> "$GITHUB_STEP_SUMMARY"

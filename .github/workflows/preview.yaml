@@ -1,3 +1,4 @@
+# This file works in any project whose requirements.txt installs pulumi-inference.
 name: preview
 
 on: pull_request
@@ -7,6 +8,9 @@ permissions: {}
 concurrency:
   group: preview-${{ github.event.pull_request.number }}
   cancel-in-progress: true
+
+env:
+  STACKS: dev staging prod npu
 
 jobs:
   # Needs no credentials, so forks get it too.
@@ -19,7 +23,11 @@ jobs:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
-      - run: make check
+      - run: python3 -m venv .venv && .venv/bin/pip install --quiet -r requirements.txt
+      - name: Check
+        run: |
+          read -ra stacks <<< "$STACKS"
+          .venv/bin/pulumi-inference check "${stacks[@]/#/--stack=}"
 
   preview:
     if: github.event.pull_request.head.repo.full_name == github.repository && vars.PULUMI_BACKEND_URL != ''
@@ -27,18 +35,14 @@ jobs:
     timeout-minutes: 30
     permissions:
       contents: read
-    strategy:
-      fail-fast: false
-      matrix:
-        stack: [dev, staging, prod, npu]
     steps:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
+      - run: python3 -m venv .venv && .venv/bin/pip install --quiet -r requirements.txt
       - name: Preview
+        shell: bash # With pipefail.
         env:
-          STACK: ${{ matrix.stack }}
-          MAX_BYTES: 16000 # All stacks share one comment of 65,536 characters.
           KUBECONFIG: ${{ runner.temp }}/kubeconfig
           KUBECONFIG_CONTENT: ${{ secrets.KUBECONFIG }}
           PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
@@ -46,22 +50,20 @@ jobs:
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
         run: |
           (umask 077 && printenv KUBECONFIG_CONTENT > "$KUBECONFIG")
-          make preview STACK="$STACK" > "$RUNNER_TEMP/$STACK.md" || failed=1
-          test -s "$RUNNER_TEMP/$STACK.md" || echo "## The preview of $STACK did not run" > "$RUNNER_TEMP/$STACK.md"
-          cat "$RUNNER_TEMP/$STACK.md" >> "$GITHUB_STEP_SUMMARY"
-          test -n "${failed:-}" || .venv/bin/python -m tools.planned_changes preview.json > "$RUNNER_TEMP/reviewed.txt"
-          exit "${failed:-0}"
+          read -ra stacks <<< "$STACKS"
+          .venv/bin/pulumi-inference preview "${stacks[@]/#/--stack=}" --save-plan "$RUNNER_TEMP/reviewed.txt" \
+            | tee -a "$RUNNER_TEMP/report.md" "$GITHUB_STEP_SUMMARY"
       # The workflow deploy compares its own preview with this one.
       - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
         with:
-          name: reviewed-${{ matrix.stack }}
+          name: reviewed
           path: ${{ runner.temp }}/reviewed.txt
           retention-days: 30
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
         with:
-          name: impact-${{ matrix.stack }}
-          path: ${{ runner.temp }}/${{ matrix.stack }}.md
+          name: report
+          path: ${{ runner.temp }}/report.md
           retention-days: 1
 
   # Apart from the preview, so that the pull request's code never holds a token that can write.
@@ -75,9 +77,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0
         with:
-          pattern: impact-*
-          path: reports
-          merge-multiple: true
+          name: report
       - name: Keep one comment up to date
         env:
           GH_TOKEN: ${{ github.token }}
@@ -85,7 +85,7 @@ jobs:
           NUMBER: ${{ github.event.pull_request.number }}
           MARK: <!-- pulumi-inference -->
         run: |
-          { echo "$MARK"; for report in reports/*.md; do cat "$report"; echo; done; } > comment.md
+          { echo "$MARK"; cat report.md; } > comment.md
           id=$(gh api --paginate "$ISSUES/$NUMBER/comments" \
             --jq '.[] | select(.user.login == "github-actions[bot]" and (.body | startswith(env.MARK))) | .id' | head -n 1)
           if [ -n "$id" ]; then

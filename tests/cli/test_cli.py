@@ -86,6 +86,24 @@ def test_the_same_bytes_in_any_process_and_without_pulumi():
     assert first == second != b""
 
 
+@pytest.mark.parametrize("command", ["check", "render"])
+def test_check_and_render_import_nothing_of_the_other_commands(command):
+    program = "import sys; from pulumi_inference.cli import run; run(); print(*sys.modules)"
+    line = [sys.executable, "-c", program, command, "--stack", "local"]
+    output = subprocess.run(line, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    modules = set(output.splitlines()[-1].split())
+    assert f"pulumi_inference.cli.{command}" in modules
+    ours = ("adopt", "automation", "cluster.client", "impact", "resources", "sizing", "cli.status", "cli.up")
+    unwanted = {
+        "huggingface_hub",
+        "kubernetes",
+        "psutil",
+        "pulumi",
+        *(f"pulumi_inference.{one}" for one in ours),
+    }
+    assert modules & unwanted == set()
+
+
 @pytest.fixture(scope="module")
 def validator():
     schema = json.loads(

@@ -1,13 +1,16 @@
 """A Pulumi project outside the checkout, run by the real engine against the sandbox."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 from pulumi_inference.cluster.kinds import NODE, POD
 from pulumi_inference.facts import kinds
@@ -212,6 +215,16 @@ class Project:
             return not self._workload_pods()
 
         wait_for("the pods to go", are_gone)
+
+
+def kill_with_pulumi(leader):
+    """Kills a command's process group, and the Pulumi that it runs in another, as a power cut would."""
+    os.killpg(leader, signal.SIGSTOP)
+    for process in psutil.Process(leader).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if process.name() == "pulumi":
+                process.kill()
+    os.killpg(leader, signal.SIGKILL)
 
 
 def changes(preview):

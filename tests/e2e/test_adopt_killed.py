@@ -1,11 +1,10 @@
 """`adopt` is killed again and again, and the same command finishes the job."""
 
-import os
-import signal
 import subprocess
 
 from pulumi_inference.facts import kinds
 from tests.e2e.adoption import assert_kserve_is_gone, endpoints, model_pods, run_under_kserve
+from tests.e2e.project import kill_with_pulumi
 from tests.support import ROUTER, group, pod, service
 
 # A group decodes and a Deployment prefills, so that every kind of step is among them.
@@ -26,7 +25,7 @@ def kill_when_it_says(project, text):
         for line in process.stdout:
             said.append(line)
             if text in line:
-                os.killpg(process.pid, signal.SIGKILL)
+                kill_with_pulumi(process.pid)
                 return
     raise AssertionError(f"it never said {text!r}:\n{''.join(said)}")
 

@@ -6,13 +6,15 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 
 from pulumi_inference.facts import kinds
 from tests.documentation import blocks
-from tests.e2e.project import Project, changes
+from tests.e2e.project import STACK_PROGRAM, Project, changes
 from tests.packaging import build_wheel, copy_source
-from tests.support import ROOT
-from tools.sandbox import Sandbox
+from tests.support import ROOT, pod, service
+from tools import toolchain
+from tools.sandbox import CONTEXT, Sandbox
 
 
 def run(*command, **options):
@@ -21,24 +23,35 @@ def run(*command, **options):
     return done.stdout
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_outside_the_checkout_deploys_the_manuals_program(sandbox, tmp_path, source):
-    environment, folder = tmp_path / "venv", tmp_path / "project"
-    if source == "wheel":
-        package = build_wheel(tmp_path)
-    else:
-        copy = copy_source(tmp_path / "source")
-        for command in (
-            ["init"],
-            ["add", "."],
-            ["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "All"],
-        ):
-            run("git", *command, cwd=copy)
-        package = f"git+{copy.as_uri()}"
-    run(sys.executable, "-m", "venv", environment)
+def install(package, folder):
+    run(sys.executable, "-m", "venv", environment := folder / "venv")
     run(environment / "bin" / "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt", package)
-    if source == "git":
-        shutil.rmtree(copy)
+    return environment
+
+
+@pytest.fixture(scope="module")
+def from_wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    return install(build_wheel(folder), folder)
+
+
+@pytest.fixture
+def from_git(tmp_path):
+    copy = copy_source(tmp_path / "source")
+    for command in (
+        ["init"],
+        ["add", "."],
+        ["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "All"],
+    ):
+        run("git", *command, cwd=copy)
+    environment = install(f"git+{copy.as_uri()}", tmp_path)
+    shutil.rmtree(copy)
+    return environment
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_install_outside_the_checkout_deploys_the_manuals_program(sandbox, tmp_path, request, source):
+    environment, folder = request.getfixturevalue(f"from_{source}"), tmp_path / "project"
     folder.mkdir()
     assert "components" not in run(
         environment / "bin" / "python", "-c", "import pulumi_inference as p; print(p.__file__)", cwd=folder
@@ -59,6 +72,84 @@ def test_an_install_outside_the_checkout_deploys_the_manuals_program(sandbox, tm
     project.up()
     assert project.get(kinds.DEPLOYMENT, "qwen-kserve")["status"]["readyReplicas"] == 1
     project.free_nodes()
+
+
+def workflow_step(workflow, name):
+    jobs = yaml.safe_load((ROOT / ".github" / "workflows" / f"{workflow}.yaml").read_text())["jobs"]
+    steps = (step for job in jobs.values() for step in job["steps"])
+    return next(step["run"] for step in steps if step.get("name", "").startswith(name))
+
+
+def test_a_project_with_only_the_wheel_runs_the_workflows_steps_on_two_stacks(sandbox, from_wheel, tmp_path):
+    folder, runner, stacks, secret = tmp_path / "project", tmp_path / "runner", ("east", "west"), "swordfish"
+    (folder / "stacks").mkdir(parents=True)
+    runner.mkdir()
+    (folder / ".venv").symlink_to(from_wheel)
+    (folder / "__main__.py").write_text(STACK_PROGRAM)
+    settings = {"createNamespace": True}
+    project = {
+        "name": "acme",
+        "runtime": {"name": "python", "options": {"virtualenv": ".venv"}},
+        "stackConfigDir": "stacks",
+        "config": {"kubernetes:context": CONTEXT, "inference:settings": {"value": settings}},
+    }
+    (folder / "Pulumi.yaml").write_text(yaml.safe_dump(project))
+    environment = sandbox.pulumi_environment() | {
+        "STACKS": " ".join(stacks),
+        "STACK": "east",
+        "RUNNER_TEMP": str(runner),
+        "GITHUB_STEP_SUMMARY": str(runner / "summary.md"),
+        "KUBECONFIG": str(tmp_path / "kubeconfig"),
+        "KUBECONFIG_CONTENT": sandbox.kubeconfig.read_text(),
+    }
+
+    def pulumi(*arguments):
+        return run(toolchain.pulumi(), *arguments, cwd=folder, env=environment)
+
+    def shell(script, status=0):
+        command = ["bash", "-eo", "pipefail", "-c", script]
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert secret not in done.stdout + done.stderr
+        return done.stdout, done.stderr
+
+    def deployments():
+        return [len(sandbox.kube.items(kinds.DEPLOYMENT, f"wheel-{stack}")) for stack in stacks]
+
+    document = folder / "stacks" / "llm.yaml"
+    document.write_text(reviewed := yaml.safe_dump(service(template=pod(1))))
+    for stack in stacks:
+        items = [{"file": "llm.yaml", "patch": {"spec": {"template": pod(env={"TOKEN": "none"})}}}]
+        config = {"inference:namespace": f"wheel-{stack}", "inference:services": items}
+        (folder / "stacks" / f"Pulumi.{stack}.yaml").write_text(yaml.safe_dump({"config": config}))
+        pulumi("stack", "init", stack)
+    token = "inference:services[0].patch.spec.template.containers[0].env[0].value"
+    pulumi("config", "set", "--stack=east", "--secret", "--path", token, secret)
+
+    try:
+        shell(workflow_step("preview", "Check"))
+        report, _ = shell(workflow_step("preview", "Preview"))
+        headings = [line for line in report.splitlines() if line.startswith("## ")]
+        assert headings == ["## Impact on `east`", "## Impact on `west`"]
+        assert report.count("**created**") == 2
+        assert (runner / "report.md").read_text() == report
+
+        document.write_text(yaml.safe_dump(service(replicas=2, template=pod(1))))
+        assert "not reviewed: urn:pulumi:east::" in shell(workflow_step("deploy", "Update"), status=1)[1]
+        assert deployments() == [0, 0]
+
+        document.write_text(reviewed)
+        both = '--stack east --stack west --yes --reviewed-plan "$RUNNER_TEMP/reviewed.txt"'
+        output, log = shell(f".venv/bin/pulumi-inference up {both}")
+        assert ("east: updated" in output, "west: updated" in output, "west | " in log) == (True, True, True)
+        assert deployments() == [1, 1]
+        shell(workflow_step("drift", "Fail where"))
+        assert (runner / "summary.md").read_text().endswith("No changes.\n")
+        assert pulumi("stack", "--show-name").strip() == "west"
+        assert [file.name for file in runner.iterdir() if secret in file.read_text()] == []
+    finally:
+        for stack in stacks:
+            sandbox.kube.delete(kinds.DEPLOYMENT, f"wheel-{stack}", "")
 
 
 TWO_CLUSTERS = """

@@ -2,22 +2,20 @@
 
 import json
 import os
-import signal
 import subprocess
+from contextlib import contextmanager
 from functools import partial
 
 import psutil
 
-from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds
+from pulumi_inference.impact.planned_changes import planned_changes
 from tests.documentation import blocks
-from tests.e2e.project import cordoned
+from tests.e2e.project import cordoned, kill_with_pulumi
 from tests.support import ROOT
 from tools import toolchain
 from tools.installs import cache_folder, conda
-from tools.planned_changes import planned_changes
 from tools.sandbox import PROGRAMS, Sandbox
-from tools.watching import wait_for
 
 
 def users_environment(sandbox, home):
@@ -116,6 +114,22 @@ def test_up_twice_preview_drift_and_down(tmp_path):
     assert {file: file.read_bytes() for file in stack_files} == stack_files
 
 
+@contextmanager
+def waiting_update(environment):
+    """Starts `make up` where no pod can be scheduled. The block kills it, and all its processes must end."""
+    command = ["make", "up"]
+    options = {"cwd": ROOT, "env": environment, "start_new_session": True, "text": True}
+    with psutil.Popen(command, stdout=subprocess.PIPE, **options) as update:
+        try:
+            assert any("unschedulable" in line for line in update.stdout)
+            started = update.children(recursive=True)
+            yield update
+        finally:
+            update.kill()
+        assert len(started) > 3
+        assert psutil.wait_procs(started, timeout=30)[1] == []
+
+
 def test_a_killed_up_leaves_no_process_and_one_command_unlocks_the_sandbox(tmp_path):
     sandbox = Sandbox(tmp_path / "sandbox")
     environment = users_environment(sandbox, tmp_path / "home")
@@ -123,18 +137,11 @@ def test_a_killed_up_leaves_no_process_and_one_command_unlocks_the_sandbox(tmp_p
     try:
         make("doctor")
         with cordoned(sandbox.kube):
-            update = psutil.Popen(["make", "up"], cwd=ROOT, env=environment, start_new_session=True)
-            try:
-                wait_for("a pod", lambda: sandbox.kube.items(POD))
-                wait_for(
-                    "make status", lambda: "were unschedulable" in make("status", fails=True), seconds=60
-                )
-                started = update.children(recursive=True)
-            finally:
-                os.killpg(update.pid, signal.SIGKILL)
-                update.wait()
-            assert len(started) > 3
-            assert psutil.wait_procs(started, timeout=30)[1] == []
+            with waiting_update(environment):
+                assert "were unschedulable" in make("status", fails=True)
+            # Only make was killed, so Pulumi has unlocked the stack. Now Pulumi is killed too.
+            with waiting_update(environment) as update:
+                kill_with_pulumi(update.pid)
         make("up", fails=True)
         make("unlock")
         make("up")

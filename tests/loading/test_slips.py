@@ -26,7 +26,7 @@ def stacks(tmp_path, monkeypatch):
 @pytest.fixture
 def render_stack(stacks, capsys):
     def run(lines, project="inference"):
-        (stacks.parent / "Pulumi.yaml").write_text(f"name: {project}")
+        (stacks.parent / "Pulumi.yaml").write_text(f"name: {project}\nstackConfigDir: stacks")
         (stacks / "Pulumi.test.yaml").write_text(f"config:\n  kubernetes:context: a\n{lines}")
         status = cli.run(["render", "--stack", "test"])
         output, errors = capsys.readouterr()
@@ -64,7 +64,7 @@ def test_what_looks_meant_for_us_and_is_not_read_is_an_error(render_stack, line,
     ("lines", "project", "namespace"),
     [
         ("  kubernetes:namespace: theirs\n  aws:region: eu\n  gcp:services: []", "inference", "default"),
-        ("  namespace: team\nencryptionsalt: v1:a\nenvironment: [shared]", "inference", "team"),
+        ("  namespace: team\nencryptionsalt: v1:a\nenvironment: []", "inference", "team"),
         ("  inference:config:namespace: team", "inference", "team"),
         ("  inference:namespace: no", "inference", "no"),
         ("  inference:namespace: 123", "inference", "123"),

@@ -6,9 +6,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from pulumi_inference.automation.stack import SKIP_CHECKPOINTS
 from tools.bench.programs import BARE, HELM, OURS, OURS_WITHOUT_LOOK_UPS, YAML, Program, new_sandbox
 from tools.bench.timing import Command, compare, once, ratio_row, row
-from tools.sandbox_stack import SKIP_CHECKPOINTS
 
 ROUNDS = int(os.environ.get("ROUNDS", 7))
 FIRST_UPDATE_ROUNDS = 3

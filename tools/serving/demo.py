@@ -4,7 +4,7 @@ import json
 import urllib.request
 from functools import partial
 
-from tools.curl import CHAT_PATH, chat_body, curl
+from pulumi_inference.cli.curl import CHAT_PATH, chat_body, curl
 from tools.installs import say
 from tools.serving.sandbox import WITHOUT_PROXY, ServingSandbox
 from tools.watching import wait_for

@@ -12,7 +12,6 @@ from pulumi_inference.adopt.record import documents_of, write
 from pulumi_inference.ascend import adopt as motor
 from pulumi_inference.facts.untyped import dig
 from pulumi_inference.loading.inputs import Inputs, from_argument
-from pulumi_inference.loading.stack_file import stack_path
 
 
 def _files_and_items(key: str, found: Found, folder: Path) -> tuple[dict[Path, str], list[Any]]:
@@ -26,19 +25,19 @@ def _files_and_items(key: str, found: Found, folder: Path) -> tuple[dict[Path, s
     return files, [{"document": config, "env": env}]
 
 
-def _next_step(stack: str, main: Path, inputs: Inputs) -> str:
+def _next_step(stack_file: Path, main: Path, inputs: Inputs) -> str:
     listed = [
         inputs.folder / file for item in inputs.services if isinstance(file := dig(item.value, "file"), str)
     ]
     if any(folder in main.parents for folder in listed):
         return "The stack reads that folder. Run this command again before any pulumi up."
     return (
-        f"Add this line under inference:services in {stack_path(inputs.folder, stack)}, "
+        f"Add this line under inference:services in {stack_file}, "
         f"and run this command again:\n\n    - file: {main.relative_to(inputs.folder)}"
     )
 
 
-def export(options: argparse.Namespace, found: Found, inputs: Inputs) -> Inputs:
+def export(options: argparse.Namespace, found: Found, inputs: Inputs, stack_file: Path) -> Inputs:
     """Writes the files, and says how to list them. Returns the stack as if it did."""
     files, items = _files_and_items(options.service, found, inputs.folder)
     main = next(iter(files))
@@ -51,6 +50,6 @@ def export(options: argparse.Namespace, found: Found, inputs: Inputs) -> Inputs:
         for file, text in reversed(files.items()):
             write(file, text)
     print(f"The stack does not list {options.service}. {outcome}.")
-    print(_next_step(options.stack, main, inputs), end="\n\n")
+    print(_next_step(stack_file, main, inputs), end="\n\n")
     items = [{"file": str(main.relative_to(inputs.folder))}] if main.exists() else items
     return inputs._replace(services=[*inputs.services, *(from_argument(item, str(main)) for item in items)])

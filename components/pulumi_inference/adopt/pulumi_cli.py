@@ -1,20 +1,22 @@
 """Runs Pulumi on the project's own state and backend, for one service alone."""
 
-import json
 import re
-import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+import psutil
 
 from pulumi_inference.adopt.cluster import AdoptionError, wait_for
 from pulumi_inference.adopt.record import Record
+from pulumi_inference.automation.command import PulumiError, RunOptions
+from pulumi_inference.automation.guardian import is_alive
+from pulumi_inference.automation.stack import PulumiStack
 from pulumi_inference.facts import kinds, tokens
 from pulumi_inference.facts.untyped import dig, mapping, mappings
 from pulumi_inference.loading.adoptions import ADOPTING_VARIABLE
 from pulumi_inference.loading.services import KServeService
-from pulumi_inference.loading.stack_file import project_name
+from pulumi_inference.loading.stack_file import StackConfig
 from pulumi_inference.plan import Plan
 from pulumi_inference.render.rendered import OWN, SET, Rendered
 
@@ -25,34 +27,31 @@ _NEEDED_KEYS = ("upsertExistingObjects", "enablePatchForce", "enableServerSideAp
 # A file backend empties a state's metadata file before it writes it again:
 # https://github.com/google/go-cloud/blob/master/blob/fileblob/attrs.go, setAttrs
 _EMPTY_METADATA = "failed to load checkpoint: EOF"
-_MEND_EMPTY_METADATA = (
+_EMPTY_METADATA_HINT = (
     "A killed run may have left an empty .json.attrs file under the backend's .pulumi/stacks. "
     "Delete that file, which holds no state"
 )
 _LOCK_HOLDER = re.compile(r"\(pid (\d+)\)")
 
 
-class PulumiCli(NamedTuple):
-    """How Pulumi is started for a stack."""
-
-    command: Callable[..., list[str]]
-    """Turns Pulumi's arguments into a command line."""
-    environment: dict[str, str]
-
-
 def _has_ended(pid: int) -> bool:
-    listed = subprocess.run(
-        ["ps", "-o", "stat=,comm=", "-p", str(pid)], capture_output=True, text=True
-    ).stdout
-    return "pulumi" not in listed or listed.lstrip().startswith("Z")
+    try:
+        process = psutil.Process(pid)
+        return "pulumi" not in process.name() or not is_alive(process)
+    except psutil.NoSuchProcess:
+        return True
 
 
 class ServiceUpdate:
     """The runs of Pulumi that put one service into the state. They leave the stack's other services alone."""
 
-    def __init__(self, cli: PulumiCli, stack: str, plan: Plan, rendered: Rendered, record: Record) -> None:
-        self._cli, self._plan, self._rendered, self._record = cli, plan, rendered, record
-        self._prefix = f"urn:pulumi:{stack.rpartition('/')[2]}::{project_name()}"
+    def __init__(
+        self, config: StackConfig, options: RunOptions, plan: Plan, rendered: Rendered, record: Record
+    ) -> None:
+        self._plan, self._rendered, self._record = plan, rendered, record
+        self._prefix = f"urn:pulumi:{config.name.rpartition('/')[2]}::{config.project.name}"
+        variables = _TAKE_OVER | {ADOPTING_VARIABLE: rendered.service.key}
+        self._stack = PulumiStack(config, options, variables, record.note_pulumi_process)
 
     def _urn(self, name: str, *types: str) -> str:
         return f"{self._prefix}::{'$'.join(types)}::{name}"
@@ -84,41 +83,24 @@ class ServiceUpdate:
             urn for urn, one in self._stored().items() if one.get("external") and tokens.PREFIX in urn
         )
 
-    def _run(self, *arguments: str, shows_output: bool = False) -> subprocess.CompletedProcess[str]:
-        command = self._cli.command(*arguments)
-        environment = self._cli.environment | _TAKE_OVER | {ADOPTING_VARIABLE: self._rendered.service.key}
-        output = None if shows_output else subprocess.PIPE
+    def _run_unlocked(self, operation: Callable[..., object], **options: object) -> None:
+        """Removes the stack's lock if a killed run of ours has left it, and no other."""
+        run = partial(operation, on_output=print, show_secrets=False, **options)
         try:
-            process = subprocess.Popen(
-                command,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.PIPE,
-                text=True,
-            )
-        except OSError as error:
-            raise AdoptionError(f"{Path(command[0]).name} cannot be started: {error.strerror}") from None
-        self._record.note_pulumi_process(process.pid)
-        printed, errors = process.communicate()
-        return subprocess.CompletedProcess(command, process.returncode, printed or "", errors)
-
-    def _run_unlocked(self, *arguments: str) -> None:
-        """Lifts the stack's lock if a killed run of ours has left it, and no other."""
-        done = self._run(*arguments, "--yes", "--skip-preview", shows_output=True)
-        holders = set(map(int, _LOCK_HOLDER.findall(done.stderr)))
-        if done.returncode and holders and holders <= set(self._record.pulumi_processes()):
-            self._run("cancel", "--yes")
-            done = self._run(*arguments, "--yes", "--skip-preview", shows_output=True)
-        if done.returncode:
-            raise AdoptionError(f"pulumi {arguments[0]} has failed. {done.stderr}".strip())
+            run()
+        except PulumiError as error:
+            holders = set(map(int, _LOCK_HOLDER.findall(str(error))))
+            if not (holders and holders <= set(self._record.pulumi_processes())):
+                raise AdoptionError(f"Pulumi has failed. {error}".strip()) from None
+            self._stack.api.cancel()
+            run()
 
     def _state(self) -> dict[str, Any]:
-        done = self._run("stack", "export")
-        if done.returncode:
-            next_step = f"\n{_MEND_EMPTY_METADATA}" if _EMPTY_METADATA in done.stderr else ""
-            raise AdoptionError(f"Pulumi's state cannot be read. {done.stderr.strip()}{next_step}")
-        return mapping(json.loads(done.stdout), "deployment")
+        try:
+            return dict(self._stack.api.export_stack().deployment or {})
+        except PulumiError as error:
+            next_step = f"\n{_EMPTY_METADATA_HINT}" if _EMPTY_METADATA in str(error) else ""
+            raise AdoptionError(f"Pulumi's state cannot be read. {error}{next_step}") from None
 
     def wait_for_earlier_runs(self) -> None:
         """Pulumi may have outlived the run that started it."""
@@ -128,11 +110,9 @@ class ServiceUpdate:
     def try_program(self, context: str) -> None:
         """Previews the component alone, which already needs the backend, the secrets and the program."""
         targets = {self._own_urn(self._rendered), *self._shared_urns()}
-        done = self._run(
-            "preview", "--json", "--refresh=false", *(f"--target={urn}" for urn in sorted(targets))
-        )
-        preview = json.loads(done.stdout) if done.stdout.startswith("{") else {}
-        if done.returncode:
+        done = self._stack.preview(*(f"--target={urn}" for urn in sorted(targets)))
+        preview = done.document
+        if done.has_failed:
             errors = [
                 one["message"]
                 for one in mappings(preview.get("diagnostics"))
@@ -155,13 +135,10 @@ class ServiceUpdate:
         pending = {dig(one, "resource", "urn") for one in mappings(self._state().get("pending_operations"))}
         if pending and pending <= own:
             # What a killed run was creating exists already, and the next run takes it over again.
-            self._run_unlocked(
-                "refresh",
-                "--clear-pending-creates",
-                *(f"--target={urn}" for urn in sorted(own & self._stored().keys())),
-            )
-        targets = (f"--target={urn}" for urn in sorted({*own, *self._shared_urns()}))
-        self._run_unlocked("up", "--refresh=false", "--suppress-outputs", *targets)
+            stored = sorted(own & self._stored().keys())
+            self._run_unlocked(self._stack.api.refresh, clear_pending_creates=True, target=stored)
+        targets = sorted({*own, *self._shared_urns()})
+        self._run_unlocked(self._stack.api.up, suppress_outputs=True, target=targets)
 
     def _stored(self) -> dict[str, Any]:
         return {resource["urn"]: resource for resource in mappings(self._state().get("resources"))}

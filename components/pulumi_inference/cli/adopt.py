@@ -3,21 +3,24 @@
 import argparse
 import os
 import sys
+from pathlib import Path
 
 from pulumi_inference.adopt.cluster import AdoptionError, Cluster
 from pulumi_inference.adopt.export import export
 from pulumi_inference.adopt.found import find
-from pulumi_inference.adopt.pulumi_cli import PulumiCli, ServiceUpdate
+from pulumi_inference.adopt.pulumi_cli import ServiceUpdate
 from pulumi_inference.adopt.record import Record
 from pulumi_inference.adopt.report import plan_text
 from pulumi_inference.adopt.steps import steps_of
 from pulumi_inference.adopt.takeover import Takeover
-from pulumi_inference.cli.connection import address_of, cluster_of
-from pulumi_inference.cli.stack import STACKS
+from pulumi_inference.automation.command import PulumiError, RunOptions
+from pulumi_inference.cli.confirm import is_confirmed
+from pulumi_inference.cli.connection import address_of, connect
+from pulumi_inference.cli.stack import read_stack
 from pulumi_inference.facts import names
 from pulumi_inference.loading.adoptions import PODS_FILE, record_folder, records_folder
 from pulumi_inference.loading.inputs import load
-from pulumi_inference.loading.stack_file import read_stack
+from pulumi_inference.loading.stack_file import StackConfig
 from pulumi_inference.reading.errors import InvalidInputError, LocatedError, printable
 
 
@@ -28,26 +31,15 @@ def _namespace_and_name(key: str) -> tuple[str, str]:
     return namespace, name
 
 
-def _own_pulumi(options: argparse.Namespace) -> PulumiCli:
-    environment = dict(os.environ) | ({"KUBECONFIG": options.kubeconfig} if options.kubeconfig else {})
-    return PulumiCli(
-        lambda *arguments: ["pulumi", *arguments, "--stack", options.stack, "--non-interactive"], environment
-    )
+def _run_options(options: argparse.Namespace) -> RunOptions:
+    kubeconfig = {"KUBECONFIG": str(Path(options.kubeconfig).resolve())} if options.kubeconfig else {}
+    return options.run_options.get(options.stack) or RunOptions(os.environ | kubeconfig)
 
 
-def _is_confirmed(options: argparse.Namespace) -> bool:
-    if options.yes:
-        return True
-    if not sys.stdin.isatty():
-        raise AdoptionError("there is no terminal to ask on. To go ahead, give --yes")
-    print(f"Adopt {options.service}? Type yes: ", end="", flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
-
-
-def _run_steps(options: argparse.Namespace, takeover: Takeover, cli: PulumiCli) -> None:
+def _run_steps(options: argparse.Namespace, takeover: Takeover, config: StackConfig) -> None:
     record = takeover.record
-    update = ServiceUpdate(cli, options.stack, takeover.plan, takeover.adopted, record)
-    steps = list(steps_of(takeover, update, address_of(options).context))
+    update = ServiceUpdate(config, _run_options(options), takeover.plan, takeover.adopted, record)
+    steps = list(steps_of(takeover, update, address_of(config, options).context))
     for number, (text, step) in enumerate(steps, 1):
         print(f"Step {number} of {len(steps)}: {text}", flush=True)
         step()
@@ -56,8 +48,8 @@ def _run_steps(options: argparse.Namespace, takeover: Takeover, cli: PulumiCli) 
     print(f"To move to our pods when it suits you, set keepPods: false in {record.folder / PODS_FILE}.")
 
 
-def _adopt(options: argparse.Namespace, cluster: Cluster, record: Record, cli: PulumiCli) -> bool:
-    inputs = read_stack(STACKS, options.stack)
+def _adopt(options: argparse.Namespace, cluster: Cluster, record: Record, config: StackConfig) -> bool:
+    inputs = config.inputs()
     listed = [service.key for service in load(inputs).services]
     earlier = record.earlier()
     found = find(cluster, *_namespace_and_name(options.service), earlier)
@@ -70,7 +62,11 @@ def _adopt(options: argparse.Namespace, cluster: Cluster, record: Record, cli: P
         )
     is_listed = options.service in listed
     takeover = Takeover(
-        cluster, options.service, found, inputs if is_listed else export(options, found, inputs), record
+        cluster,
+        options.service,
+        found,
+        inputs if is_listed else export(options, found, inputs, config.file),
+        record,
     )
     if options.service not in (service.key for service in load(takeover.inputs).services):
         raise AdoptionError(f"that file does not describe {options.service}")
@@ -82,20 +78,23 @@ def _adopt(options: argparse.Namespace, cluster: Cluster, record: Record, cli: P
     print(plan_text(takeover), end="\n\n")
     if options.dry_run or not is_listed:
         return is_listed
-    if not _is_confirmed(options):
+    if not (options.yes or sys.stdin.isatty()):
+        raise AdoptionError("there is no terminal to ask on. To go ahead, give --yes")
+    if not (options.yes or is_confirmed(f"Adopt {options.service}?")):
         raise AdoptionError("the adoption was not confirmed")
-    _run_steps(options, takeover, cli)
+    _run_steps(options, takeover, config)
     return True
 
 
 def run(options: argparse.Namespace) -> bool:
     """Returns whether the service is adopted, or with `--dry-run` whether it can be."""
     _namespace_and_name(options.service)
-    record = Record(record_folder(records_folder(STACKS, options.stack), options.service))
+    config = read_stack(options.stack)
+    record = Record(record_folder(records_folder(config.folder, options.stack), options.service))
     try:
-        with cluster_of(options) as kube:
-            return _adopt(options, Cluster(kube), record, options.pulumi or _own_pulumi(options))
-    except (AdoptionError, OSError, KeyboardInterrupt) as error:
+        with connect(config, options) as kube:
+            return _adopt(options, Cluster(kube), record, config)
+    except (AdoptionError, PulumiError, OSError, KeyboardInterrupt) as error:
         reason = str(error) or "interrupted"
     outcome = (
         "The service still answers. Run the same command again to finish."

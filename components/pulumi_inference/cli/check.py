@@ -4,37 +4,19 @@ import argparse
 import json
 import sys
 
-from pulumi_inference.cli.stack import STACKS, load_arguments
-from pulumi_inference.loading.services import Loaded
-from pulumi_inference.loading.stack_file import read_config, stack_path
-from pulumi_inference.plan import Plan, make_plan, plan_together
-from pulumi_inference.reading.errors import InvalidInputError, LocatedError, printable
-
-
-def _cluster_of(stack: str) -> str:
-    config = read_config(stack_path(STACKS, stack), []).value
-    return repr([config.get(f"kubernetes:{key}") for key in ("context", "kubeconfig")])
+from pulumi_inference.cli.files import file_inputs
+from pulumi_inference.cli.stack import plan_stacks, read_stacks
+from pulumi_inference.loading.inputs import load
+from pulumi_inference.plan import Plan, make_plan
+from pulumi_inference.reading.errors import printable
 
 
 def _plans(options: argparse.Namespace) -> dict[str, Plan]:
     """Returns them by stack. A single one has no name."""
-    names = list(dict.fromkeys(options.stack or [""]))
-    if len(names) == 1:
-        return {"": make_plan(load_arguments(options, names[0]))}
-    clusters: dict[str, dict[str, Loaded]] = {}
-    problems: list[LocatedError] = []
-    for name in names:
-        try:
-            clusters.setdefault(_cluster_of(name), {})[name] = load_arguments(options, name)
-        except InvalidInputError as error:
-            problems += error.problems
-    if problems:
-        raise InvalidInputError(problems)
-    plans = {name: plan for stacks in clusters.values() for name, plan in plan_together(stacks).items()}
-    if len(clusters) > 1:
-        groups = "; ".join(" with ".join(stacks) for stacks in clusters.values())
-        print(printable(f"note: grouped by kubernetes:context, as {groups}"), file=sys.stderr)
-    return {name: plans[name] for name in names}
+    if inputs := file_inputs(options):
+        return {"": make_plan(load(inputs))}
+    plans = plan_stacks(read_stacks(options.stack))
+    return plans if len(plans) > 1 else {"": plans[options.stack[0]]}
 
 
 def _print_json(plans: dict[str, Plan]) -> None:

@@ -2,12 +2,14 @@
 
 import argparse
 
-from pulumi_inference.cli.connection import cluster_of, plan_of
+from pulumi_inference.cli.connection import connect, plan_of
+from pulumi_inference.cli.stack import read_stack
 from pulumi_inference.cluster.doctor.report import print_report
 
 
 def run(options: argparse.Namespace) -> bool:
     """Returns whether the cluster can run the stack."""
-    plan = plan_of(options)
-    with cluster_of(options) as kube:
+    config = read_stack(options.stack)
+    plan = plan_of(config)
+    with connect(config, options) as kube:
         return all(verdict.level != "error" for verdict in print_report(kube, plan))

@@ -5,11 +5,10 @@ import sys
 
 import yaml
 
-from pulumi_inference.cli.stack import STACKS
+from pulumi_inference.cli.stack import read_stack
 from pulumi_inference.loading.inputs import load
 from pulumi_inference.loading.lock import lock_path
 from pulumi_inference.loading.services import Service
-from pulumi_inference.loading.stack_file import read_stack
 from pulumi_inference.reading.errors import FieldError, InvalidInputError, LocatedError, printable, shown
 from pulumi_inference.sizing.hub.client import HubError, describe
 from pulumi_inference.spec.lock import Lock, LockedModel
@@ -36,7 +35,8 @@ def _locked(services: list[Service], kept: dict[str, LockedModel]) -> dict[str, 
 
 def run(options: argparse.Namespace) -> bool:
     """Writes the stack's lock file, unless the look-up of a model fails."""
-    inputs, file = read_stack(STACKS, options.stack), lock_path(STACKS, options.stack)
+    inputs = read_stack(options.stack).inputs()
+    file = lock_path(inputs.folder, options.stack)
     before = inputs.lock.models if inputs.lock else {}
     models = _locked(load(inputs).services, {} if options.update else before)
     content = Lock.model_construct(models=models).model_dump(by_alias=True)

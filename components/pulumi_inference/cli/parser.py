@@ -4,6 +4,41 @@ import argparse
 from pathlib import Path
 
 
+def _add_report_flags(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--fail-on-outage", action="store_true", help="exit 1 where the change causes an outage"
+    )
+    command.add_argument(
+        "--max-bytes",
+        type=int,
+        default=60_000,
+        metavar="N",
+        help="the report's size limit (default: 60000, which fits a GitHub comment)",
+    )
+
+
+def _add_pulumi_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    preview = commands.add_parser("preview", help="preview stacks with Pulumi, and print one impact report")
+    up = commands.add_parser("up", help="update stacks with Pulumi")
+    for command in (preview, up):
+        command.add_argument(
+            "--stack", metavar="NAME", action="append", required=True, help="several run in parallel"
+        )
+        _add_report_flags(command)
+    preview.add_argument("--expect-no-changes", action="store_true", help="exit 1 if anything would change")
+    preview.add_argument(
+        "--save-plan", metavar="FILE", type=Path, help="list the changes, for up --reviewed-plan"
+    )
+    preview.add_argument("--output-dir", metavar="FOLDER", type=Path, help="keep Pulumi's own JSON there")
+    up.add_argument("--yes", action="store_true", help="do not ask before the update")
+    up.add_argument(
+        "--reviewed-plan",
+        metavar="FILE",
+        type=Path,
+        help="stop unless the changes are those of preview --save-plan",
+    )
+
+
 def _add_hub_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     new = commands.add_parser("new", help="print a service that fits a model to an accelerator")
     new.add_argument("uri", metavar="URI", help="such as hf://Qwen/Qwen3-32B")
@@ -14,7 +49,9 @@ def _add_hub_commands(commands: "argparse._SubParsersAction[argparse.ArgumentPar
     new.add_argument("--config", metavar="FILE", help="the model's config.json, in place of the hub")
     new.add_argument("--prefill-decode", action="store_true", help="run prefill and decode in separate pods")
     lock = commands.add_parser("lock", help="record the revisions and sizes of a stack's hf:// models")
-    lock.add_argument("--stack", metavar="NAME", required=True, help="write stacks/NAME.lock.yaml")
+    lock.add_argument(
+        "--stack", metavar="NAME", required=True, help="write NAME.lock.yaml beside its stack file"
+    )
     lock.add_argument("--update", action="store_true", help="move locked models to their newest revision")
 
 
@@ -25,7 +62,7 @@ def _add_cluster_commands(commands: "argparse._SubParsersAction[argparse.Argumen
         "adopt", help="take over a running service of KServe's or Motor's, with its pods"
     )
     for command in (status, doctor, adopt):
-        command.add_argument("--stack", metavar="NAME", required=True, help="read stacks/Pulumi.NAME.yaml")
+        command.add_argument("--stack", metavar="NAME", required=True, help="the Pulumi stack")
         command.add_argument("--context", metavar="NAME", help="in place of the stack's kubernetes:context")
         command.add_argument(
             "--kubeconfig", metavar="FILE", help="in place of the stack's, or of $KUBECONFIG"
@@ -38,7 +75,6 @@ def _add_cluster_commands(commands: "argparse._SubParsersAction[argparse.Argumen
     )
     adopt.add_argument("--dry-run", action="store_true", help="print the plan, and stop")
     adopt.add_argument("--yes", action="store_true", help="do not ask before the first step")
-    adopt.set_defaults(pulumi=None)
 
 
 class _PrintVersion(argparse.Action):
@@ -53,9 +89,11 @@ class _PrintVersion(argparse.Action):
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="pulumi-inference", description="LLM inference on Kubernetes, before it is applied."
+        prog="pulumi-inference", description="Checks, deploys and inspects LLM inference on Kubernetes."
     )
     parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print this package's version")
+    # For callers of `run`: RunOptions by stack, and what `up` calls in place of printing requests.
+    parser.set_defaults(run_options={}, after_update=None)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     render = commands.add_parser("render", help="print the manifests of services")
     check = commands.add_parser("check", help="find errors in services before they are deployed")
@@ -68,14 +106,14 @@ def build_parser() -> argparse.ArgumentParser:
         )
         command.add_argument("--settings", metavar="FILE", type=Path, help="the value of inference:settings")
         command.set_defaults(parser=command)
-    render.add_argument("--stack", metavar="NAME", help="read stacks/Pulumi.NAME.yaml in place of files")
+    render.add_argument("--stack", metavar="NAME", help="read a Pulumi stack in place of files")
     render.add_argument("--gitops", action="store_true", help="leave out what Argo CD or Flux must not apply")
     render.add_argument("--output-dir", metavar="FOLDER", type=Path, help="write one file for each object")
     check.add_argument(
         "--stack",
         metavar="NAME",
         action="append",
-        help="read stacks/Pulumi.NAME.yaml in place of files. Several on one cluster are checked together",
+        help="read a Pulumi stack in place of files. Several on one cluster are checked together",
     )
     check.add_argument(
         "--json", action="store_true", help="print a list of {id, severity, service, path, message}"
@@ -85,16 +123,8 @@ def build_parser() -> argparse.ArgumentParser:
     impact.add_argument(
         "file", metavar="FILE", help="from pulumi preview --json --show-sames --refresh; - for standard input"
     )
-    impact.add_argument(
-        "--fail-on-outage", action="store_true", help="exit 1 where the change causes an outage"
-    )
-    impact.add_argument(
-        "--max-bytes",
-        type=int,
-        default=60_000,
-        metavar="N",
-        help="the report's size limit (default: 60000, which fits a GitHub comment)",
-    )
+    _add_report_flags(impact)
+    _add_pulumi_commands(commands)
     _add_hub_commands(commands)
     _add_cluster_commands(commands)
     commands.add_parser("schema", help="print the JSON Schema of a service document")

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pulumi_inference.checks.ignored import FOREIGN_ANNOTATION, NO_EFFECT
-from pulumi_inference.cli.stack import load_arguments
+from pulumi_inference.cli.files import file_inputs
+from pulumi_inference.cli.stack import read_stack
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Manifest
+from pulumi_inference.loading.inputs import load
 from pulumi_inference.plan import Plan, make_plan
 from pulumi_inference.reading.errors import InvalidInputError, LocatedError
 from pulumi_inference.render import gitops
@@ -49,7 +51,8 @@ def _write_files(manifests: list[Manifest], folder: Path) -> None:
 
 
 def run(options: argparse.Namespace) -> bool:
-    plan = make_plan(load_arguments(options, options.stack), (NO_EFFECT, FOREIGN_ANNOTATION))
+    inputs = file_inputs(options) or read_stack(options.stack).inputs()
+    plan = make_plan(load(inputs), (NO_EFFECT, FOREIGN_ANNOTATION))
     for passed_over in plan.loaded.passed_over:
         print(f"note: {passed_over}", file=sys.stderr)
     for warning in (*plan.findings, *(_gitops_warnings(plan) if options.gitops else ())):

@@ -3,7 +3,8 @@
 import argparse
 from functools import partial
 
-from pulumi_inference.cli.connection import cluster_of, plan_of
+from pulumi_inference.cli.connection import connect, plan_of
+from pulumi_inference.cli.stack import read_stack
 from pulumi_inference.cluster import status
 from pulumi_inference.reading.errors import InvalidInputError, LocatedError, did_you_mean
 from pulumi_inference.render.rendered import Rendered
@@ -20,10 +21,11 @@ def _chosen(services: list[Rendered], wanted: str | None) -> list[Rendered]:
 
 def run(options: argparse.Namespace) -> bool:
     """Returns whether the services are healthy."""
-    plan = plan_of(options)
+    config = read_stack(options.stack)
+    plan = plan_of(config)
     services, settings = _chosen(plan.services, options.service), plan.loaded.settings
     write = partial(status.as_json, indent=None if options.watch else 2) if options.json else status.as_text
-    with cluster_of(options) as kube:
+    with connect(config, options) as kube:
         if options.watch:
             healths = status.watch(kube, services, settings, write)
         else:

@@ -104,7 +104,7 @@ def _service_of(urn: str, parents: dict[str, str]) -> str | None:
     return name
 
 
-def _read(document: dict[str, Any]) -> Preview:
+def preview_of(document: dict[str, Any]) -> Preview:
     preview, steps = Preview(), mappings(document.get("steps"))
     states = [mapping(step.get(key)) for step in steps for key in ("oldState", "newState")]
     parents = {state["urn"]: state["parent"] for state in states if state.get("parent")}
@@ -152,7 +152,7 @@ def _parse(file: str) -> Preview | str:
             return "is empty: Pulumi ended before it printed a preview, and said why on standard error"
         document = json.loads(data)
         if document.keys() & {"steps", "diagnostics", "changeSummary"}:
-            return _read(document)
+            return preview_of(document)
     except OSError as error:
         return f"cannot be read: {error.strerror}"
     except MemoryError:

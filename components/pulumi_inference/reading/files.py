@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +27,8 @@ class Source:
 
     name: str
     text: str = ""
+    inserted: dict[FieldPath, "Sourced"] = field(default_factory=dict)
+    """By their path here: values that are written somewhere else."""
 
     @cached_property
     def nodes(self) -> list[yaml.Node]:
@@ -56,6 +58,9 @@ class Sourced(NamedTuple):
     def problem(self, message: str, path: FieldPath = ()) -> LocatedError:
         """Ties a message to the line of this value, or of a field below it."""
         where, path = self.source.name, (*self.prefix, *path)
+        for prefix, origin in reversed(self.source.inserted.items()):
+            if path[: len(prefix)] == prefix:
+                return origin.problem(message, path[len(prefix) :])
         if self.document < len(self.source.nodes):
             line = parsing.line_in(self.source.nodes[self.document], path)
             where += f":{line}"

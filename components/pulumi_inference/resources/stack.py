@@ -1,62 +1,47 @@
 """The Pulumi program: a stack's three keys become components, and their outputs the stack's."""
 
-import json
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import pulumi
 
 from pulumi_inference.ascend.resources.component import InferServiceSet
 from pulumi_inference.facts import kinds, tokens
 from pulumi_inference.loading.adoptions import ADOPTING_VARIABLE
-from pulumi_inference.loading.stack_file import (
-    PROJECT,
-    is_secure,
-    read_config,
-    stack_inputs,
-    stack_path,
-    with_files_beside,
-)
+from pulumi_inference.loading.config_keys import OUR_KEYS
+from pulumi_inference.loading.project_file import read_project
+from pulumi_inference.loading.stack_file import StackConfig, read_config
 from pulumi_inference.reading.errors import LocatedError
-from pulumi_inference.reading.files import Source, Sourced, shown_name
+from pulumi_inference.reading.files import shown_name
 from pulumi_inference.resources.component import File, outputs_of
 from pulumi_inference.resources.service import LLMInferenceService
 from pulumi_inference.resources.several import deploy_inputs
 
-_DATE = re.compile(r"([0-9]{4})-0?([0-9]{1,2})-0?([0-9]{1,2})(?![0-9])")
+
+def _read_stack(folder: File | None) -> StackConfig:
+    """Returns the values that Pulumi passes to the program, located in the files that state them."""
+    problems: list[LocatedError] = []
+    project, stack = read_project(problems)._replace(name=pulumi.get_project()), pulumi.get_stack()
+    file = project.stack_file(stack)
+    folder = Path(folder or project.stack_folder)
+    if (folder / file.name).exists():
+        file = folder / file.name
+    elif file.exists():
+        pulumi.log.warn(
+            f"deploy_stack takes paths as relative to {shown_name(folder)}, and the commands as relative to "
+            f"the folder of {shown_name(file)}. Move the stack files, and set stackConfigDir"
+        )
+    config = read_config(project, stack, file, problems)
+    config.folder = folder
+    for key in OUR_KEYS:
+        if pulumi.runtime.is_config_secret(key) and config.reject_secret_from_environment(key):
+            continue
+        config.set_actual(key, pulumi.runtime.get_config(key), pulumi.Output.secret)
+    return config
 
 
-def _is_same_date(in_file: Any, actual: Any) -> bool:
-    """Tells whether Pulumi has read a bare date as a timestamp, which it then spells in its own way."""
-    written, passed = _DATE.match(str(in_file)), _DATE.match(str(actual))
-    return bool(written and passed and written.groups() == passed.groups())
-
-
-def _reconciled(in_file: Any, actual: Any) -> Any:
-    """Adds to Pulumi's value what only the stack file still has: nulls, dates, and which are secrets."""
-    if is_secure(in_file):
-        return pulumi.Output.secret(actual)
-    if isinstance(in_file, dict) and isinstance(actual, dict):
-        nulls = {key: None for key, value in in_file.items() if value is None and not actual.get(key)}
-        return {key: _reconciled(in_file.get(key), value) for key, value in actual.items()} | nulls
-    if isinstance(in_file, list) and isinstance(actual, list) and len(in_file) == len(actual):
-        return list(map(_reconciled, in_file, actual))
-    is_same = str(in_file).lower() == str(actual).lower()
-    return in_file if is_same or _is_same_date(in_file, actual) else actual
-
-
-def _actual(key: str, in_file: Any) -> Any:
-    text = pulumi.runtime.get_config(f"{PROJECT}:{key}")
-    try:
-        return _reconciled(in_file, text if text is None or key == "namespace" else json.loads(text))
-    except ValueError:
-        return text
-
-
-def _cluster_problems(config: Sourced) -> list[LocatedError]:
+def _cluster_problems(config: StackConfig) -> list[LocatedError]:
     provider = pulumi.Config("kubernetes")
     if ADOPTING_VARIABLE not in os.environ and "true" in (
         provider.get("upsertExistingObjects"),
@@ -71,7 +56,7 @@ def _cluster_problems(config: Sourced) -> list[LocatedError]:
     ):
         return []
     return [
-        config.problem(
+        config.own.problem(
             "is required, so that the stack never lands on the current context", ("kubernetes:context",)
         )
     ]
@@ -84,21 +69,17 @@ def _names_a_provider(opts: pulumi.ResourceOptions) -> bool:
 
 
 def deploy_stack(
-    folder: File = "stacks", *, opts: pulumi.ResourceOptions | None = None
+    folder: File | None = None, *, opts: pulumi.ResourceOptions | None = None
 ) -> dict[str, LLMInferenceService | InferServiceSet]:
     """Deploys `inference:services` of the current stack, and exports `services`.
 
     :param folder: Holds the stack files, and is what their paths are relative to.
+        Default: the project's `stackConfigDir`.
     :param opts: For every service. With a provider among them, the stack needs no `kubernetes:context`.
     """
-    file = stack_path(Path(folder), pulumi.get_stack())
-    problems: list[LocatedError] = []
-    project = pulumi.get_project()
-    config = read_config(file, problems, project) if file.exists() else Sourced({}, Source(shown_name(file)))
+    config = _read_stack(folder)
     if not _names_a_provider(opts or pulumi.ResourceOptions()):
-        problems += _cluster_problems(config)
-    inputs = stack_inputs(config, Path(folder), problems, _actual, project)
-    inputs = with_files_beside(inputs, problems, pulumi.get_stack(), os.environ.get(ADOPTING_VARIABLE, ""))
-    components = deploy_inputs(inputs, opts=opts)
+        config.problems += _cluster_problems(config)
+    components = deploy_inputs(config.inputs(os.environ.get(ADOPTING_VARIABLE, "")), opts=opts)
     pulumi.export("services", {name: outputs_of(component) for name, component in components.items()})
     return components

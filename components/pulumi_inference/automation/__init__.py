@@ -1,0 +1,1 @@
+"""Runs Pulumi on a stack, through its Automation API."""
