@@ -120,6 +120,7 @@ _ASCEND = {
     "image": "motor:1",
     "name": "set",
     "rolloutStrategy": "BlueGreen",
+    "keepPods": False,
     "drainSeconds": 60,
     "modelPath": "/weights",
     "serviceAccountName": "sa",

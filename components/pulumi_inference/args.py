@@ -396,6 +396,8 @@ class AscendArgs(TypedDict, total=False):
     """Names the set and its Services, in up to 18 characters. Default: vllm, or the service's name."""
     rolloutStrategy: Literal["BlueGreen", "OneAtATime", "Recreate"] | None
     """How a [change](ascend.md#changes) replaces the pods. Default: BlueGreen."""
+    keepPods: bool
+    """Keeps [a set with a fixed name](ascend.md#a-set-with-a-fixed-name) that runs already, and its pods."""
     drainSeconds: int | None
     """How long a pod that stops may finish its streams. Default: 120."""
     imagePullSecrets: Sequence[ReferenceArgs]

@@ -46,12 +46,12 @@ def make_plan(
     verdict = run_checks(loaded, services, only, neighbours)
     for rendered, adoption in adoptions:
         adopted.keep(rendered, adoption, loaded)
-    kept = [adopted.notice(rendered, adoption) for rendered, adoption in adoptions]
+    kept = [line for rendered, adoption in adoptions for line in adopted.notices(rendered, adoption, loaded)]
     is_monitored = loaded.settings.prometheus.pod_monitors or loaded.settings.prometheus.alerts
     unmonitored = [
         f"{rendered.service.key} runs on Ascend, where podMonitors and alerts have no effect"
         for rendered in services
-        if is_monitored and rendered.has_coordinator
+        if is_monitored and rendered.ascend
     ]
     return Plan(
         loaded,

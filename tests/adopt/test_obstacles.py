@@ -11,7 +11,8 @@ DOCUMENT = service(replicas=2, template=pod(1), router=ROUTER)
 
 
 def reasons(found, *items, **settings):
-    return list(obstacles(found, found.parent, plan(*items, settings=SETTINGS | settings).services[0]))
+    planned = plan(*items, settings=SETTINGS | settings)
+    return list(obstacles(found, found.parent, planned.services[0], planned.loaded.settings))
 
 
 @needs_samples
@@ -69,3 +70,12 @@ def test_the_pool_that_the_gateway_has_accepted_must_stay():
     found.of_kind(kinds.OLD_POOL)[0]["status"] = {"parent": [accepted]}
     assert "Set poolGroup" in reasons(found, DOCUMENT)[0]
     assert reasons(found, DOCUMENT, poolGroup=kinds.OLD_POOL_GROUP) == []
+
+
+def test_kserves_variant_autoscaling_goes_only_where_the_settings_say_so():
+    document = service(scaling=hpa(), template=pod(1))
+    found = running(document, kserve_children.imitated(document, "demo", wva={"discovery": "crd"}))
+    (reason,) = reasons(found, document)
+    assert "VariantAutoscaling llm-kserve-va would be deleted" in reason
+    assert reasons(found, document, wva={"discovery": "crd"}) == []
+    assert reasons(found, document, wva={"discovery": "annotations"}) == []

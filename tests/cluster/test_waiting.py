@@ -6,13 +6,13 @@ import pytest
 
 from pulumi_inference.cluster.rollout import diagnose
 from pulumi_inference.cluster.waiting import Follower
-from tests.cluster.support import Cluster, crashed, event, live_pod, running, waiting
+from tests.cluster.support import OF_MAIN, Cluster, crashed, event, live_pod, running, waiting
 from tests.support import TWO_PODS, plan, service
 
 REVISION = {"deployment.kubernetes.io/revision": "2"}
 NEW_REPLICA_SET = {
     "kind": "ReplicaSet",
-    "metadata": {"annotations": REVISION, "labels": {"pod-template-hash": "new"}},
+    "metadata": {"annotations": REVISION, "labels": OF_MAIN | {"pod-template-hash": "new"}},
 }
 
 

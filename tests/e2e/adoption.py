@@ -2,8 +2,8 @@
 
 import shutil
 
-from pulumi_inference.adopt.cluster import managers_of
 from pulumi_inference.cluster.kinds import ENDPOINT_SLICE
+from pulumi_inference.cluster.managers import managers_of
 from pulumi_inference.facts import kinds, labels
 from tests import kserve_children
 from tests.e2e.project import changes

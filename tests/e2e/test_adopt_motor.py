@@ -5,10 +5,11 @@ import json
 import pytest
 
 from pulumi_inference.ascend import motor
-from pulumi_inference.facts import kinds
+from pulumi_inference.ascend.cluster.fixed_name import UPSERT_VARIABLE
+from pulumi_inference.facts import kinds, labels
 from tests.e2e.project import changes
 from tests.e2e.sets import Witness, addresses, assert_only, config, ready_pods
-from tests.support import NEWEST, render, service
+from tests.support import render, service
 from tools.watching import wait_for
 
 # As the deployer writes env.json into its scripts.
@@ -20,9 +21,9 @@ SCRIPTS = {
 
 
 def run_under_motor(project, name):
-    """Our own manifests of generation 1 equal the deployer's, but for the ConfigMap and one annotation."""
-    document = config(project, name=name)
-    text = json.dumps(render(document))
+    """A set with a fixed name is laid out as the deployer's, but for the ConfigMap and our own metadata."""
+    document = config(project, name=name, keepPods=True)
+    text = json.dumps(render(document)).replace(f', "{labels.SERVICE}": "{name}"', "")
     if suffix := motor.identity_suffix(name):
         for fixed in (f"mindie-motor-{role}" for role in motor.CONTROL_ROLES):
             text = text.replace(f'"{fixed}"', f'"{fixed}{suffix}"')
@@ -45,7 +46,7 @@ def run_under_motor(project, name):
 def test_the_pods_stay_and_later_move_without_a_gap(project, name):
     run_under_motor(project, name)
     pods, line = project.pods().keys(), {"file": f"services/{project.namespace}.{name}/user_config.json"}
-    project.set(service("other"), **NEWEST)
+    project.set(service("other"))
     status, said = project.ask_cluster("adopt", f"{project.namespace}/{name}", "--yes")
     assert (status, f"- file: {line['file']}" in said) == (1, True), said
     env = json.loads((project.folder / "stacks" / line["file"]).with_name("env.json").read_text())
@@ -55,10 +56,10 @@ def test_the_pods_stay_and_later_move_without_a_gap(project, name):
     }
 
     other_image = line | {"patch": {"motor_deploy_config": {"image_name": "motor:3.2.0"}}}
-    project.set(other_image, **NEWEST)
+    project.set(other_image)
     said = project.ask_cluster("adopt", f"{project.namespace}/{name}", "--yes")[1]
     assert "other values of motor_deploy_config.image_name" in said
-    project.set(line, **NEWEST)
+    project.set(line)
     assert "is taken over, with the same pods" in project.adopt(name)
     project.up(refresh=True)
     assert changes(project.preview()) == {}
@@ -66,9 +67,10 @@ def test_the_pods_stay_and_later_move_without_a_gap(project, name):
     kept = project.get(kinds.CONFIG_MAP, motor.CONFIG_MAP + motor.identity_suffix(name))
     assert SCRIPTS.items() <= kept["data"].items()
 
-    project.set(other_image, **NEWEST)
+    project.set(other_image)
     assert "would not reach the pods" in project.up(fails=True)
     project.release_kept_pods()
+    project.stack.environment[UPSERT_VARIABLE] = "true"
     assert project.impact().outages == []
     with Witness(project) as witness:
         project.up(refresh=True)

@@ -1,12 +1,13 @@
-"""Moving a set to `defaults: 2`, renaming it, and sharing its namespace."""
+"""Moving on from a set with a fixed name, renaming a set, and sharing its namespace."""
 
 import pytest
 
 from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.cluster.fixed_name import UPSERT_VARIABLE
 from pulumi_inference.facts import kinds
 from tests.e2e.project import changes
 from tests.e2e.sets import NODE_PORT, Witness, addresses, assert_only, config, ready_pods
-from tests.support import NEWEST, merge
+from tests.support import merge
 from tools.watching import wait_for
 
 PRIVATE = {name: {"type": "ClusterIP"} for name, service in motor.SERVICES.items() if service.node_port}
@@ -15,13 +16,16 @@ PRIVATE = {name: {"type": "ClusterIP"} for name, service in motor.SERVICES.items
 @pytest.mark.parametrize(
     ("options", "npus"), [({"name": "chat"}, 8), ({"rolloutStrategy": "OneAtATime"}, 16)]
 )
-def test_a_released_set_moves_to_generation_2_with_its_address(project, options, npus):
+def test_a_set_with_a_fixed_name_gets_revisions_and_keeps_its_address(project, options, npus):
     name = options.get("name", "vllm")
-    project.up(config(project, npus=npus, name=name), defaults=1)
+    project.up(config(project, npus=npus, name=name, keepPods=True))
     endpoint, infer = project.outputs("motor")["endpoint"], motor.service_name(motor.INFER_SERVICE, name)
     before = project.get(kinds.SERVICE, infer)
 
-    impact = project.impact(config(project, npus=npus, **options), **NEWEST)
+    project.set(config(project, npus=npus, **options))
+    assert UPSERT_VARIABLE in project.up(fails=True)
+    project.stack.environment[UPSERT_VARIABLE] = "true"
+    impact = project.impact()
     (service,) = impact.services
     assert impact.outages == []
     assert "A NodePort refuses new connections for about a second" in service.warnings[0]
@@ -38,7 +42,7 @@ def test_a_released_set_moves_to_generation_2_with_its_address(project, options,
     assert min(sample["decode"] for sample in witness.samples if sample["coordinator"]) >= least >= 1
     assert changes(project.preview()) == {}
 
-    project.up(config(project, npus=npus, services={motor.INFER_SERVICE: {"port": 80}}, **options), **NEWEST)
+    project.up(config(project, npus=npus, services={motor.INFER_SERVICE: {"port": 80}}, **options))
     assert [port["port"] for port in project.get(kinds.SERVICE, infer)["spec"]["ports"]] == [80]
 
 
@@ -64,7 +68,7 @@ def test_two_sets_share_a_namespace_and_one_is_renamed_in_one_update(project):
         first = merge(config(project, counts=(1, 1), name=name), store)
         return first, config(project, counts=(1, 1), name="other", services=PRIVATE)
 
-    project.up(*both("chat"), **NEWEST)
+    project.up(*both("chat"))
     others = {
         one["metadata"]["uid"] for one in ready_pods(project) if one["metadata"]["name"].startswith("other")
     }
@@ -75,7 +79,7 @@ def test_two_sets_share_a_namespace_and_one_is_renamed_in_one_update(project):
     )
     assert len(others) == 4
 
-    (outage,) = project.impact(*both("talk"), **NEWEST).outages
+    (outage,) = project.impact(*both("talk")).outages
     assert "infer-chat-0-coordinator is removed, so its clients must move" in outage[1]
     with Witness(project) as witness:
         project.up()
@@ -101,7 +105,7 @@ service = InferServiceSet(
     "chat",
     user_config={config(project)!r},
     patch={{"motor_deploy_config": {{"image_name": image}}}},
-    settings={NEWEST | {"createNamespace": True, "protect": True}!r},
+    settings={{"createNamespace": True, "protect": True}},
 )
 """)
         project.up()

@@ -7,7 +7,7 @@ import urllib.parse
 import urllib.request
 
 from tests.e2e.servers import serving
-from tests.support import PROMETHEUS, ROUTER, direct, render, service
+from tests.support import PROMETHEUS, ROUTER, TWO_PODS, direct, named, render, service
 from tools import toolchain
 from tools.installs import conda
 from tools.watching import wait_for
@@ -33,6 +33,17 @@ METRICS = "".join(
     f'{name}{{namespace="{namespace}",pod="llm-kserve-{pod}",engine="{index}"}} {value}\n'
     for namespace, (series, _) in CASES.items()
     for index, (name, pod, value) in enumerate(series)
+)
+# By namespace: the wanted and the ready replicas, as kube-state-metrics reports them.
+REPLICAS = {"asleep": (0, 0), "waking": (1, 0), "busy": (2, 1)}
+METRICS += "".join(
+    f'kube_{kind}_{name}{{namespace="{namespace}",{kind}="{workload}"}} {count}\n'
+    for kind, workload, names in (
+        ("deployment", "llm-kserve", ("spec_replicas", "status_replicas_available")),
+        ("statefulset", "llm-kserve-mn", ("replicas", "status_replicas_ready")),
+    )
+    for namespace, counts in REPLICAS.items()
+    for name, count in zip(names, counts, strict=True)
 )
 
 
@@ -61,6 +72,11 @@ def test_load_is_read_and_a_missing_metric_is_never_zero(sandbox, tmp_path):
         scalers = render(document, settings=PROMETHEUS, namespace=namespace).all("ScaledObject")
         return [value_of(scaler["spec"]["triggers"][-1]["metadata"]["query"]) for scaler in scalers]
 
+    def lacks_a_ready_replica(namespace, **layout):
+        objects = render(service(**layout), settings={"prometheus": {"alerts": True}}, namespace=namespace)
+        rules = named(objects.one("PrometheusRule")["spec"]["groups"][0]["rules"], "alert")
+        return value_of(rules["InferenceNoReadyReplica"]["expr"]) is not None
+
     with serving(sandbox, lambda path, body: METRICS) as port:
         job = {"job_name": "pods", "scrape_interval": "1s", "scheme": "https"}
         job |= {
@@ -78,5 +94,7 @@ def test_load_is_read_and_a_missing_metric_is_never_zero(sandbox, tmp_path):
                 assert wakes_decode_and_prefill("asleep") == [0, 0]
                 assert wakes_decode_and_prefill("waking") == [1, 0]
                 assert wakes_decode_and_prefill("busy") == [1, 1]
+                for layout in ({}, TWO_PODS):
+                    assert [name for name in REPLICAS if lacks_a_ready_replica(name, **layout)] == ["waking"]
             finally:
                 prometheus.kill()

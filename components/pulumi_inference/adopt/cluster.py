@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from pulumi_inference.cluster.client import MERGE_PATCH, ApiError, Kube
-from pulumi_inference.facts import kinds, labels
+from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Kind, Manifest
 
 T = TypeVar("T")
@@ -17,22 +17,14 @@ class AdoptionError(Exception):
     """`adopt` cannot go on. The message says why."""
 
 
-def wait_for(what: str, look: Callable[[], T | None]) -> T:
+def wait_for(what: str, look: Callable[[], T | None], *, timeout_message: str = "") -> T:
     """Returns the first true value of `look`. Raises AdoptionError where none comes."""
     deadline = time.monotonic() + _SECONDS_FOR_A_STEP
     while not (value := look()):
         if time.monotonic() > deadline:
-            raise AdoptionError(f"waited {_SECONDS_FOR_A_STEP} seconds for {what}")
+            raise AdoptionError(timeout_message or f"waited {_SECONDS_FOR_A_STEP} seconds for {what}")
         time.sleep(0.2)
     return value
-
-
-def managers_of(manifest: Manifest) -> set[str]:
-    return {entry["manager"] for entry in manifest["metadata"].get("managedFields", ())}
-
-
-def is_pulumis(manifest: Manifest) -> bool:
-    return any(manager.startswith(labels.PROVIDERS_MANAGER) for manager in managers_of(manifest))
 
 
 def selector_text(selector: dict[str, str]) -> str:
@@ -95,7 +87,7 @@ class Cluster:
                 raise
 
 
-def retry_on_conflict(what: str, attempt: Callable[[], None]) -> None:
+def retry_on_conflict(title: str, attempt: Callable[[], None]) -> None:
     """Repeats a write that names a resourceVersion until no other write comes in between."""
 
     def succeeds() -> bool:
@@ -107,4 +99,4 @@ def retry_on_conflict(what: str, attempt: Callable[[], None]) -> None:
             return False
         return True
 
-    wait_for(what, succeeds)
+    wait_for(title, succeeds, timeout_message=f"{title} kept changing for {_SECONDS_FOR_A_STEP} seconds")

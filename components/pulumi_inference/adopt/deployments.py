@@ -47,9 +47,9 @@ def take_over(cluster: Cluster, running: Manifest, ours: Manifest) -> None:
         return progress.is_observed and progress.updated >= progress.wanted
 
     cluster.delete(running, propagationPolicy="Orphan")
-    wait_for(f"{title(running)} to let go of its pods", lambda: not is_still_theirs())
+    wait_for(f"{title(running)} to orphan its pods", lambda: not is_still_theirs())
     if not cluster.live(ours):
         _create_around_pods(cluster, running, ours)
     if cluster.live(ours)["spec"].get("paused"):
-        wait_for(f"{title(ours)} to take the running pods for its own", has_its_pods)
+        wait_for(f"{title(ours)} to adopt the running pods", has_its_pods)
         cluster.patch(ours, {"spec": {"paused": None}})

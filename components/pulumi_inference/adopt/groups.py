@@ -65,5 +65,5 @@ def take_over(cluster: Cluster, ours: Manifest) -> None:
         group = {"leaderWorkerTemplate": ours["spec"]["leaderWorkerTemplate"]}
         live = cluster.patch(ours, {"spec": group | _with_partition(live["spec"]["replicas"])})
     if _partition(live):
-        wait_for(f"{title(ours)} to take the running pods for up to date", lambda: _relabel(cluster, ours))
+        wait_for(f"{title(ours)} to count the running pods as up to date", lambda: _relabel(cluster, ours))
         cluster.patch(ours, {"spec": _with_partition(0)})

@@ -109,4 +109,6 @@ def kept_pods(found: Found, rendered: Rendered, loaded: Loaded) -> KeptPods:
         for child in sorted(_needed_children(found), key=kinds.identity)
         if _adds_something(child, rendered)
     ]
-    return KeptPods.model_construct(keep_pods=True, workloads=kept, children=children)
+    return KeptPods.model_construct(
+        keep_pods=True, input_digest=adopted.input_digest(rendered, loaded), workloads=kept, children=children
+    )

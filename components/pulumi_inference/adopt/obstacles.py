@@ -1,20 +1,19 @@
-"""Holds what the stack describes against what runs. An adoption must change nothing that a client sees."""
+"""Compares what the stack describes with what runs. An adoption must change nothing that a client sees."""
 
-import json
-import re
 from collections.abc import Iterator
 
 from pulumi_inference.adopt.found import Found
+from pulumi_inference.cluster import losses
 from pulumi_inference.cluster.conditions import is_true
 from pulumi_inference.cluster.rollout import Progress
-from pulumi_inference.facts import defaults, kinds, labels, model_source, names, workloads
+from pulumi_inference.facts import kinds, labels, model_source, names, workloads
 from pulumi_inference.facts.kinds import Manifest, Trait, title
 from pulumi_inference.facts.untyped import dig, mapping, mappings
 from pulumi_inference.impact import causes, harmless
 from pulumi_inference.reading.errors import some_of
 from pulumi_inference.render.model_server import ModelServer
 from pulumi_inference.render.rendered import Rendered
-from pulumi_inference.spec.layout import container_named
+from pulumi_inference.spec.settings import Settings
 
 _SCALERS = kinds.with_trait(Trait.SCALES_WORKLOAD)
 _POOLS = (kinds.POOL, kinds.OLD_POOL)
@@ -63,15 +62,8 @@ def _of_model(running: Manifest, ours: Manifest, rendered: Rendered) -> Iterator
         yield f"the stack describes another model for {title(ours)}: {change}"
     if set(model_source.adapter_uris(theirs).values()) != set(model_source.adapter_uris(own).values()):
         yield f"the stack describes other adapters for {title(ours)}"
-    # KServe's launch script hides the flags, so the name is looked for as a word.
-    word = re.compile(rf"(?<![\w./-]){re.escape(rendered.service.model_name)}(?![\w./-])")
-    serves = [
-        bool(
-            word.search(json.dumps([main.get(key) for key in ("command", "args", "env")], ensure_ascii=False))
-        )
-        for main in (container_named(template["spec"], defaults.MAIN) for template in (theirs, own))
-    ]
-    if serves == [False, True]:
+    name = rendered.service.model_name
+    if model_source.names_model(own, name) and not model_source.names_model(theirs, name):
         yield f"the stack calls the model {rendered.service.model_name}, and {title(ours)} does not"
 
 
@@ -200,12 +192,14 @@ def _of_child(ours: Manifest, found: Found, rendered: Rendered) -> Iterator[str]
         yield from compare(running, ours)
 
 
-def obstacles(found: Found, parent: Manifest, rendered: Rendered) -> Iterator[str]:
+def obstacles(found: Found, parent: Manifest, rendered: Rendered, settings: Settings) -> Iterator[str]:
     """Yields each reason not to adopt a service of KServe's."""
     yield from _of_parent(parent, rendered)
     if rendered.service.stopped:
         return
     yield from _missing_and_extra(found, rendered)
+    if losses.may_lose_variants(rendered, settings):
+        yield from map(losses.variant_would_go, found.of_kind(kinds.VARIANT_AUTOSCALING))
     for ours in rendered.manifests:
         yield from _of_child(ours, found, rendered)
     if rendered.of_kind(kinds.HTTP_ROUTE) and (lost := list(_lost_paths(found, rendered))):

@@ -33,7 +33,7 @@ def _remove_from_metadata(cluster: Cluster, manifest: Manifest, key: str, is_unw
                 manifest, {"metadata": {key: rest or None, "resourceVersion": metadata["resourceVersion"]}}
             )
 
-    retry_on_conflict(f"a quiet moment of {title(manifest)}", attempt)
+    retry_on_conflict(title(manifest), attempt)
 
 
 def cut_loose(cluster: Cluster, parent: Manifest, children: list[Manifest]) -> None:
@@ -109,7 +109,7 @@ def remove_old_fields(cluster: Cluster, manifest: Manifest, current: Collection[
     https://kubernetes.io/docs/reference/using-api/server-side-apply/#field-management
     """
     hand_over = partial(_hand_to_leaving_manager, cluster, manifest, current)
-    retry_on_conflict(f"a quiet moment of {title(manifest)}", hand_over)
+    retry_on_conflict(title(manifest), hand_over)
     live = cluster.live(manifest)
     identity = {key: value for key, value in live["metadata"].items() if key in ("name", "namespace", "uid")}
     nothing = {"apiVersion": live["apiVersion"], "kind": live["kind"], "metadata": identity}

@@ -60,7 +60,7 @@ class Record(NamedTuple):
         write(self.backup, yaml_stream(found.manifests))
         if found.parent:
             write(self.folder / "kserve.yaml", documents_of(found))
-        rest = yaml_stream([kept.dump_fields("workloads", "children")]).removeprefix("---\n")
+        rest = yaml_stream([kept.dump_fields("input_digest", "workloads", "children")]).removeprefix("---\n")
         write(self.folder / PODS_FILE, f"{_PODS_HEADER}keepPods: true\n{rest}")
 
     def pulumi_processes(self) -> list[int]:

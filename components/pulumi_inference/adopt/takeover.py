@@ -1,24 +1,27 @@
 """One adoption before its first step: what runs, what the stack would make of it, and what is in the way."""
 
+import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from pulumi_inference.adopt import obstacles
-from pulumi_inference.adopt.cluster import Cluster, is_pulumis, managers_of
+from pulumi_inference.adopt.cluster import Cluster
 from pulumi_inference.adopt.found import Found
 from pulumi_inference.adopt.keeping import kept_pods
 from pulumi_inference.adopt.record import Record
 from pulumi_inference.ascend import adopt as motor
-from pulumi_inference.cluster.answers import with_facts
+from pulumi_inference.cluster.answers import with_look_ups
 from pulumi_inference.cluster.client import OWN_MANAGER, ApiError
+from pulumi_inference.cluster.managers import is_managed_by_pulumi, managers_of
 from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Manifest, title
 from pulumi_inference.facts.untyped import dig
 from pulumi_inference.loading.adoptions import Adoption
 from pulumi_inference.loading.inputs import Inputs, load
 from pulumi_inference.plan import Plan, make_plan
-from pulumi_inference.render.rendered import Rendered
+from pulumi_inference.render.rendered import Lookup, Rendered
 from pulumi_inference.spec.adoption import KeptPods
 
 # Other platforms add these to a service of KServe's, and their users rely on them.
@@ -34,13 +37,11 @@ _NOT_KSERVES = (
 
 def _plan_with_look_ups(cluster: Cluster, inputs: Inputs) -> Plan:
     """Plans as the Pulumi program will."""
-    plan = make_plan(load(inputs))
-    while True:
-        lookups = {lookup for rendered in plan.services for lookup in rendered.lookups}
-        answers = {lookup: live for lookup in lookups if (live := cluster.kube.get(*lookup))}
-        if (loaded := with_facts(plan.loaded, answers)) is plan.loaded:
-            return plan
-        plan = make_plan(loaded)
+
+    async def look_up(lookup: Lookup, _: int) -> Any:
+        return cluster.kube.get(*lookup)
+
+    return asyncio.run(with_look_ups(make_plan(load(inputs)), look_up))
 
 
 @dataclass
@@ -99,7 +100,7 @@ class Takeover:
     def _refused_by_cluster(self) -> Iterator[str]:
         for ours in self.adopted.manifests:
             live = None if self.found.like(ours) else self.cluster.live(ours)
-            if live and not (OWN_MANAGER in managers_of(live) or is_pulumis(live)):
+            if live and not (OWN_MANAGER in managers_of(live) or is_managed_by_pulumi(live)):
                 yield f"{title(ours)} exists, and is not the service's. Delete or rename it"
             try:
                 self._try_out(ours)
@@ -116,7 +117,7 @@ class Takeover:
 
     def _owned_by_a_stack(self) -> Iterator[str]:
         for one_set in self.found.of_kind(kinds.INFER_SERVICE_SET):
-            if is_pulumis(one_set) or dig(one_set, "metadata", "annotations", labels.BOOT_DIGEST):
+            if is_managed_by_pulumi(one_set) or dig(one_set, "metadata", "annotations", labels.BOOT_DIGEST):
                 yield f"{title(one_set)} belongs to a Pulumi stack already"
 
     @cached_property
@@ -124,7 +125,9 @@ class Takeover:
         """Each reason to change nothing."""
         found, described = self.found, self.described
         if found.parent:
-            reasons = list(obstacles.obstacles(found, found.parent, described))
+            reasons = list(
+                obstacles.obstacles(found, found.parent, described, self._ordinary_plan.loaded.settings)
+            )
         else:
             reasons = [*self._owned_by_a_stack(), *motor.obstacles(found, described)]
         reasons += [f"a check of the stack fails: {error}" for error in self.plan.errors]

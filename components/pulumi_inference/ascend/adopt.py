@@ -8,8 +8,8 @@ from typing import Any
 from pulumi_inference.adopt.cluster import AdoptionError
 from pulumi_inference.adopt.found import Found
 from pulumi_inference.ascend import motor
-from pulumi_inference.ascend.motor import DEPLOY, OPTIONS
-from pulumi_inference.ascend.render.config_map import CONFIG_KEY, hook_bodies
+from pulumi_inference.ascend.motor import OPTIONS
+from pulumi_inference.ascend.render.config_map import CONFIG_KEY, differing_keys, hook_bodies
 from pulumi_inference.cluster.conditions import is_true
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.kinds import Manifest, title
@@ -17,7 +17,6 @@ from pulumi_inference.facts.untyped import dig, mapping
 from pulumi_inference.reading.errors import some_of
 from pulumi_inference.render.rendered import Rendered
 
-_FILLED_IN = ("deploy_mode", "default_kv_lease_ttl")
 _EXPORT = re.compile(r"^\s*export (\w+)=(.*)$", re.M)
 
 
@@ -72,17 +71,6 @@ def files_of(found: Found) -> dict[str, str]:
     return {file: json.dumps(value, indent=2, ensure_ascii=False) + "\n" for file, value in contents.items()}
 
 
-def _differing_keys(running: Any, ours: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
-    if isinstance(running, dict) and isinstance(ours, dict):
-        for key in running | ours:
-            # We write down defaults that the deployer leaves out. For counts, the roles are compared.
-            is_count = path == (DEPLOY,) and any(key in keys[:3] for keys in motor.ENGINES.values())
-            if not (is_count or (key in _FILLED_IN and key not in running)):
-                yield from _differing_keys(running.get(key), ours.get(key), (*path, key))
-    elif running != ours:
-        yield ".".join(path)
-
-
 def _running_roles(one_set: Manifest) -> dict[str, str]:
     """Returns the shape of each role that has an instance."""
     shapes = {}
@@ -108,7 +96,8 @@ def obstacles(found: Found, rendered: Rendered) -> Iterator[str]:
     is_observed = dig(running, "status", "observedGeneration") == running["metadata"]["generation"]
     if (
         rendered.service.waits
-        and rendered.can_become_ready
+        and rendered.ascend
+        and rendered.ascend.can_become_ready
         and not (is_observed and is_true(running.get("status"), "Ready"))
     ):
         yield f"{title(running)} is in the middle of a change, or not healthy. Wait until it is Ready"
@@ -117,5 +106,5 @@ def obstacles(found: Found, rendered: Rendered) -> Iterator[str]:
         now, described_as = theirs.get(role, "no pod"), ours.get(role, "none")
         yield f"the role {role} has {now}, and the stack gives it {described_as}"
     own_config = _config_in(rendered.of_kind(kinds.CONFIG_MAP)[0]["data"])
-    if keys := list(_differing_keys(_config_in(_data(found)), own_config)):
+    if keys := list(differing_keys(_config_in(_data(found)), own_config)):
         yield f"the pods would have to restart, since they run with other values of {some_of(keys)}"

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.loading.motor_set import MotorSet
 from pulumi_inference.ascend.motor import DEPLOY, OPTIONS, whole_number
 from pulumi_inference.checks.api import Violation, check
 from pulumi_inference.checks.stack import Stack
 from pulumi_inference.engines.base import Sizes
 from pulumi_inference.engines.vllm.kv_transfer import connectors
-from pulumi_inference.loading.services import MotorService, MotorSet
+from pulumi_inference.loading.services import MotorService
 from pulumi_inference.render.rendered import Rendered
 
 if TYPE_CHECKING:
@@ -165,7 +166,7 @@ def ascend_rollout(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     for (motor_set, engine), server in zip(_engines(rendered), rendered.servers, strict=False):
         path, is_stepwise = (
             motor_set.origin((OPTIONS, "rolloutStrategy")),
-            rendered.rollout is motor.Rollout.ONE_AT_A_TIME,
+            rendered.replaces_set_by(motor.Rollout.ONE_AT_A_TIME),
         )
         if is_stepwise and "scalingPolicy" in server.manifest:
             message = f"the autoscaler of {engine.role} would put back each instance that is stopped"
@@ -177,7 +178,7 @@ def ascend_rollout(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
             yield Violation(
                 path, "an update that does not wait would stop all instances at once. Let it wait"
             )
-        is_gapless = rendered.rollout in (motor.Rollout.BLUE_GREEN, motor.Rollout.ONE_AT_A_TIME)
+        is_gapless = rendered.replaces_set_by(motor.Rollout.BLUE_GREEN, motor.Rollout.ONE_AT_A_TIME)
         if (
             is_gapless
             and server is rendered.main

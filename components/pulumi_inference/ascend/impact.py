@@ -148,7 +148,7 @@ def succession_warnings(units: list[Unit]) -> Iterator[str]:
         yield (
             "Its Services pass from the operator to us, with their names and addresses. A NodePort refuses "
             "new connections for about a second, and the old coordinator cuts the streams that it still has. "
-            "From provider 4.29, run this update with PULUMI_K8S_UPSERT_EXISTING_OBJECTS=true."
+            "Run this update with PULUMI_K8S_UPSERT_EXISTING_OBJECTS=true."
         )
     if strategy_of(unit.step) is Rollout.ONE_AT_A_TIME and not is_renamed(unit):
         yield "At the end the instances move to a new controller. Requests may be refused for some seconds."

@@ -10,12 +10,19 @@ from pulumi_inference.render.rendered import Rendered
 @check("pods-kept", "error")
 def pods_kept(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """A change would not reach the pods, because they are still those that `adopt` found."""
-    if (adoption := rendered.service.adoption) and rendered.outdated_workloads:
+    outdated = rendered.outdated_workloads
+    if not (outdated and (adoption := rendered.service.adoption)):
+        return
+    pods = f"the pods of {', '.join(outdated)}, which adopt has kept"
+    if any(outdated.values()):
+        fix = f"Revert it, or set keepPods: false in {adoption.file} to roll them"
+        yield Violation((), f"this change would not reach {pods}. {fix}")
+    else:
         message = (
-            f"this change would not reach the pods of {', '.join(rendered.outdated_workloads)}, which adopt "
-            f"has kept. Revert it, or set keepPods: false in {adoption.file} to roll them"
+            f"a change of yours or of a new release does not reach {pods}. If it is yours, revert it or "
+            f"set keepPods: false in {adoption.file}. Otherwise add the inputDigest that the note gives"
         )
-        yield Violation((), message)
+        yield Violation((), message, uncertain=True)
 
 
 @check("adoption-unfinished", "error")

@@ -167,7 +167,7 @@ def rollout_stuck(rendered: Rendered, stack: Stack) -> Iterator[Violation | Unch
     if not totals.available:
         yield NO_BUDGET
         return
-    if rendered.rollout is Rollout.BLUE_GREEN:
+    if rendered.replaces_set_by(Rollout.BLUE_GREEN):
         yield from _stuck_sets(rendered, totals)
     for server in rendered.servers:
         held = workloads.accelerators_of(server.manifest, stack.settings.cluster.accelerator_resources)

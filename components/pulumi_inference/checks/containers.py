@@ -20,7 +20,7 @@ _CREDENTIAL_NAME = re.compile(r"(^|_)(TOKEN|API_?KEY|SECRET|SECRET_ACCESS_KEY|SE
 def image_name(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """An image's name that no registry has, such as one with a space or an unfilled variable."""
     # The check ascend-image reports a set's one image.
-    for pod in () if rendered.has_coordinator else rendered.pods:
+    for pod in () if rendered.ascend else rendered.pods:
         for container in pod.containers:
             if not images.is_reference(image := container.get("image", "")):
                 message = f"{shown(image)} is no image's name, so the pod never starts. Correct it"
@@ -57,7 +57,7 @@ def plain_credential(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     outcome = "in plain text, which all who read this file, the state or the pod can see"
     for pod in rendered.pods:
         # The variables of a Motor role are found only in the rendered pod.
-        for container in pod.containers if rendered.has_coordinator else pod.user_containers:
+        for container in pod.containers if rendered.ascend else pod.user_containers:
             name = container["name"]
             for variable in container.get("env", ()):
                 if _CREDENTIAL_NAME.search(variable["name"]) and is_plain_text(variable.get("value", "")):

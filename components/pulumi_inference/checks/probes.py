@@ -161,7 +161,7 @@ def probe_kills_loading(rendered: Rendered, stack: Stack) -> Iterator[Violation 
     """The probes allow less time than the model may take to load."""
     model = architecture_of(rendered, stack)
     weights = sum(model.weights()) / GIB if model else 0
-    if not weights and not rendered.has_coordinator:
+    if not weights and not rendered.ascend:
         yield NO_MODEL_CONFIG
     needed = max(_SHORTEST_START_SECONDS, int(weights * defaults.STARTUP_SECONDS_PER_GIB))
     for _, pod in pods_of(rendered):

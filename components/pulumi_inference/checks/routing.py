@@ -138,7 +138,7 @@ def routing_unknown(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
 @check("prefill-idle", "error")
 def prefill_idle(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     """Prefill pods would hold their accelerators and get no request."""
-    if not rendered.prefill or rendered.has_coordinator:
+    if not rendered.prefill or rendered.ascend:
         return
     router, idle = rendered.service.router, "prefill pods get no request"
     pools = [pool for pool, _ in stack.index(_pools).by_pod[rendered.prefill.leader]]

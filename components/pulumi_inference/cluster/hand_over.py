@@ -1,6 +1,7 @@
 """The writes that a change needs beside Pulumi's own. Each does nothing the second time."""
 
 from pulumi_inference.cluster.client import JSON_PATCH, Kube
+from pulumi_inference.cluster.managers import is_managed_by_pulumi
 from pulumi_inference.facts import kinds, labels, names
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.names import WorkloadSlot
@@ -51,11 +52,6 @@ def count_of_predecessor(kube: Kube, workload: Manifest, slot: WorkloadSlot) -> 
     return int(old["spec"]["replicas"]) if is_ours else 0
 
 
-def _was_made_by_pulumi(manifest: Manifest) -> bool:
-    managers = (entry["manager"] for entry in manifest["metadata"].get("managedFields", ()))
-    return any(manager.startswith(labels.PROVIDERS_MANAGER) for manager in managers)
-
-
 def remove_old_autoscaler(kube: Kube, workload: Manifest, slot: WorkloadSlot) -> bool:
     """Deletes the autoscaler of a workload that now has a stated count. Returns whether there still is one.
 
@@ -66,7 +62,7 @@ def remove_old_autoscaler(kube: Kube, workload: Manifest, slot: WorkloadSlot) ->
     for kind, suffix in ((kinds.HPA, "hpa"), (kinds.SCALED_OBJECT, "keda")):
         name = names.child_name(service, slot.scaler_suffix(suffix))
         old = kube.get_if_allowed(kind, namespace, name)
-        if dig(old, "metadata", "labels", labels.NAME) == service and _was_made_by_pulumi(old):
+        if dig(old, "metadata", "labels", labels.NAME) == service and is_managed_by_pulumi(old):
             is_left = True
             if "deletionTimestamp" not in old["metadata"]:
                 # In the foreground, so that KEDA's own HorizontalPodAutoscaler is gone before it is.

@@ -183,12 +183,12 @@ def _of_set(kube: Kube, rendered: Rendered, live: Manifest) -> list[Part]:
     return [_part("set", live, State.UNHEALTHY, "not ready", cause)]
 
 
-def _of_revisions(kube: Kube, rendered: Rendered, manifest: Manifest) -> list[Part]:
+def _of_revisions(kube: Kube, rendered: Rendered, manifest: Manifest, set_name: str) -> list[Part]:
     """The files may describe a revision that has not been deployed, so the cluster is asked for all."""
-    revisions = sets.sets_of(kube, rendered.namespace, rendered.name)
+    revisions = sets.sets_of(kube, rendered.namespace, set_name)
     if not revisions:
         return [_part("set", manifest, State.UNHEALTHY, "missing", _NOT_FOUND)]
-    serving = [one for one in revisions if sets.is_behind(kube, one, rendered.name, motor.INFER_SERVICE)]
+    serving = [one for one in revisions if sets.is_behind(kube, one, set_name, motor.INFER_SERVICE)]
     parts = []
     for live in revisions:
         for part in _of_set(kube, rendered, live):
@@ -211,7 +211,7 @@ def _of_download(kube: Kube, job: Manifest) -> Part:
 
 
 def health_of(kube: Kube, rendered: Rendered, settings: Settings) -> Health:
-    """Holds a service's children against the cluster. It changes nothing."""
+    """Finds out how a service's children are doing. It changes nothing."""
     entrances = gateway.entrances_of(rendered)
     gateways = {one: kube.get_if_allowed(GATEWAY, one.namespace, one.name, refused={}) for one in entrances}
     missing_gateways = [entrance for entrance, live in gateways.items() if live is None]
@@ -219,8 +219,8 @@ def health_of(kube: Kube, rendered: Rendered, settings: Settings) -> Health:
     watched = (Trait.RUNS_PODS, Trait.SCALES_WORKLOAD, Trait.CARRIES_REQUESTS)
     for manifest in (one for trait in watched for one in rendered.of_kind(*kinds.with_trait(trait))):
         kind = kinds.kind_of(manifest)
-        if kind is kinds.INFER_SERVICE_SET and rendered.rollout:
-            parts += _of_revisions(kube, rendered, manifest)
+        if kind is kinds.INFER_SERVICE_SET and rendered.set_with_revisions:
+            parts += _of_revisions(kube, rendered, manifest, rendered.set_with_revisions.name)
         elif not (live := _live(kube, manifest)):
             role = role_of(rendered, manifest) if kind in kinds.WORKLOADS else kind.kind.lower()
             parts.append(_part(role, manifest, State.UNHEALTHY, "missing", _NOT_FOUND))

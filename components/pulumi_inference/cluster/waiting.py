@@ -80,7 +80,8 @@ class DownloadFollower:
         return Report(True)
 
     def _has_running_pods(self, kube: Kube, namespace: str) -> bool:
-        selector = f"{labels.SERVICE}={self._rendered.name},{labels.SIDE}!={labels.DOWNLOAD}"
+        name = (self._rendered.ascend or self._rendered).name
+        selector = f"{labels.SERVICE}={name},{labels.SIDE}!={labels.DOWNLOAD}"
         pods = kube.items_if_allowed(POD, namespace, labelSelector=selector)
         return any(is_true(pod["status"], "Ready") for pod in pods)
 

@@ -1,5 +1,7 @@
-"""Reads `model.uri` back from a pod template, so that a cause names it and not what we derive from it."""
+"""Reads a service's model back from a pod template: its URI, its adapters and its name."""
 
+import json
+import re
 from typing import Any
 
 from pulumi_inference.facts import defaults
@@ -35,6 +37,13 @@ def model_uri(template: Any) -> str | None:
     )
     folders = (mount.get("subPath", "") for mount in mounts if mount.get("mountPath") in _MODEL_FOLDERS)
     return f"pvc://{claim}/{next(folders, '')}".rstrip("/") if claim else None
+
+
+def names_model(template: Any, model_name: str) -> bool:
+    """Tells whether the engine's container has the name as a word. KServe's launch script hides the flags."""
+    main = named(dig(template, "spec", "containers"), defaults.MAIN)
+    text = json.dumps([main.get(key) for key in ("command", "args", "env")], ensure_ascii=False)
+    return re.search(rf"(?<![\w./-]){re.escape(model_name)}(?![\w./-])", text) is not None
 
 
 def follows_from_uris(path: tuple[str, ...]) -> bool:

@@ -91,10 +91,8 @@ def load(inputs: Inputs) -> Loaded:
             is_protected = settings.protect if service.is_protected is None else service.is_protected
             waits, adoption = service.waits and settings.wait, inputs.adoptions.get(service.key)
             service = replace(service, waits=waits, is_protected=is_protected, adoption=adoption, lock=locked)
-            if isinstance(service, MotorService):
-                from pulumi_inference.ascend.loading.files import with_rollout
-
-                service = with_rollout(service)
+            if isinstance(service, MotorService) and adoption and adoption.record.keep_pods:
+                service = replace(service, motor=service.motor._replace(is_adopted=True))
             services.append(service)
         except InvalidInputError as error:
             problems += error.problems

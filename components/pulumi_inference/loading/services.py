@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.loading.motor_set import MotorSet
 from pulumi_inference.loading.adoptions import Adoption
 from pulumi_inference.reading.errors import FieldError, FieldPath, LocatedError
 from pulumi_inference.reading.placeholders import is_pending
@@ -15,9 +16,6 @@ from pulumi_inference.spec.service import Document
 from pulumi_inference.spec.settings import Settings
 from pulumi_inference.spec.storage_container import StorageContainer
 
-if TYPE_CHECKING:
-    from pulumi_inference.ascend.spec.user_config import UserConfig
-
 
 class RouteGroup(NamedTuple):
     """Services split traffic where all three are the same."""
@@ -25,46 +23,6 @@ class RouteGroup(NamedTuple):
     namespace: str
     name: str
     served_names: tuple[str, ...]
-
-
-class MotorSet(NamedTuple):
-    """Motor's files for one InferServiceSet, read or derived."""
-
-    config: "UserConfig"
-    raw_config: dict[str, Any]
-    """`user_config.json` with the keys that we do not read."""
-    env: dict[str, Any]
-    scripts: dict[str, str]
-    """The files of the user's own deployer folder, by name; empty to boot from the image."""
-    origin: Callable[[FieldPath], FieldPath]
-    """Turns a path in `user_config.json` into the path in what the user wrote."""
-    rollout: motor.Rollout | None = None
-    """None for a set as Motor's deployer makes it: under fixed names, and without Services of ours."""
-    revision: str = ""
-    """With `rollout`: a digest of its pods, which rendering finds."""
-    is_kept: bool = False
-    """Whether its pods are those that `adopt` found."""
-
-    @property
-    def name(self) -> str:
-        return self.config.pulumi_inference.name or motor.DEFAULT_SET_NAME
-
-    @property
-    def set_name(self) -> str:
-        """The name of the InferServiceSet object."""
-        room = motor.LONGEST_SET_NAME - len(self.revision) - 1
-        return f"{self.name[:room].rstrip('-')}-{self.revision}" if self.rollout else self.name
-
-    @property
-    def suffix(self) -> str:
-        """Ends the names of its account and its rights, where it can share a namespace."""
-        if self.rollout:
-            return f"-{self.name}"
-        return motor.identity_suffix(self.name) if self.is_kept else ""
-
-    @property
-    def config_map_name(self) -> str:
-        return motor.CONFIG_MAP + (f"-{self.set_name}" if self.rollout else self.suffix)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -87,6 +87,20 @@ class Download(NamedTuple):
     """The init container `storage-initializer` as the user wrote it, which went to the Job."""
 
 
+class RenderedSet(NamedTuple):
+    """The InferServiceSet of a service on Ascend. Its coordinator hands requests from prefill to decode."""
+
+    name: str
+    """The name that all its revisions share, in Services and labels. It need not be the service's."""
+    strategy: Rollout
+    has_fixed_name: bool
+    """Whether it keeps pods that ran before, and so has neither revisions nor our Services."""
+    boot_state: str
+    """All that its pods read only at their start."""
+    can_become_ready: bool
+    """False where a healthy set has a pod that is never ready, so that a wait would not end."""
+
+
 @dataclass(eq=False)
 class Rendered:
     """A service with all its children: the record that checks read."""
@@ -96,19 +110,12 @@ class Rendered:
     servers: list[ModelServer] = field(default_factory=list)
     picker: Picker | None = None
     download: Download | None = None
-    has_coordinator: bool = False
-    """Whether the service brings its own program that hands requests from prefill to decode."""
+    ascend: RenderedSet | None = None
     endpoint: str = ""
     url_path: str = ""
     client_paths: list[str] = field(default_factory=list)
     """The paths at the gateway below which clients find `/v1`, the one to hand out first."""
     model_names: list[str] = field(default_factory=list)
-    boot_state: str = ""
-    """Of an InferServiceSet: all that its pods read only at their start."""
-    rollout: Rollout | None = None
-    """Of an InferServiceSet that has revisions."""
-    can_become_ready: bool = True
-    """False where a healthy service has a pod that is never ready, so that a wait would not end."""
     notes: list[FieldError] = field(default_factory=list)
     """Fields that have no effect."""
     lookups: list[Lookup] = field(default_factory=list)
@@ -116,8 +123,11 @@ class Rendered:
     """The look-ups, and what the settings answered in their place."""
     other_pods: list[Pod] = field(default_factory=list)
     """Those that run neither an engine nor the picker."""
-    outdated_workloads: list[str] = field(default_factory=list)
-    """Those whose pods `adopt` has kept, and which the stack has described otherwise since."""
+    outdated_workloads: dict[str, bool] = field(default_factory=dict)
+    """Those whose pods `adopt` has kept, and which the stack has described otherwise since.
+
+    The value tells whether that is certain.
+    """
 
     @property
     def name(self) -> str:
@@ -162,6 +172,14 @@ class Rendered:
     @property
     def prefill(self) -> ModelServer | None:
         return next((server for server in self.servers if server.role is Role.PREFILL), None)
+
+    def replaces_set_by(self, *strategies: Rollout) -> bool:
+        """Tells whether a change replaces its InferServiceSet in one of these ways."""
+        return bool(self.ascend and not self.ascend.has_fixed_name and self.ascend.strategy in strategies)
+
+    @property
+    def set_with_revisions(self) -> RenderedSet | None:
+        return self.ascend if self.ascend and not self.ascend.has_fixed_name else None
 
     def server_of(self, workload: Manifest) -> ModelServer | None:
         """Returns None for a workload that runs no engine, such as the picker."""

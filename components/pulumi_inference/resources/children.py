@@ -102,11 +102,15 @@ class ChildRegistrar:
             if part is not self.owner:
                 part.register_outputs({})
 
+    def resolved(self, manifest: Manifest) -> Manifest:
+        """Returns one of the service's manifests with Outputs in place of their placeholders."""
+        return self._properties(manifest, self.rendered, {})
+
     def _properties(self, manifest: Manifest, rendered: Rendered, annotations: dict[str, Any]) -> Manifest:
         """Returns a manifest with Pulumi's annotations, and with Outputs in place of their placeholders."""
         kind, placeholders, properties = kinds.kind_of(manifest), self.placeholders, dict(manifest)
-        if kind is kinds.INFER_SERVICE_SET:
-            boot_state = placeholders.text(rendered.boot_state)
+        if kind is kinds.INFER_SERVICE_SET and rendered.ascend:
+            boot_state = placeholders.text(rendered.ascend.boot_state)
             if isinstance(boot_state, pulumi.Output):
                 annotations = annotations | {labels.BOOT_DIGEST: boot_state.apply(boot_digest)}
         if annotations:

@@ -41,6 +41,9 @@ class ServiceComponent(Parent):
         """Registers the registrar's next service."""
         if registrar.next_service.is_protected:
             opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(protect=True))
+        if registrar.preflight:
+            # Every child waits for its parent.
+            opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(depends_on=registrar.preflight))
         super().__init__(token, name, opts)
         children = registrar.add(self)
         rendered, resolve = children.rendered, children.placeholders.resolve
@@ -55,8 +58,8 @@ class ServiceComponent(Parent):
         self.child_names = _output(_child_names(rendered), children)
         self.roles = _output(_detected_roles(rendered), children)
         reads_config = any(lookup.kind is kinds.CONFIG_MAP for lookup in rendered.lookups)
-        if children.after_lookups and (reads_config or rendered.rollout):
-            # The picker's config decides the roles and the tokenizer. Any answer decides a set's name.
+        if children.after_lookups and (reads_config or rendered.set_with_revisions):
+            # The picker's config decides roles and tokenizer. A look-up can change the set's revision.
             self.roles = _after(children.after_lookups, _detected_roles, children)
             self.child_names = _after(children.after_lookups, _child_names, children)
         self.register_outputs(outputs_of(self))

@@ -1,7 +1,7 @@
 """Reads ServiceAccounts, ConfigMaps and a Gateway's address, unless the settings state them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
@@ -10,10 +10,8 @@ import pulumi
 
 from pulumi_inference.cluster import gateway
 from pulumi_inference.cluster.address import ClusterAddress, ClusterError
-from pulumi_inference.cluster.answers import with_facts
 from pulumi_inference.cluster.kinds import GATEWAY
 from pulumi_inference.facts import kinds, tokens
-from pulumi_inference.plan import Plan, make_plan
 from pulumi_inference.render.rendered import Lookup, Rendered
 from pulumi_inference.resources import connection, sdk
 from pulumi_inference.resources.objects import KubernetesObject, from_engine
@@ -66,22 +64,6 @@ async def look_up(
     live = KubernetesObject(tokens.token_of(lookup.kind), name, dict.fromkeys(keys), opts)
     await live.urn.future()
     return {key: await live.output(key).future() for key in keys}
-
-
-async def with_look_ups(plan: Plan, ask: Callable[[Lookup, int], Awaitable[dict[str, Any] | None]]) -> Plan:
-    """Plans again until no answer raises a new question. `ask` also gets the index of the first to ask."""
-    asked: dict[Lookup, int] = {}
-    while True:
-        before = len(asked)
-        for index, rendered in enumerate(plan.services):
-            for lookup in rendered.lookups:
-                asked.setdefault(lookup, index)
-        new = list(asked)[before:]
-        answers = await asyncio.gather(*(ask(lookup, asked[lookup]) for lookup in new))
-        answered = {lookup: answer for lookup, answer in zip(new, answers, strict=True) if answer}
-        if (loaded := with_facts(plan.loaded, answered)) is plan.loaded:
-            return plan
-        plan = make_plan(loaded)
 
 
 @cache

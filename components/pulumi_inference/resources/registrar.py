@@ -8,6 +8,7 @@ from typing import Any
 import pulumi
 
 from pulumi_inference.ascend.resources.revisions import RevisionRegistrar
+from pulumi_inference.cluster.answers import with_look_ups
 from pulumi_inference.facts import kinds, tokens
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.loading.inputs import Inputs, load
@@ -15,7 +16,7 @@ from pulumi_inference.loading.services import KServeService, RouteGroup, Service
 from pulumi_inference.plan import Plan, make_plan
 from pulumi_inference.reading.errors import InvalidInputError
 from pulumi_inference.render.rendered import Child, Lookup, Rendered
-from pulumi_inference.resources import lookups
+from pulumi_inference.resources import lookups, preflight
 from pulumi_inference.resources.children import POD_OWNERS, ChildRegistrar
 from pulumi_inference.resources.diagnostics import report
 from pulumi_inference.resources.late_checks import with_late_findings
@@ -77,6 +78,11 @@ class ServiceRegistrar:
             raise pulumi.RunError(f"invalid input, so nothing was changed:\n{error}") from None
         if self.plan.errors:
             report(self.plan, self._urn_of)
+        self.preflight: list[pulumi.Output[Any]] = []
+        """What every component and namespace has to depend on. It starts when the program's code has run."""
+        if preflight.is_needed(self.plan):
+            passed: Any = preflight.stop_before_losses(self._added, self.plan)
+            self.preflight.append(pulumi.Output.from_input(passed))
 
     @property
     def next_service(self) -> Service:
@@ -99,7 +105,7 @@ class ServiceRegistrar:
         arguments = (owner, name, rendered, depends_on, self._placeholders, after_lookups, downloads)
         children = (
             RevisionRegistrar(*arguments, shared_prefix=f"{name}-" if prefix is None else prefix)
-            if rendered.rollout
+            if rendered.set_with_revisions
             else ChildRegistrar(*arguments)
         )
         children.register(child for child in rendered.children if not _is_group_route(child, service))
@@ -141,7 +147,9 @@ class ServiceRegistrar:
             return []
         token = tokens.token_of(kinds.NAMESPACE)
         opts = pulumi.ResourceOptions(
-            provider=owner.get_provider(token), depends_on=self._depends_on, retain_on_delete=True
+            provider=owner.get_provider(token),
+            depends_on=[*self._depends_on, *self.preflight],
+            retain_on_delete=True,
         )
         if self._namespace_prefix is None:
             name, opts.parent = self.name_of(service), owner
@@ -169,11 +177,11 @@ class ServiceRegistrar:
         async def recall(lookup: Lookup, _: int) -> dict[str, Any] | None:
             return answers.get(lookup)
 
-        judged = plan = await lookups.with_look_ups(self.plan, ask)
+        judged = plan = await with_look_ups(self.plan, ask)
         if self._placeholders.outputs:
             are_all_known = await self._placeholders.learn_values()
             judged = await with_late_findings(
-                plan, lambda: lookups.with_look_ups(self._make_plan(), recall), are_all_known=are_all_known
+                plan, lambda: with_look_ups(self._make_plan(), recall), are_all_known=are_all_known
             )
         report(judged, self._urn_of, has_namespaces=bool(self._new_namespaces))
         if plan is not self.plan:

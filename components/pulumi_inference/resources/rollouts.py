@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import pulumi
 
+from pulumi_inference.ascend.resources.lifecycle import set_seconds
 from pulumi_inference.checks.api import COUNT_LOST
 from pulumi_inference.cluster.address import ClusterAddress, ClusterError
 from pulumi_inference.facts import defaults, kinds, labels, tags
@@ -13,7 +14,7 @@ from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.untyped import dig
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.resources import connection
-from pulumi_inference.resources.lifecycle import set_seconds, update_seconds
+from pulumi_inference.resources.lifecycle import update_seconds
 from pulumi_inference.resources.objects import KubernetesObject
 
 if TYPE_CHECKING:
@@ -54,7 +55,9 @@ class RolloutWait:
             await self._explain_providers_wait(address, place)
         metadata = applied.result()
         # An update with --target skips what it does not name.
-        is_followed = self._rendered.rollout or kinds.kind_of(self._manifest) is not kinds.INFER_SERVICE_SET
+        is_followed = (
+            self._rendered.set_with_revisions or kinds.kind_of(self._manifest) is not kinds.INFER_SERVICE_SET
+        )
         if metadata and "uid" in metadata and is_followed:
             await self._follow(address, metadata)
 
@@ -64,15 +67,15 @@ class RolloutWait:
 
         if self._is_download:
             return DownloadFollower(self._rendered)
-        if self._rendered.rollout:
-            return SetFollower(self._manifest, self._rendered)
+        if rendered_set := self._rendered.set_with_revisions:
+            return SetFollower(self._manifest, rendered_set, waits=self._rendered.service.waits)
         return Follower(self._manifest, self._server, waits=self._rendered.service.waits)
 
     @property
     def _allowed_seconds(self) -> int:
         if self._is_download:
             return defaults.DOWNLOAD_SECONDS
-        return set_seconds(self._rendered) if self._rendered.rollout else update_seconds(self._server)
+        return set_seconds(self._rendered) if self._rendered.ascend else update_seconds(self._server)
 
     def _live(self, kube: "Kube", metadata: Manifest) -> tuple["AnyFollower", Manifest | None]:
         self._follower = self._follower or self._new_follower()
@@ -138,12 +141,12 @@ class RolloutWait:
         return True
 
     def _failure(self, report: "Report") -> pulumi.RunError:
-        why = "it will not mend itself" if report.fatal_cause else "it has taken too long"
+        why = "the error is permanent" if report.fatal_cause else "it has taken too long"
         causes = [report.fatal_cause] if report.fatal_cause else report.causes
         lines = [
             f"{self._rendered.service.key}: gave up on {self._subject} ({report.progress}), as {why}.",
             *(line for cause in causes for line in cause.lines()),
-            "Nothing was rolled back. Mend the cause or revert the change, and run pulumi up again.",
+            "Nothing was rolled back. Fix the cause or revert the change, and run pulumi up again.",
         ]
         return pulumi.RunError("\n".join(lines))
 

@@ -25,7 +25,7 @@ class KeptWorkload(Model):
     kind: Literal["Deployment", "LeaderWorkerSet", "InferServiceSet"]
     name: ObjectName
     digest: Text
-    """Of the templates that the stack described at the time."""
+    """Of the templates that we rendered at the time."""
     spec: dict[str, Any]
     """The fields of the workload's spec that stand in place of ours."""
 
@@ -35,6 +35,8 @@ class KeptPods(Model):
 
     keep_pods: bool
     """False moves the service to the pods that the stack describes."""
+    input_digest: Text | None = None
+    """Of what the user had written for the pods at the time. A record of format 2 has none."""
     workloads: list[KeptWorkload]
     children: list[dict[str, Any]]
     """The objects that the kept pods need, and that we do not make, or make otherwise."""

@@ -1,7 +1,9 @@
 """What SGLang receives, from the command that a pod runs."""
 
 import json
+import os
 import socket
+import subprocess
 
 import pytest
 
@@ -84,3 +86,16 @@ def test_autoscaler_and_alerts_read_sglangs_metrics():
     assert "sglang:num_queue_reqs" in queries
     assert "sglang:token_usage" in queries
     assert "vllm:" not in queries
+
+
+def test_a_stopping_worker_stays_for_as_long_as_its_leader_listens():
+    hook = render(LAYOUTS["tensor over pods"]).container("llm-kserve-mn", index=1)["lifecycle"]["preStop"]
+    with socket.create_server(("127.0.0.1", 0)) as leader:
+        # The test cannot count on port 8000 being free.
+        command = [word.replace("/8000", f"/{leader.getsockname()[1]}") for word in hook["exec"]["command"]]
+        worker = subprocess.Popen(command, env={"PATH": os.defpath, "LWS_LEADER_ADDRESS": "127.0.0.1"})
+        leader.settimeout(30)
+        for _ in range(2):
+            leader.accept()[0].close()
+        assert worker.poll() is None
+    assert worker.wait(timeout=30) == 0

@@ -55,21 +55,21 @@ def instances_of(kube: Kube, one_set: Manifest) -> dict[str, list[Instance]]:
     return instances
 
 
-def sets_of(kube: Kube, namespace: str, service: str) -> list[Manifest]:
-    """Returns each revision of a service's set, and the set from before those. The oldest is first."""
+def sets_of(kube: Kube, namespace: str, set_name: str) -> list[Manifest]:
+    """Returns each revision of a set, and the set with that fixed name. The oldest is first."""
 
-    def is_of_service(metadata: Manifest) -> bool:
-        has_fixed_name = metadata["name"] == service and labels.BOOT_DIGEST in mapping(
+    def has_the_name(metadata: Manifest) -> bool:
+        has_fixed_name = metadata["name"] == set_name and labels.BOOT_DIGEST in mapping(
             metadata, "annotations"
         )
-        return has_fixed_name or dig(metadata, "labels", labels.SERVICE) == service
+        return has_fixed_name or dig(metadata, "labels", labels.SERVICE) == set_name
 
-    sets = (one for one in kube.items(kinds.INFER_SERVICE_SET, namespace) if is_of_service(one["metadata"]))
+    sets = (one for one in kube.items(kinds.INFER_SERVICE_SET, namespace) if has_the_name(one["metadata"]))
     return sorted(sets, key=lambda one: one["metadata"]["creationTimestamp"])
 
 
-def is_behind(kube: Kube, one_set: Manifest, service: str, address: str) -> bool:
-    """Tells whether a lasting address of the service, named as in `motor.SERVICES`, leads to this set."""
-    lasting = kube.get(kinds.SERVICE, one_set["metadata"]["namespace"], motor.service_name(address, service))
+def is_behind(kube: Kube, one_set: Manifest, set_name: str, address: str) -> bool:
+    """Tells whether one of our stable Services, named as in `motor.SERVICES`, leads to this set."""
+    stable = kube.get(kinds.SERVICE, one_set["metadata"]["namespace"], motor.service_name(address, set_name))
     role = roles_of(one_set)[motor.SERVICES[address].role]
-    return bool(dig(lasting, "spec", "selector") == role["spec"]["selector"]["matchLabels"])
+    return bool(dig(stable, "spec", "selector") == role["spec"]["selector"]["matchLabels"])

@@ -16,26 +16,26 @@ from pulumi_inference.cluster.waiting import FaultTimer, Report, report_on_set
 from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.untyped import dig, mapping
-from pulumi_inference.render.rendered import Rendered
+from pulumi_inference.render.rendered import RenderedSet
 
 
 def _predecessors(kube: Kube, namespace: str, own: Manifest) -> list[Manifest]:
     """Returns the service's other sets, the one that serves first."""
-    service = own["metadata"]["labels"][labels.SERVICE]
+    set_name = own["metadata"]["labels"][labels.SERVICE]
     others = [
         one
-        for one in sets.sets_of(kube, namespace, service)
+        for one in sets.sets_of(kube, namespace, set_name)
         if one["metadata"]["name"] != own["metadata"]["name"] and "deletionTimestamp" not in one["metadata"]
     ]
-    return sorted(others, key=lambda one: not sets.is_behind(kube, one, service, motor.INFER_SERVICE))
+    return sorted(others, key=lambda one: not sets.is_behind(kube, one, set_name, motor.INFER_SERVICE))
 
 
 def config_of_serving_predecessor(kube: Kube, namespace: str, own: Manifest) -> Manifest | None:
     """Returns the `user_config.json` of another set whose controller is ready to take the new instances."""
     for other in _predecessors(kube, namespace, own):
         is_ready = any(one.is_ready for one in sets.instances_of(kube, other)["controller"])
-        service = own["metadata"]["labels"][labels.SERVICE]
-        if is_ready and sets.is_behind(kube, other, service, motor.CONTROLLER_SERVICE):
+        set_name = own["metadata"]["labels"][labels.SERVICE]
+        if is_ready and sets.is_behind(kube, other, set_name, motor.CONTROLLER_SERVICE):
             volumes = sets.roles_of(other)["controller"]["spec"]["template"]["spec"]["volumes"]
             name = next(one["configMap"]["name"] for one in volumes if one["name"] == motor.CONFIG_MAP)
             return mapping(
@@ -81,8 +81,9 @@ def count_that_keeps(kube: Kube, instances: list[Instance], needed: int) -> tupl
 class SetFollower:
     """Follows a new revision until it is ready, and makes room for it as its strategy says."""
 
-    def __init__(self, manifest: Manifest, rendered: Rendered) -> None:
-        self._manifest, self._rendered, self._fault_timer = manifest, rendered, FaultTimer()
+    def __init__(self, manifest: Manifest, rendered_set: RenderedSet, *, waits: bool) -> None:
+        self._manifest, self._set, self._waits = manifest, rendered_set, waits
+        self._fault_timer = FaultTimer()
 
     def look(self, kube: Kube, live: Manifest) -> Report:
         """Says how far a set is that Pulumi is still busy with. It changes nothing."""
@@ -98,13 +99,13 @@ class SetFollower:
         if labels.SHRUNK in live["metadata"]["annotations"]:
             self._grow_back(kube, live)
             return Report(False, "takes back the instances that it had given up")
-        if not self._rendered.service.waits:
+        if not self._waits:
             return Report(True)
         instances = sets.instances_of(kube, live)
         is_room_coming = self._make_room(kube, live, instances)
         report, status = report_on_set(kube, live), mapping(live, "status")
         is_observed = status.get("observedGeneration") == live["metadata"]["generation"]
-        is_confirmed = is_observed and (is_true(status, "Ready") or not self._rendered.can_become_ready)
+        is_confirmed = is_observed and (is_true(status, "Ready") or not self._set.can_become_ready)
         # Without the right to list pods, only the operator can tell.
         is_done = is_confirmed and (
             report.is_done or (is_true(status, "Ready") and not any(instances.values()))
@@ -125,7 +126,7 @@ class SetFollower:
     def _is_in_use(self, kube: Kube, other: Manifest) -> bool:
         """A set that an earlier update has left unfinished is not, and only holds NPUs."""
         addresses = (motor.INFER_SERVICE, motor.CONTROLLER_SERVICE)
-        if any(sets.is_behind(kube, other, self._rendered.name, address) for address in addresses):
+        if any(sets.is_behind(kube, other, self._set.name, address) for address in addresses):
             return True
         instances = sets.instances_of(kube, other)
         has_ready_engine = any(one.is_ready for role in motor.ENGINES for one in instances.get(role, ()))
@@ -133,7 +134,7 @@ class SetFollower:
 
     def _make_room(self, kube: Kube, live: Manifest, instances: dict[str, list[Instance]]) -> bool:
         """Returns whether NPUs are about to be freed."""
-        namespace, strategy, in_use = live["metadata"]["namespace"], self._rendered.rollout, []
+        namespace, strategy, in_use = live["metadata"]["namespace"], self._set.strategy, []
         for other in _predecessors(kube, namespace, self._manifest):
             if strategy is not Rollout.RECREATE and self._is_in_use(kube, other):
                 in_use.append(other)

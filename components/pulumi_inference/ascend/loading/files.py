@@ -1,16 +1,16 @@
 """Loads a Motor deployment: `user_config.json`, `env.json` and perhaps a folder of scripts."""
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.loading.motor_set import MotorSet
 from pulumi_inference.ascend.loading.notes import env_notes, set_notes
 from pulumi_inference.ascend.motor import DEPLOY, OPTIONS
 from pulumi_inference.ascend.spec.rules import env_rules, motor_rules
 from pulumi_inference.ascend.spec.user_config import UserConfig, node_ports
-from pulumi_inference.loading.services import MotorService, MotorSet, Service
+from pulumi_inference.loading.services import MotorService, Service
 from pulumi_inference.reading.errors import (
     FieldError,
     FieldPath,
@@ -100,15 +100,6 @@ def load_motor(source: Sourced, patch: Sourced | None, env: Sourced | None, fold
         notes=notes,
         motor=motor_set,
     )
-
-
-def with_rollout(service: MotorService) -> MotorService:
-    """Decides how the set is changed. Pods that `adopt` has kept need the set in Motor's own shape."""
-    options = service.motor.config.pulumi_inference
-    if service.adoption and service.adoption.record.keep_pods:
-        return replace(service, motor=service.motor._replace(is_kept=True))
-    rollout = motor.Rollout(options.rollout_strategy or motor.Rollout.BLUE_GREEN)
-    return replace(service, motor=service.motor._replace(rollout=rollout))
 
 
 def _claims_of(service: MotorService) -> Iterator[tuple[Hashable, FieldPath, str]]:

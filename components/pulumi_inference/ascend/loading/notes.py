@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.loading.motor_set import MotorSet
 from pulumi_inference.ascend.motor import DEPLOY, OPTIONS
 from pulumi_inference.ascend.spec.user_config import DeployConfig, UserConfig, exposure
 from pulumi_inference.facts.untyped import mapping
-from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.reading.errors import FieldError, did_you_mean, nearest
 
 _ONLY_FOR_A_DEPLOYER = "has no effect: only Motor's deployer would read it"
 _DEPLOYERS_KEYS_OF_A_ROLE = ("additional_labels", "additional_annotations", "npu_chip_name")
+_ABOUT_NEW_PODS = {"rollout_strategy", "drain_seconds"}
 
 
 def _overridden(config: UserConfig) -> Iterator[FieldError]:
@@ -65,6 +66,9 @@ def set_notes(motor_set: MotorSet) -> Iterator[FieldError]:
                 yield FieldError((DEPLOY, key), f"has no effect without {engine.keys.instances}")
     if deploy.enable_pd_heterogeneous and deploy.hybrid_instances_num:
         yield FieldError((DEPLOY, "enable_pd_heterogeneous"), "has no effect without prefill and decode")
+    if options.keep_pods:
+        for key in options.model_dump(by_alias=True, exclude_unset=True, include=_ABOUT_NEW_PODS):
+            yield FieldError((OPTIONS, key), "has no effect while keepPods is true")
     if options.scripts_folder and options.scripts_in_image != motor.SCRIPTS_IN_IMAGE:
         yield FieldError((OPTIONS, "scriptsInImage"), "has no effect beside scriptsFolder")
 

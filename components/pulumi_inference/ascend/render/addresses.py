@@ -1,14 +1,14 @@
-"""The Services of Motor's roles, and those of ours that keep a set's addresses through its revisions."""
+"""The Services of Motor's roles, and our stable Services, whose addresses outlast a set's revisions."""
 
 from typing import Any
 
 from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.loading.motor_set import MotorSet
 from pulumi_inference.ascend.motor import POOL_SERVICE, STORE_SERVICE
 from pulumi_inference.ascend.spec.sections import KvPool
 from pulumi_inference.ascend.spec.user_config import exposure
 from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.untyped import dig
-from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.render.context import Context, drop_empty
 from pulumi_inference.render.rendered import SET
 
@@ -21,18 +21,16 @@ def container_name(motor_set: MotorSet, role: str) -> str:
 
 def app_label(motor_set: MotorSet, role: str) -> str:
     if role in motor.ENGINES:
-        return motor_set.set_name
-    return container_name(motor_set, role) + (
-        f"-{motor_set.set_name}" if motor_set.rollout else motor_set.suffix
-    )
+        return motor_set.object_name
+    return container_name(motor_set, role) + motor_set.revision_suffix
 
 
 def own_host(ctx: Context, motor_set: MotorSet, service: str) -> str:
     """Returns the address that leads to this very set."""
-    return ctx.host(motor.service_name(service, motor_set.set_name))
+    return ctx.host(motor.service_name(service, motor_set.object_name))
 
 
-def lasting_host(ctx: Context, motor_set: MotorSet, service: str) -> str:
+def stable_host(ctx: Context, motor_set: MotorSet, service: str) -> str:
     """Returns the address that leads to whichever revision serves."""
     return ctx.host(motor.service_name(service, motor_set.name))
 
@@ -82,16 +80,15 @@ def services_of(motor_set: MotorSet, role: str) -> list[dict[str, Any]]:
     services = []
     for name in (name for name, service in motor.SERVICES.items() if service.role == role):
         kind, node_port = exposure(motor_set.config, name)
-        spec = (
-            _spec(motor_set, name, "ClusterIP", target_port(motor_set, name))
-            if motor_set.rollout
-            else _spec(motor_set, name, kind, service_port(motor_set, name), node_port)
-        )
+        if motor_set.has_fixed_name:
+            spec = _spec(motor_set, name, kind, service_port(motor_set, name), node_port)
+        else:
+            spec = _spec(motor_set, name, "ClusterIP", target_port(motor_set, name))
         services.append({"name": name, "spec": spec})
     return services
 
 
-def add_lasting_services(ctx: Context, motor_set: MotorSet) -> None:
+def add_stable_services(ctx: Context, motor_set: MotorSet) -> None:
     """Adds a Service for each address that is used from outside a set, under Motor's name for it.
 
     A NodePort has a Service of its own, named after the port. So it stays when the set is renamed.

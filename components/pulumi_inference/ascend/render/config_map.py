@@ -3,14 +3,15 @@
 import json
 import re
 import shlex
+from collections.abc import Iterator
 from graphlib import TopologicalSorter
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.loading.motor_set import MotorSet
 from pulumi_inference.ascend.motor import DEPLOY, OPTIONS
 from pulumi_inference.ascend.spec.user_config import has_kv_pool
-from pulumi_inference.loading.services import MotorSet
 
 CONFIG_KEY, HOOKS_KEY = "user_config.json", "hooks.sh"
 _BOOT, _RELAY, _READY, _DRAIN = (
@@ -23,6 +24,7 @@ _ALL_HOOKS = "|".join((*motor.HOOKS.values(), *_ALIASES))
 _OLD_HOOK = re.compile(rf"^(function +)?({_ALL_HOOKS}) *\(\) *\{{\n((?:.*\n)*?)\}}\n?", re.M)
 # Motor reads a creation time from the end of SERVICE_ID. A real one would change on every run.
 _FIXED_TIME = "20000101000000"
+_FILLED_IN = ("deploy_mode", "default_kv_lease_ttl")
 
 
 def escaped(key: str, text: str) -> str:
@@ -87,8 +89,7 @@ def hooks(motor_set: MotorSet) -> str:
         stated = motor.STORE_ENV if section == motor.POOL_ENV and config.kv_store else section
         own = {} if section == motor.COMMON_ENV else env.get(stated, fallback)
         values = env.get(motor.COMMON_ENV, {}) | forced | own
-        if motor_set.rollout:
-            values = _in_one_order(values) | {name: values[name] for name in forced}
+        values = _in_one_order(values) | {name: values[name] for name in forced}
         exports = (
             _export(name, value, expands=name in own or name not in forced) for name, value in values.items()
         )
@@ -121,6 +122,24 @@ def without_live_keys(config: dict[str, Any], path: tuple[str, ...] = ()) -> dic
     return kept
 
 
+def differing_keys(running: Any, ours: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
+    """Yields the keys in which two `user_config.json` differ, as the pods get them."""
+    if isinstance(running, dict) and isinstance(ours, dict):
+        for key in running | ours:
+            # We write down defaults that the deployer leaves out. For counts, the roles are compared.
+            is_count = path == (DEPLOY,) and any(key in keys[:3] for keys in motor.ENGINES.values())
+            if not (is_count or (key in _FILLED_IN and key not in running)):
+                yield from differing_keys(running.get(key), ours.get(key), (*path, key))
+    elif running != ours:
+        yield ".".join(path)
+
+
+def keys_that_need_new_pods(running: dict[str, str], ours: dict[str, str]) -> list[str]:
+    """Compares the data of two ConfigMaps. Keys that Motor takes up while it runs do not count."""
+    old, new = (without_live_keys(json.loads(data[CONFIG_KEY])) for data in (running, ours))
+    return [key for key in differing_keys(old, new) if not key.startswith("scaling_policy")]
+
+
 def config_map_data(motor_set: MotorSet) -> dict[str, str]:
     # Motor's deployer writes hooks into the user's scripts, and those would win over ours.
     own = {f"motor.{name}": _OLD_HOOK.sub("", text) for name, text in motor_set.scripts.items()}
@@ -131,6 +150,7 @@ def config_map_data(motor_set: MotorSet) -> dict[str, str]:
         "boot.sh": _BOOT,
         "probe.sh": _RELAY,
         "prestop.sh": _RELAY,
-        **({"ready.sh": _READY, "drain.sh": _DRAIN} if motor_set.rollout else {}),
+        "ready.sh": _READY,
+        "drain.sh": _DRAIN,
         **own,
     }

@@ -1,6 +1,7 @@
 """The InferServiceSet, its ConfigMap and the controller's rights."""
 
 from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.loading.motor_set import MotorSet
 from pulumi_inference.ascend.motor import ACCOUNT, OPTIONS
 from pulumi_inference.ascend.render import addresses, config_map, volumes
 from pulumi_inference.ascend.render.boot_state import NO_REVISION, boot_digest, boot_state, revision_of
@@ -9,11 +10,11 @@ from pulumi_inference.ascend.render.role_pods import pod_template
 from pulumi_inference.ascend.spec.user_config import EngineRole, has_kv_pool
 from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.render import rbac
 from pulumi_inference.render.context import Context, drop_empty
 from pulumi_inference.render.pod import RolePod
-from pulumi_inference.render.rendered import SET
+from pulumi_inference.render.pod_inputs import pod_inputs
+from pulumi_inference.render.rendered import SET, RenderedSet
 
 
 def _scaling_policy(ctx: Context, motor_set: MotorSet, engine: EngineRole) -> Manifest | None:
@@ -24,7 +25,7 @@ def _scaling_policy(ctx: Context, motor_set: MotorSet, engine: EngineRole) -> Ma
         return None
     scope = {
         "kubernetes_namespace": ctx.namespace,
-        "infer_huawei_com_inferservice_name": f"{motor_set.set_name}-0",
+        "infer_huawei_com_inferservice_name": f"{motor_set.object_name}-0",
     }
     metric = {
         "name": scaling.metric or motor.SCALING_METRICS[engine.role],
@@ -93,10 +94,10 @@ def _add_rights(ctx: Context, motor_set: MotorSet) -> None:
     )
 
 
-def _add_config_and_set(ctx: Context, motor_set: MotorSet, roles: list[Manifest]) -> None:
+def _add_config_and_set(ctx: Context, motor_set: MotorSet, roles: list[Manifest], state: str) -> None:
     # With the revision in its logical name, a new set is created beside the old one, which goes last.
-    has_revisions = motor_set.rollout is not None
-    suffix = f"-{motor_set.set_name}" if has_revisions else ""
+    has_revisions = not motor_set.has_fixed_name
+    suffix = f"-{motor_set.object_name}" if has_revisions else ""
     own_labels = {labels.SERVICE: motor_set.name} if has_revisions else {}
     ctx.add(
         SET,
@@ -108,8 +109,9 @@ def _add_config_and_set(ctx: Context, motor_set: MotorSet, roles: list[Manifest]
         is_of_revision=has_revisions,
     )
     annotations = {
-        labels.BOOT_DIGEST: boot_digest(ctx.rendered.boot_state),
-        labels.ROLLOUT: str(motor_set.rollout or ""),
+        labels.BOOT_DIGEST: boot_digest(state),
+        labels.ROLLOUT: str(motor_set.strategy) if has_revisions else "",
+        labels.KEEPS_PODS: "" if has_revisions or motor_set.is_adopted else "true",
     }
     ctx.add(
         SET,
@@ -118,7 +120,7 @@ def _add_config_and_set(ctx: Context, motor_set: MotorSet, roles: list[Manifest]
         own_labels,
         # Addresses and selectors are fixed to the first InferService, so there can be only one.
         {"spec": {"replicas": 1, "template": {"roles": roles}}},
-        name=motor_set.set_name,
+        name=motor_set.object_name,
         annotations=drop_empty(annotations),
         is_of_revision=has_revisions,
     )
@@ -135,10 +137,7 @@ def _describe(ctx: Context, motor_set: MotorSet, roles: list[Manifest]) -> None:
         for name, role in by_name.items()
         if role["replicas"] and name not in motor.ENGINES
     ]
-    rendered.has_coordinator, rendered.rollout = True, motor_set.rollout
-    # A standby is never ready, and so neither is its set.
-    rendered.can_become_ready = not any(map(motor_set.config.has_standby, motor.CONTROL_ROLES))
-    host = addresses.lasting_host(ctx, motor_set, motor.INFER_SERVICE)
+    host = addresses.stable_host(ctx, motor_set, motor.INFER_SERVICE)
     rendered.endpoint = f"http://{host}:{addresses.service_port(motor_set, motor.INFER_SERVICE)}"
     rendered.model_names = [config_map.model_name(motor_set)]
 
@@ -146,13 +145,21 @@ def _describe(ctx: Context, motor_set: MotorSet, roles: list[Manifest]) -> None:
 def add_set(ctx: Context, motor_set: MotorSet) -> None:
     motor_set = motor_set._replace(revision=NO_REVISION)
     roles = _roles(ctx, motor_set)
-    ctx.rendered.boot_state = boot_state(motor_set, roles, ctx.settings.common_labels)
-    if motor_set.rollout:
-        motor_set = motor_set._replace(revision=revision_of(ctx.rendered.boot_state))
+    if motor_set.has_fixed_name:
+        # Its pods are not those that we render, so only a change by the user may count as one.
+        state = pod_inputs(ctx.rendered.service, ctx.settings)
+    else:
+        state = boot_state(motor_set, roles, ctx.settings.common_labels)
+        motor_set = motor_set._replace(revision=revision_of(state))
         roles = _roles(ctx, motor_set)
     _add_rights(ctx, motor_set)
     volumes.add_claims(ctx, motor_set)
-    _add_config_and_set(ctx, motor_set, roles)
-    if motor_set.rollout:
-        addresses.add_lasting_services(ctx, motor_set)
+    _add_config_and_set(ctx, motor_set, roles, state)
+    if not motor_set.has_fixed_name:
+        addresses.add_stable_services(ctx, motor_set)
     _describe(ctx, motor_set, roles)
+    # A standby is never ready, and so neither is its set.
+    has_standby = any(map(motor_set.config.has_standby, motor.CONTROL_ROLES))
+    ctx.rendered.ascend = RenderedSet(
+        motor_set.name, motor_set.strategy, motor_set.has_fixed_name, state, can_become_ready=not has_standby
+    )

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.loading.motor_set import MotorSet
 from pulumi_inference.ascend.motor import DEPLOY, OPTIONS
 from pulumi_inference.ascend.spec.user_config import EngineRole
 from pulumi_inference.engines.vllm.engine import VLLM
 from pulumi_inference.engines.vllm.motor import read_section
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.render.model_server import ModelServer, ServerPaths, ServerPod
 from pulumi_inference.render.pod import RolePod
 

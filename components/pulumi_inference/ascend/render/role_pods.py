@@ -1,6 +1,7 @@
 """The pod template of each of Motor's roles."""
 
 from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.loading.motor_set import MotorSet
 from pulumi_inference.ascend.motor import ACCOUNT, CONTROL_ROLES
 from pulumi_inference.ascend.render.addresses import app_label, container_name, target_port
 from pulumi_inference.ascend.render.role_variables import CONFIG_MAP_PATH, variables_of
@@ -9,7 +10,6 @@ from pulumi_inference.ascend.spec.options import RoleOptions
 from pulumi_inference.ascend.spec.user_config import EngineRole
 from pulumi_inference.facts import labels
 from pulumi_inference.facts.kinds import Manifest
-from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.reading.merge import merge
 from pulumi_inference.render.context import Context, KServeContext, drop_empty
 from pulumi_inference.render.pods import parts
@@ -38,7 +38,7 @@ def _shape_service_role(motor_set: MotorSet, role: str, pod: Fields) -> Manifest
     container["securityContext"]["capabilities"] = {"drop": ["ALL"]}
     is_coordinator = role == "coordinator"
     container["resources"] = (
-        parts.resources(("16", "4Gi"), ("64", "128Gi" if motor_set.rollout else "8Gi"))
+        parts.resources(("16", "4Gi"), ("64", "128Gi"))
         if is_coordinator
         else parts.resources(("4", "2Gi"), ("8", "4Gi"))
     )
@@ -59,7 +59,7 @@ def _shape_service_role(motor_set: MotorSet, role: str, pod: Fields) -> Manifest
             }
             for state in ("not-ready", "unreachable")
         ]
-    if is_coordinator and motor_set.rollout:
+    if is_coordinator:
         _drain(motor_set, pod, target_port(motor_set, motor.INFER_SERVICE))
     if role == "controller":
         del pod["automountServiceAccountToken"]
@@ -72,7 +72,7 @@ def _engines_selector(motor_set: MotorSet, role: str) -> dict[str, str]:
     deploy, hardware = motor_set.config.motor_deploy_config, motor_set.config.hardware
     selector = {"accelerator": hardware.accelerator}
     # From MindCluster 26.1, the device plugin does not set this label on A2 and A3.
-    if hardware.family == "A5" or not motor_set.rollout:
+    if hardware.family == "A5":
         selector[_ACCELERATOR_TYPE] = hardware.accelerator_type
     if deploy.enable_pd_heterogeneous and role in ("prefill", "decode"):
         selector[deploy.pd_heterogeneous_label_key] = getattr(deploy, f"pd_heterogeneous_{role}_label_value")
@@ -83,14 +83,12 @@ def _shape_engine_role(ctx: Context, motor_set: MotorSet, engine: EngineRole, po
     """Completes the pod spec of an engine role, and returns the template's metadata."""
     hardware = motor_set.config.hardware
     container, npus = pod["containers"][0], {hardware.resource: engine.npus}
-    container["lifecycle"] = {"preStop": _script("prestop.sh")}
-    amounts = parts.resources(("16", "64Gi"), None if motor_set.rollout else ("64", "256Gi"))
+    _drain(motor_set, pod)
+    amounts = parts.resources(("16", "64Gi"), None)
     container["resources"] = {key: amounts.get(key, {}) | npus for key in ("requests", "limits")}
-    pod |= {"schedulerName": "volcano", "terminationGracePeriodSeconds": _SECONDS_TO_STOP}
+    pod["schedulerName"] = "volcano"
     pod["nodeSelector"] = _engines_selector(motor_set, engine.role)
-    if motor_set.rollout:
-        container["readinessProbe"] = {**_script("ready.sh"), "periodSeconds": 10, "timeoutSeconds": 30}
-        _drain(motor_set, pod)
+    container["readinessProbe"] = {**_script("ready.sh"), "periodSeconds": 10, "timeoutSeconds": 30}
     if hardware.uses_host_network:
         pod |= {"hostNetwork": True, "dnsPolicy": "ClusterFirstWithHostNet"}
     ascend = ctx.document.spec.ascend if isinstance(ctx, KServeContext) else None
@@ -98,7 +96,7 @@ def _shape_engine_role(ctx: Context, motor_set: MotorSet, engine: EngineRole, po
         pod |= drop_empty({"serviceAccountName": ascend.service_account_name})
         if not ascend.model_path and isinstance(ctx, KServeContext):
             attach_weights(ctx, pod, container, {}, ascend.service_account_name or "default")
-    pod_labels = {"fault-scheduling": "grace", "fault-retry-times": "10000", "app": motor_set.set_name}
+    pod_labels = {"fault-scheduling": "grace", "fault-retry-times": "10000", "app": motor_set.object_name}
     annotations = {
         "sp-block": "" if hardware.family == "A2" else str(engine.pods * engine.npus),
         "huawei.com/schedule_policy": hardware.schedule_policy,
@@ -152,8 +150,7 @@ def pod_template(ctx: Context, motor_set: MotorSet, role: str, engine: EngineRol
     )
     if config.hardware.family == "A5" and not config.hardware.uses_host_network:
         pod["dnsConfig"] = {"options": [{"name": "ndots", "value": "2"}]}
-    if motor_set.rollout:
-        metadata["labels"][labels.SERVICE] = motor_set.name
+    metadata["labels"][labels.SERVICE] = motor_set.name
     own = config.pulumi_inference.roles.get(role)
     _place(pod, config.motor_deploy_config.node_selector(role), own or RoleOptions.model_construct())
     if own:

@@ -1,13 +1,13 @@
 """The variables that tell each of Motor's roles what it is, and where the others are."""
 
 from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.loading.motor_set import MotorSet
 from pulumi_inference.ascend.motor import CONTROL_ROLES, POOL_SERVICE, STORE_SERVICE
 from pulumi_inference.ascend.render import addresses
 from pulumi_inference.ascend.render.addresses import CONDUCTOR_SERVICE
 from pulumi_inference.ascend.spec.sections import KvPool, KvStore
 from pulumi_inference.ascend.spec.user_config import has_kv_pool
 from pulumi_inference.facts import kubelet, variables
-from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.render.context import Context, drop_empty
 from pulumi_inference.render.pods.parts import Fields
 
@@ -69,9 +69,9 @@ def _of_kv_client(ctx: Context, motor_set: MotorSet, role: str) -> Values:
 
 
 def _of_serving_role(ctx: Context, motor_set: MotorSet, role: str) -> Values:
-    config, job = motor_set.config, motor_set.set_name
+    config, job = motor_set.config, motor_set.object_name
     if role in CONTROL_ROLES:
-        job = f"{job}-{role}" if motor_set.rollout else role
+        job = f"{job}-{role}"
     values: Values = {"JOB_NAME": f"{ctx.namespace}-{job}"}
     values |= _addresses(
         ctx,
@@ -81,11 +81,11 @@ def _of_serving_role(ctx: Context, motor_set: MotorSet, role: str) -> Values:
         motor.INFER_SERVICE,
         "mindie-motor-coordinator-obs",
     )
-    if role in motor.ENGINES and motor_set.rollout is motor.Rollout.ONE_AT_A_TIME:
+    if role in motor.ENGINES and motor_set.strategy is motor.Rollout.ONE_AT_A_TIME:
         # So a new instance joins the old ones, under the controller that serves.
-        values["CONTROLLER_SERVICE"] = addresses.lasting_host(ctx, motor_set, motor.CONTROLLER_SERVICE)
+        values["CONTROLLER_SERVICE"] = addresses.stable_host(ctx, motor_set, motor.CONTROLLER_SERVICE)
     values |= _of_kv_client(ctx, motor_set, role)
-    if role == "controller" and motor_set.rollout:
+    if role == "controller":
         values["COORDINATOR_POD_LABEL"] = f"app={addresses.app_label(motor_set, 'coordinator')}"
     if role == "coordinator":
         prefill = config.motor_engine_prefill_config

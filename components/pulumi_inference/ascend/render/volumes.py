@@ -3,11 +3,11 @@
 from pathlib import PurePosixPath
 
 from pulumi_inference.ascend import motor
+from pulumi_inference.ascend.loading.motor_set import MotorSet
 from pulumi_inference.ascend.motor import CONFIG_MAP, CONTROL_ROLES
 from pulumi_inference.ascend.render.role_variables import CONFIG_MAP_PATH
 from pulumi_inference.ascend.spec.sections import Storage
 from pulumi_inference.facts import kinds
-from pulumi_inference.loading.services import MotorSet
 from pulumi_inference.render.context import Context, drop_empty
 from pulumi_inference.render.pods import parts
 from pulumi_inference.render.pods.parts import Fields
@@ -19,7 +19,6 @@ _HOST_PATHS = {
     "queue-schedule": "/var/queue_schedule",
     "coredump": "/var/coredump",
     "mnt": "/mnt",
-    "hccn-tool": "/usr/local/Ascend/driver/tools/hccn_tool",
     # Without it Mooncake starts cleanly and the model answers nonsense.
     "hccn-conf": "/etc/hccn.conf",
     "plog-path": "/root/ascend/log",
@@ -44,18 +43,16 @@ _OF_A5 = ("hixlep", "route-conf", "urma-admin", "hccl-rootinfo")
 def _volumes_of(motor_set: MotorSet, role: str) -> list[str]:
     if role == motor.KV_STORE:
         return [CONFIG_MAP, "mnt", "coredump", "ascend-driver", "driver", "varlog"]
-    if role == "coordinator" and motor_set.rollout:
+    if role == "coordinator":
         # It reads the tokenizer from the weights.
         return [CONFIG_MAP, "coredump", "mnt", _WEIGHTS]
     if role not in motor.ENGINES:
         return [CONFIG_MAP, "coredump", "mnt" if role in CONTROL_ROLES else "ascend-driver"]
     hardware = motor_set.config.hardware
     is_newer_a5 = hardware.family == "A5" and not hardware.uses_host_network
-    is_current = motor_set.rollout or is_newer_a5
     return [
         *("data", CONFIG_MAP, "queue-schedule", _SHARED_MEMORY, "coredump", "mnt"),
-        *("ascend-driver" if is_current else "hccn-tool", "hccn-conf", _WEIGHTS, "plog-path"),
-        *(("cache-path",) if is_current else ()),
+        *("ascend-driver", "hccn-conf", _WEIGHTS, "plog-path", "cache-path"),
         *(_OF_A5 if is_newer_a5 else _OF_OLDER_A5 if hardware.uses_host_network else ()),
     ]
 
@@ -85,7 +82,7 @@ def mount_all(motor_set: MotorSet, role: str, pod: Fields, weights: str = "") ->
             source = {"configMap": {"name": motor_set.config_map_name, "defaultMode": 0o550}}
             parts.mount(pod, container, name, CONFIG_MAP_PATH, source)
         elif name == _SHARED_MEMORY:
-            size = config.motor_deploy_config.dshm_size or ("256Gi" if motor_set.rollout else "4Gi")
+            size = config.motor_deploy_config.dshm_size or "256Gi"
             parts.mount(
                 pod, container, name, "/dev/shm", {"emptyDir": {"medium": "Memory", "sizeLimit": size}}
             )

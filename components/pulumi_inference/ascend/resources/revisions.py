@@ -20,7 +20,7 @@ from pulumi_inference.cluster.address import ClusterError
 from pulumi_inference.facts import kinds, labels
 from pulumi_inference.facts.kinds import Manifest
 from pulumi_inference.facts.untyped import dig
-from pulumi_inference.render.rendered import Child, Rendered
+from pulumi_inference.render.rendered import Child, Rendered, RenderedSet
 from pulumi_inference.resources import connection
 from pulumi_inference.resources.children import ChildRegistrar
 from pulumi_inference.resources.objects import KubernetesObject
@@ -43,6 +43,11 @@ def _with_revision(rendered: Rendered, revision: str) -> Rendered:
     return replace(rendered, children=children)
 
 
+def _set_of(rendered: Rendered) -> RenderedSet:
+    assert rendered.ascend
+    return rendered.ascend
+
+
 def _later(awaitable: Awaitable[Any]) -> pulumi.Output[Any]:
     return pulumi.Output.from_input(awaitable)
 
@@ -54,7 +59,7 @@ class RevisionRegistrar(ChildRegistrar):
         """`shared_prefix` starts the logical names that several services of one call can have in turn."""
         super().__init__(*arguments)
         self._shared_prefix = shared_prefix
-        if self.after_lookups or self.placeholders.outputs_in(self.rendered.boot_state):
+        if self.after_lookups or self.placeholders.outputs_in(_set_of(self.rendered).boot_state):
             self.after_lookups = asyncio.ensure_future(self._with_known_revision(self.after_lookups))
 
     @property
@@ -78,7 +83,7 @@ class RevisionRegistrar(ChildRegistrar):
 
     async def _with_known_revision(self, after_lookups: Awaitable[Rendered] | None) -> Rendered:
         rendered = await after_lookups if after_lookups else self.rendered
-        state = await pulumi.Output.from_input(self.placeholders.text(rendered.boot_state)).future()
+        state = await pulumi.Output.from_input(self.placeholders.text(_set_of(rendered).boot_state)).future()
         return _with_revision(rendered, revision_of(state) if state else NO_REVISION)
 
     async def _final(self) -> Rendered:
@@ -97,7 +102,7 @@ class RevisionRegistrar(ChildRegistrar):
 
     @property
     def _is_stepwise(self) -> bool:
-        return self.rendered.rollout is motor.Rollout.ONE_AT_A_TIME
+        return self.rendered.replaces_set_by(motor.Rollout.ONE_AT_A_TIME)
 
     @cached_property
     def _joins_predecessor(self) -> pulumi.Output[bool]:
@@ -134,28 +139,28 @@ class RevisionRegistrar(ChildRegistrar):
 
     def _register_services(self, services: list[Child], one_set: Any) -> None:
         by_name = {child.manifest["metadata"]["name"]: child for child in services}
-        controllers = by_name.pop(motor.service_name(motor.CONTROLLER_SERVICE, self.rendered.name))
+        controllers = by_name.pop(motor.service_name(motor.CONTROLLER_SERVICE, _set_of(self.rendered).name))
         before_controller = one_set
         if self._is_stepwise:
             # The engines dial this address. Without an old controller, they need it to become ready.
             (account,) = self.of_kind(kinds.SERVICE_ACCOUNT)
             before_controller = self._joins_predecessor.apply(lambda joins: one_set if joins else account)
-        to_controller = self._register_lasting(controllers, [before_controller], pauses=self._is_stepwise)
+        to_controller = self._register_stable(controllers, [before_controller], pauses=self._is_stepwise)
         after = [one_set, to_controller]
-        lasting = {
-            name: self._register_lasting(child, after)
+        stable = {
+            name: self._register_stable(child, after)
             for name, child in by_name.items()
             if not child.is_shared
         }
-        lasting[controllers.manifest["metadata"]["name"]] = to_controller
+        stable[controllers.manifest["metadata"]["name"]] = to_controller
         for child in (child for child in services if child.is_shared):
             name = child.manifest["metadata"]["annotations"][labels.NODE_PORT_OF]
             # The operator's Service of that name may hold the port until we take it over. A preview would
             # refuse the port as taken, but skips an object with an unknown value.
-            late_name = lasting[name].id.apply(partial(lambda known, _: known, name))
-            self._register(child, [one_set, lasting[name]], {labels.NODE_PORT_OF: late_name})
+            late_name = stable[name].id.apply(partial(lambda known, _: known, name))
+            self._register(child, [one_set, stable[name]], {labels.NODE_PORT_OF: late_name})
 
-    def _register_lasting(self, child: Child, after: list[Any], *, pauses: bool = False) -> KubernetesObject:
+    def _register_stable(self, child: Child, after: list[Any], *, pauses: bool = False) -> KubernetesObject:
         resource = self._register(child, [*after])
         if not pulumi.runtime.is_dry_run():
             hold_dependents(resource, self._settle(resource, pauses=pauses))

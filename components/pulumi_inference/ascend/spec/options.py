@@ -74,6 +74,8 @@ class SetOptions(Model):
     """Names the set and its Services, in up to 18 characters. Default: vllm, or the service's name."""
     rollout_strategy: Literal["BlueGreen", "OneAtATime", "Recreate"] | None = None
     """How a [change](ascend.md#changes) replaces the pods. Default: BlueGreen."""
+    keep_pods: bool = False
+    """Keeps [a set with a fixed name](ascend.md#a-set-with-a-fixed-name) that runs already, and its pods."""
     drain_seconds: Annotated[int, Field(ge=0, le=86400)] | None = None
     """How long a pod that stops may finish its streams. Default: 120."""
     image_pull_secrets: list[Reference] = []

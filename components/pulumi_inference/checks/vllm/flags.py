@@ -102,9 +102,7 @@ def context_too_long(rendered: Rendered, stack: Stack) -> Iterator[Violation | U
             )
             # Motor's pods get variables from env.json too.
             is_certain = (
-                line.is_complete
-                and model.is_known
-                and not (pod.main.get("envFrom") or rendered.has_coordinator)
+                line.is_complete and model.is_known and not (pod.main.get("envFrom") or rendered.ascend)
             )
             yield Violation(
                 server.flag_path(pod, line.user_origin("max-model-len")), message, uncertain=not is_certain

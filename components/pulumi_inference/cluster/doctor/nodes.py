@@ -142,7 +142,7 @@ def examine_accelerators(kube: Kube, plan: Plan) -> Iterator[Verdict]:
         if any(_allocatable(node).get(resource) for node in nodes):
             yield from _of_resource(resource, servers, rooms)
             for rendered in plan.services:
-                if rendered.rollout is Rollout.BLUE_GREEN and rendered.main in servers:
+                if rendered.replaces_set_by(Rollout.BLUE_GREEN) and rendered.main in servers:
                     yield from _of_second_set(rendered, resource, rooms)
         else:
             yield error(f"no node offers {resource}. Install its device plugin, or add such nodes")
