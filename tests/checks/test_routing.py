@@ -1,8 +1,8 @@
 import pytest
 import yaml
 
+from pulumi_inference.picker.loader import objections
 from pulumi_inference.picker.stages import stages_of
-from pulumi_inference.picker.validate import refusals
 from tests.support import ROUTER, TWO_PODS, adapters, errors, finding, findings, plan, pod, service
 
 ROLE = "llm-d.ai/role"
@@ -237,11 +237,11 @@ def with_plugins(*more):
 @pytest.mark.parametrize(
     ("faulty", "minor", "reason"),
     [
-        (config() | {"plugin": []}, 9, "unknown field 'plugin'; did you mean 'plugins'"),
+        (config() | {"plugin": []}, 9, "plugin is unknown; did you mean 'plugins'"),
         (
             config([*FILTERS, HANDLER[0], plugin("disagg-profile-handler", threshold=0)]),
             9,
-            "unknown field 'threshold'",
+            "threshold is unknown",
         ),
         (with_plugins({"name": "a"}), 9, "has no type"),
         (with_plugins(plugin("queue-scorrer")), 9, "did you mean 'queue-scorer'"),
@@ -285,8 +285,9 @@ def with_plugins(*more):
     ],
 )
 def test_refusals(faulty, minor, reason):
-    (refusal,) = refusals(faulty, (0, minor, 0))
-    assert reason in refusal
+    (objection,) = objections(faulty, (0, minor, 0))
+    assert objection.hides_routing
+    assert reason in objection.reason
 
 
 def test_a_refusal_depends_on_the_version_and_is_only_a_warning_where_that_is_unknown():

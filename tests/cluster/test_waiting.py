@@ -74,6 +74,6 @@ def test_a_pod_that_keeps_being_made_anew_is_not_blamed_on_the_crash_of_an_old_o
 def test_a_group_that_is_recreated_again_and_again_is_at_fault(times, is_fault):
     manifest = plan(service(**TWO_PODS)).services[0].main.manifest
     live = manifest | {"metadata": manifest["metadata"] | {"uid": "1"}}
-    recreated = event("RecreateGroup", "group 1") | {"eventTime": datetime.now(UTC).isoformat()}
+    recreated = event("RecreateGroup", "group 1", uid="1") | {"eventTime": datetime.now(UTC).isoformat()}
     (cause,) = diagnose(Cluster(*[recreated] * times), live).causes
     assert cause.is_fault == is_fault

@@ -51,7 +51,7 @@ def words_of(container):
 def picker_objections(picker):
     release = release_of(picker.version)
     line = flags.read(words_of(picker.pod.main), release.flags)
-    return flags.objections(line, release) + loader.objections(parse(picker.config_text), release)
+    return flags.objections(line, release) + loader.objections(parse(picker.config_text), picker.version)
 
 
 @pytest.mark.parametrize("stack", STACKS.values(), ids=STACKS)

@@ -11,10 +11,9 @@ from pulumi_inference.checks.stack import Stack, pods_of
 from pulumi_inference.facts import defaults, kinds, labels, workloads
 from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.roles import Role
-from pulumi_inference.picker import capabilities, vocabulary
+from pulumi_inference.picker import capabilities, loader, vocabulary
 from pulumi_inference.picker.config import UnreadableError, flags_of, parse
 from pulumi_inference.picker.stages import Stages, stages_of
-from pulumi_inference.picker.validate import refusals
 from pulumi_inference.render.model_server import ModelServer, ServerPod
 from pulumi_inference.render.rendered import Picker, Rendered
 from pulumi_inference.spec.router import SCHEDULER
@@ -61,7 +60,7 @@ def _judged(text: str, version: Version) -> tuple[tuple[str, ...], Stages | None
         config = parse(text)
     except UnreadableError as error:
         return (str(error),), None
-    reasons = tuple(refusals(config, version))
+    reasons = tuple(one.reason for one in loader.objections(config, version) if one.hides_routing)
     return reasons, None if reasons else stages_of(config, version)
 
 

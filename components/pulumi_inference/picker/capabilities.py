@@ -57,8 +57,6 @@ https://github.com/llm-d/llm-d-router/blob/v0.9.0/pkg/epp/controller/inferencepo
 
 LLM_D_API_VERSION = Capability((0, 9, 0))
 """A config may have the `apiVersion` of llm-d."""
-STRICT_CONFIG = Capability((0, 9, 0))
-"""An unknown parameter is fatal, and our lists of its plugins and gates are complete."""
 HANDLER_WRITES_HEADERS = Capability((0, 9, 0))
 """The profile handler names the prefill pod itself, with no headers plugin."""
 PREFIX_PRODUCER = Capability((0, 9, 0))

@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from pulumi_inference.facts.images import Version
 from pulumi_inference.facts.untyped import mapping, mappings, texts
-from pulumi_inference.picker import go_values, parameters, vocabulary
+from pulumi_inference.picker import go_values, parameters, vocabulary, wiring
 from pulumi_inference.picker.config import Config, plugin_name, plugins_of
 from pulumi_inference.picker.objection import Objection
-from pulumi_inference.picker.releases import PluginType, Release, all_releases
+from pulumi_inference.picker.releases import PluginType, Release, all_releases, release_of
 from pulumi_inference.picker.shapes import UnknownKey, misfits, value_at, values_at
 from pulumi_inference.reading.errors import did_you_mean
 from pulumi_inference.reading.placeholders import is_pending
@@ -66,6 +67,11 @@ _ROLE_WORDS = {
 }
 
 
+def _strict_releases(up_to: Release) -> list[Release]:
+    releases = all_releases()
+    return [one for one in releases[: releases.index(up_to) + 1] if one.has_strict_parameters]
+
+
 def _shape_objections(config: Config, release: Release) -> Iterator[Objection]:
     for key, value in config.items():
         departures = list(misfits({key: value}, release.config))
@@ -77,7 +83,11 @@ def _shape_objections(config: Config, release: Release) -> Iterator[Objection]:
         history = f" (as written, {key} fits picker {', '.join(fitting)})" if fitting else ""
         for misfit in departures:
             if isinstance(misfit, UnknownKey):
-                yield Objection(f"{parameters.unknown_key_reason(misfit)}{history}")
+                is_obsolete = misfit.path == key and key not in all_releases()[-1].config
+                hides_routing = is_obsolete or key in ("plugins", "schedulingProfiles")
+                yield Objection(
+                    f"{parameters.unknown_key_reason(misfit)}{history}", hides_routing=hides_routing
+                )
             else:
                 yield Objection(f"{misfit.path} {misfit.complaint}{history}")
     if config.get("kind") not in (None, "", _KIND):
@@ -97,7 +107,9 @@ def _gate_objections(config: Config, release: Release) -> Iterator[Objection]:
         name, *values = gate.split("=")
         if name not in release.gates:
             fix = did_you_mean(name, release.gates) or ". Remove it"
-            yield Objection(f"the feature gate {name!r} is unknown{fix}")
+            is_nowhere = not any(name in other.gates for other in _strict_releases(up_to=release))
+            hides_routing = release.has_strict_parameters and is_nowhere
+            yield Objection(f"the feature gate {name!r} is unknown{fix}", hides_routing=hides_routing)
         elif values and not release.gates_take_values:
             yield Objection(f"the feature gate {name} takes no value. List its name alone to turn it on")
         elif values and not go_values.is_bool(values[0].strip().lower()):
@@ -107,14 +119,26 @@ def _gate_objections(config: Config, release: Release) -> Iterator[Objection]:
         yield Objection("the feature gate dataLayer needs data.sources. Add them, or remove the gate")
 
 
+def _unregistered(kind: str, release: Release) -> Objection:
+    others = [other.name for other in all_releases() if kind in other.plugins]
+    fix = f"; picker {', '.join(others)} has it" if others else did_you_mean(kind, release.plugins)
+    first_strict = next(one for one in all_releases() if one.has_strict_parameters)
+    hides_routing = kind not in first_strict.plugins and (
+        release.has_strict_parameters or kind in all_releases()[-1].plugins
+    )
+    return Objection(f"the plugin type {kind!r} is not registered{fix}", hides_routing=hides_routing)
+
+
 def _plugin_objections(
-    plugin: dict[str, Any], config: Config, release: Release, allows_alpha: bool
+    plugin: dict[str, Any], config: Config, version: Version, release: Release, allows_alpha: bool
 ) -> Iterator[Objection]:
-    kind = str(plugin.get("type"))
+    if not ((kind := plugin.get("type")) and isinstance(kind, str)):
+        return
+    if (first := vocabulary.FIRST_RELEASES.get(kind)) and not first.is_in(version):
+        yield Objection(f"the plugin type {kind} needs picker {first.release}", hides_routing=True)
+        return
     if kind not in release.plugins:
-        others = [other.name for other in all_releases() if kind in other.plugins]
-        fix = f"; picker {', '.join(others)} has it" if others else did_you_mean(kind, release.plugins)
-        yield Objection(f"the plugin type {kind!r} is not registered{fix}")
+        yield _unregistered(kind, release)
         return
     if release.plugins[kind].is_alpha and not allows_alpha:
         yield Objection(f"the plugin type {kind} is alpha. Add --{ALPHA_FLAG} to the picker's args")
@@ -123,8 +147,8 @@ def _plugin_objections(
     # This scorer then leaves the work to the producer, and does not read its own parameters.
     if kind == vocabulary.PRECISE_SCORER and plugins_of(config, vocabulary.PRECISE_PRODUCER):
         return
-    for reason, is_fatal in parameters.objections(kind, plugin.get("parameters"), release):
-        yield Objection(f"in the plugin {plugin_name(plugin)}, {reason}", is_fatal)
+    for objection in parameters.objections(kind, plugin.get("parameters"), release):
+        yield objection._replace(reason=f"in the plugin {plugin_name(plugin)}, {objection.reason}")
 
 
 def _picker_objections(config: Config, declared: dict[str, PluginType]) -> Iterator[Objection]:
@@ -192,15 +216,21 @@ def _flow_control_objections(config: Config) -> Iterator[Objection]:
             yield Objection(f"flowControl.priorityBands has the priority {priority} twice. Keep one band")
 
 
-def objections(config: Config, release: Release, *, allows_alpha: bool = False) -> list[Objection]:
-    """Returns what `release` objects to. It stops where later rules would only echo an earlier fault."""
-    reasons = list(_shape_objections(config, release))
-    if reasons:
-        return reasons
-    plugins = mappings(config.get("plugins"))
-    reasons += _gate_objections(config, release)
+def objections(config: Config, version: Version, *, allows_alpha: bool = False) -> list[Objection]:
+    """Returns what this version objects to. It stops where later rules would only echo an earlier fault.
+
+    Of a version before all tables, it returns only what hides the routing.
+    """
+    release, plugins = release_of(version) or all_releases()[0], mappings(config.get("plugins"))
+    of_shape, reasons = list(_shape_objections(config, release)), list(_gate_objections(config, release))
     for plugin in plugins:
-        reasons += _plugin_objections(plugin, config, release, allows_alpha)
+        reasons += _plugin_objections(plugin, config, version, release, allows_alpha)
+    of_routing = [one for one in (*of_shape, *reasons) if one.hides_routing]
+    of_routing += [Objection(reason, hides_routing=True) for reason in wiring.faults(config, version)]
+    if of_routing or not release_of(version):
+        return of_routing
+    if of_shape:
+        return of_shape
     if any(plugin.get("type") not in release.plugins for plugin in plugins):
         return reasons
     declared = {plugin_name(plugin): release.plugins[plugin["type"]] for plugin in plugins}

@@ -10,3 +10,5 @@ class Objection(NamedTuple):
     """What is wrong, where, and the fix."""
     is_fatal: bool = True
     """False where the picker starts, and passes over what was written."""
+    hides_routing: bool = False
+    """Whether it leaves open which plugins and profiles there are, and so which pods get which requests."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pulumi_inference.picker import vocabulary
 from pulumi_inference.picker.objection import Objection
 from pulumi_inference.picker.plugin_rules import RULES
 from pulumi_inference.picker.releases import Release, all_releases
@@ -30,7 +31,8 @@ def _unknown(key: UnknownKey, kind: str, release: Release) -> Iterator[Objection
     elif others := _releases_with(key, kind):
         yield Objection(f"{key.path} exists only in picker {', '.join(others)}. Remove it")
     else:
-        yield Objection(unknown_key_reason(key))
+        decides_roles = kind in vocabulary.ROLE_PLUGINS and key.path == f"parameters.{key.key}"
+        yield Objection(unknown_key_reason(key), hides_routing=decides_roles)
 
 
 def unknown_key_reason(key: UnknownKey) -> str:

@@ -1,4 +1,4 @@
-"""The endpoint picker's plugins, by release."""
+"""The names of the picker's plugins, keys and flags that our code acts on. The tables hold all others."""
 
 from pulumi_inference.facts.images import Version
 from pulumi_inference.picker import capabilities
@@ -6,16 +6,7 @@ from pulumi_inference.picker.capabilities import Capability
 
 OLD_API_VERSION = "inference.networking.x-k8s.io/v1alpha1"
 API_VERSION = "llm-d.ai/v1alpha1"
-TOP_LEVEL_KEYS = frozenset(
-    {"apiVersion", "kind", "plugins", "schedulingProfiles", "featureGates", "dataLayer", "flowControl"}
-    | {"requestHandler", "saturationDetector", "parser"}
-)
 FLOW_CONTROL = "flowControl"
-FEATURE_GATES = {
-    "dataLayer": Capability((0, 0, 0)),
-    FLOW_CONTROL: Capability((0, 0, 0)),
-    "haPopulateNonLeaderDatastore": Capability((0, 10, 0)),
-}
 
 DISAGG_HANDLER, PD_HANDLER = "disagg-profile-handler", "pd-profile-handler"
 SINGLE_HANDLERS = ("single-profile-handler", "data-parallel-profile-handler")
@@ -46,57 +37,22 @@ ROLE_FILTERS_BEFORE_0_7: dict[str, tuple[str | None, ...]] = {
     "decode-filter": ("decode", "both", None),
 }
 
-# The first release of each plugin type. The list is complete for 0.9 and 0.10; a type under
-# (0, 0, 0) exists in 0.9 and may be younger than an older picker.
-_PLUGINS: dict[Version, str] = {
-    (0, 0, 0): """
-        active-request-scorer agent-identity anthropic-parser approx-prefix-cache-producer by-label
-        by-label-selector concurrency-detector context-length-aware core-metrics-extractor decode-filter
-        destination-endpoint-served-verifier edf-ordering-policy endpoint-notification-source
-        fcfs-ordering-policy file-discovery global-strict-fairness-policy header-based-testing-filter
-        inflight-load-producer k8s-notification-source kv-cache-utilization-scorer latency-scorer
-        latency-slo-admitter load-aware-scorer lora-affinity-scorer max-score-picker metrics-data-source
-        mm-embeddings-cache-producer mm-embeddings-cache-scorer models-data-extractor models-data-source
-        no-hit-lru-scorer openai-parser passthrough-parser pd-profile-handler precise-prefix-cache-producer
-        precise-prefix-cache-scorer predicted-latency-producer prefill-filter prefill-header-handler
-        prefix-cache-affinity-filter prefix-cache-scorer probabilistic-admitter program-aware-fairness
-        queue-scorer random-picker request-attribute-reporter round-robin-fairness-policy
-        running-requests-size-scorer session-affinity-filter session-affinity-scorer session-id-producer
-        single-profile-handler slo-deadline-ordering-policy slo-headroom-tier-filter
-        static-usage-limit-policy token-load-scorer token-producer tokenizer utilization-detector
-        vertexai-parser vllmgrpc-parser vllmhttp-parser weighted-random-picker""",
-    (0, 4, 0): "data-parallel-profile-handler",
-    (0, 6, 0): "always-disagg-pd-decider prefix-based-pd-decider",
-    (0, 7, 0): "always-disagg-multimodal-decider disagg-headers-handler disagg-profile-handler encode-filter",
-    (0, 9, 0): "label-selector-filter",
-    (0, 10, 0): """
-        burst-prefix-cache-producer dcgm-data-source dcgm-extractor disaggregatedset-rollout-screener
-        endpoint-attribute-filter endpoint-attribute-scorer header-label-affinity-scorer
-        header-profile-handler local-syncer multicluster-approx-prefix-cache-producer
-        multicluster-file-discovery multicluster-kv-cache-utilization-scorer multicluster-metrics-data-source
-        multicluster-metrics-extractor multicluster-prefix-cache-scorer multicluster-queue-scorer
-        multicluster-session-affinity-filter p2p-source-producer priority-holdback-policy sglanghttp-parser
-        soft-reflective-ceiling-policy topology-affinity-filter topology-affinity-scorer topology-extractor
-        utilization-filter""",
+ROLE_PLUGINS = ("by-label", *SELECTOR_FILTERS, *HEADERS_PLUGINS, DISAGG_HANDLER, PD_HANDLER, PREFIX_DECIDER)
+"""Their parameters decide which pods get which requests."""
+# The first release of these types. The tables begin only with 0.7.
+FIRST_RELEASES = {
+    "data-parallel-profile-handler": Capability((0, 4, 0)),
+    **dict.fromkeys((ALWAYS_DECIDER, PREFIX_DECIDER), capabilities.DECIDER_PLUGINS),
+    **dict.fromkeys(
+        (DISAGG_HANDLER, HEADERS_PLUGIN, "always-disagg-multimodal-decider", "encode-filter"),
+        capabilities.DISAGG_HANDLER,
+    ),
+    "label-selector-filter": Capability((0, 9, 0)),
 }
-PLUGINS = {plugin: Capability(since) for since, plugins in _PLUGINS.items() for plugin in plugins.split()}
-
 FLAT_HANDLER_PARAMETERS = frozenset(
     {"decodeProfile", "prefillProfile", "encodeProfile", "prefillDeciderPluginName"}
     | {"encodeDeciderPluginName", "deciderPluginName"}
 )
-# From 0.9 any other parameter is fatal. Only the plugins that decide roles are listed.
-PARAMETERS: dict[str, frozenset[str]] = {
-    "by-label": frozenset({"label", "validValues", "allowsNoLabel"}),
-    **dict.fromkeys(SELECTOR_FILTERS, frozenset({"matchLabels", "matchExpressions"})),
-    **dict.fromkeys(HEADERS_PLUGINS, frozenset({"prefillProfile", "encodeProfile"})),
-    DISAGG_HANDLER: FLAT_HANDLER_PARAMETERS | {"profiles", "deciders", "stageOrder"},
-    PD_HANDLER: frozenset(
-        {"decodeProfile", "prefillProfile", "prefixPluginType", "prefixPluginName", "primaryPort"}
-        | {"deciderPluginName"}
-    ),
-    PREFIX_DECIDER: frozenset({"nonCachedTokens", "promptTokens"}),
-}
 
 # Flags that newer pickers refuse, and the parameter that took the place of each.
 METRIC_FLAGS = {

@@ -1,76 +1,34 @@
-"""What makes a picker refuse to start, by short rules that need no table.
-
-Loading a release's table takes time, so it is asked only before a key or a plugin is refused.
-"""
+"""The rules on how a config's plugins, profiles and handlers fit together. No table can state these."""
 
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from pulumi_inference.facts.images import Version
-from pulumi_inference.facts.untyped import mapping, mappings, texts
+from pulumi_inference.facts.untyped import mapping, mappings
 from pulumi_inference.picker import capabilities, vocabulary
 from pulumi_inference.picker.config import Config, plugin_name, plugins_of
-from pulumi_inference.picker.releases import PluginType, release_of
+from pulumi_inference.picker.releases import release_of
 from pulumi_inference.picker.shapes import value_at
 from pulumi_inference.picker.stages import prefill_decider
 from pulumi_inference.reading.errors import did_you_mean
 
-_ENTRY_KEYS = {"plugins": {"name", "type", "parameters"}, "schedulingProfiles": {"name", "plugins"}}
 
-
-def _unknown(fields: dict[str, Any], known: set[str] | frozenset[str], where: str) -> Iterator[str]:
-    for key in fields:
-        if key not in known:
-            yield f"{where} has the unknown field {key!r}{did_you_mean(key, sorted(known))}"
-
-
-def _structure(config: Config, version: Version) -> Iterator[str]:
-    if config.keys() - vocabulary.TOP_LEVEL_KEYS:
-        in_table = release.config if (release := release_of(version)) else ()
-        yield from _unknown(config, vocabulary.TOP_LEVEL_KEYS.union(in_table), "the config")
+def _outline(config: Config, version: Version) -> Iterator[str]:
     known = [vocabulary.OLD_API_VERSION]
     if capabilities.LLM_D_API_VERSION.is_in(version):
         known.append(vocabulary.API_VERSION)
     if config.get("apiVersion", known[0]) not in known:
         yield f"apiVersion must be {' or '.join(known)}"
-    for key, fields in _ENTRY_KEYS.items():
+    for key in ("plugins", "schedulingProfiles"):
         if (config.get(key) or []) != mappings(config.get(key)):
             yield f"{key} must be a list of mappings"
-        for entry in mappings(config.get(key)):
-            yield from _unknown(entry, fields, f"an entry of {key}")
-    for gate in texts(config.get("featureGates")):
-        capability = vocabulary.FEATURE_GATES.get(gate.partition("=")[0])
-        if capabilities.STRICT_CONFIG.is_in(version) and not (capability and capability.is_in(version)):
-            yield f"the feature gate {gate!r} is unknown{did_you_mean(gate, vocabulary.FEATURE_GATES)}"
 
 
-def _in_table(kind: str, version: Version) -> PluginType | None:
-    return release.plugins.get(kind) if (release := release_of(version)) else None
-
-
-def _unknown_parameters(plugin: dict[str, Any], version: Version) -> Iterator[str]:
-    parameters, known = mapping(plugin.get("parameters")), vocabulary.PARAMETERS[plugin["type"]]
-    if parameters.keys() - known:
-        entry = _in_table(plugin["type"], version)
-        known = known.union((entry and entry.parameters) or ())
-        # The decoder of parameters ignores case.
-        folded = {key.lower() for key in known}
-        unknown = {key: value for key, value in parameters.items() if key.lower() not in folded}
-        yield from _unknown(unknown, known, f"the plugin {plugin_name(plugin)}")
-
-
-def _plugin(plugin: dict[str, Any], version: Version) -> Iterator[str]:
+def _plugin(plugin: dict[str, Any]) -> Iterator[str]:
     kind, parameters = plugin.get("type"), mapping(plugin.get("parameters"))
     if not (kind and isinstance(kind, str)):
         yield "a plugin has no type"
-    elif kind not in vocabulary.PLUGINS:
-        if capabilities.STRICT_CONFIG.is_in(version) and not _in_table(kind, version):
-            yield f"the plugin type {kind!r} is not registered{did_you_mean(kind, vocabulary.PLUGINS)}"
-    elif not vocabulary.PLUGINS[kind].is_in(version) and not _in_table(kind, version):
-        yield f"the plugin type {kind} needs picker {vocabulary.PLUGINS[kind].release}"
-    elif capabilities.STRICT_CONFIG.is_in(version) and kind in vocabulary.PARAMETERS:
-        yield from _unknown_parameters(plugin, version)
     if kind == "by-label" and not (
         value_at(parameters, "label")
         and (value_at(parameters, "validValues") or value_at(parameters, "allowsNoLabel"))
@@ -81,8 +39,8 @@ def _plugin(plugin: dict[str, Any], version: Version) -> Iterator[str]:
 def _is_added_unasked(name: str, config: Config, version: Version) -> bool:
     if name == vocabulary.DEFAULT_PICKER:
         return not plugins_of(config, *vocabulary.PICKERS)
-    entry = _in_table(name, version)
-    return entry is not None and entry.is_implicit
+    release = release_of(version)
+    return bool(release and name in release.plugins and release.plugins[name].is_implicit)
 
 
 def _profiles(config: Config, names: list[str], version: Version) -> Iterator[str]:
@@ -92,7 +50,6 @@ def _profiles(config: Config, names: list[str], version: Version) -> Iterator[st
             yield f"two profiles are named {name!r}" if name else "a profile has no name"
     for profile in profiles:
         for reference in mappings(profile.get("plugins")):
-            yield from _unknown(reference, {"pluginRef", "weight"}, f"the profile {profile.get('name')}")
             name = str(reference.get("pluginRef"))
             if name not in names and not _is_added_unasked(name, config, version):
                 yield f"pluginRef {name!r} names no plugin{did_you_mean(name, names)}"
@@ -127,12 +84,13 @@ def _handler(handler: dict[str, Any], names: list[str], version: Version) -> Ite
             yield f"the decider {decider!r} must be listed before {handler['type']}"
 
 
-def refusals(config: Config, version: Version) -> Iterator[str]:
-    yield from _structure(config, version)
+def faults(config: Config, version: Version) -> Iterator[str]:
+    """Yields each reason why the picker would not start."""
+    yield from _outline(config, version)
     plugins = mappings(config.get("plugins"))
     names = [plugin_name(plugin) for plugin in plugins]
     for plugin in plugins:
-        yield from _plugin(plugin, version)
+        yield from _plugin(plugin)
     yield from (f"two plugins are named {name!r}" for name, count in Counter(names).items() if count > 1)
     yield from _profiles(config, names, version)
     for handler in plugins_of(config, vocabulary.DISAGG_HANDLER, vocabulary.PD_HANDLER):
