@@ -17,7 +17,7 @@ def cause_of(pod, *events, **cluster):
     ("container", "reason", "step"),
     [
         (crashed(reason="OOMKilled", exitCode=137), "OOMKilled", "raise the memory limit of main"),
-        (crashed(), "CrashLoopBackOff", "mend what these lines say"),
+        (crashed(), "CrashLoopBackOff", "fix the error in this log"),
         (crashed(name="storage-initializer"), "CrashLoopBackOff", "check model.uri"),
         (waiting("ImagePullBackOff"), "ImagePullBackOff", "check the image's name"),
         (waiting("CreateContainerConfigError"), "CreateContainerConfigError", "create what it names"),

@@ -191,7 +191,11 @@ class Project:
                 owner["spec"]["replicas"] * owner["spec"].get("leaderWorkerTemplate", {}).get("size", 1)
                 for owner in owners
             )
-            return len(self._workload_pods()) == pods and all(
+            # The engines of a set belong to StatefulSets.
+            counted = [
+                one for one in self._workload_pods() if "fault-scheduling" not in one.get("labels", {})
+            ]
+            return len(counted) == pods and all(
                 owner.get("status", {}).get("observedGeneration") == owner["metadata"]["generation"]
                 and owner["status"].get("readyReplicas", 0)
                 == owner["status"].get("updatedReplicas", 0)

@@ -65,7 +65,7 @@ def test_a_new_image_a_bad_one_and_the_revert(project, way):
 
     with as_promised(project, version("motor:3.2.0", engine_image=BAD_IMAGE)):
         said = project.up(fails=True)
-        assert "ErrImagePull" in said.partition("it will not mend itself")[2]
+        assert "ErrImagePull" in said.partition("the error is permanent")[2]
         status, said = project.ask_cluster("status")
         assert (status, "other decode" in said) == (1, True), said
     # No refresh: the instances that the old set has given up must come back all the same.

@@ -205,7 +205,7 @@ def test_a_bad_change_fails_early_and_its_rollback_loses_nothing(project, table)
         for index, (row, words) in enumerate(rows):
             documents = [*good[:index], stand_in(row.name, **row.after), *good[index + 1 :]]
             output = project.up(*documents, errorsAsWarnings=True, fails=True)
-            assert "it will not mend itself" in output
+            assert "the error is permanent" in output
             assert words in output.partition("gave up on")[2]
             status, said = project.ask_cluster("status", row.name)
             assert status == 1, said

@@ -1,4 +1,4 @@
-"""Holds our count of parameters against `transformers`, and our cache for a token against vLLM."""
+"""Compares our count of parameters with that of `transformers`, and our cache for a token with vLLM's."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""Holds our verdict on changed picker configs and flags against that of the real picker, as it starts."""
+"""Compares our verdict on changed picker configs and flags with that of the real picker, as it starts."""
 
 import copy
 import json
@@ -55,17 +55,17 @@ def _places(value: Any) -> Iterator[tuple[Any, Any]]:
         yield from _places(value[key])
 
 
-def _slip(config: Document, random: Random) -> None:
+def _mistake(config: Document, random: Random) -> None:
     """Misspells, replaces, removes or repeats one thing anywhere in the config."""
     holder, key = random.choice(list(_places(config)))
-    value, slip = holder[key], random.choice(("key", "text", "type", "remove"))
-    if slip == "key" and isinstance(holder, dict):
+    value, mistake = holder[key], random.choice(("key", "text", "type", "remove"))
+    if mistake == "key" and isinstance(holder, dict):
         holder[misspelt(key, random)] = holder.pop(key)
-    elif slip == "key":
+    elif mistake == "key":
         holder.append(copy.deepcopy(value))
-    elif slip == "text" and isinstance(value, str):
+    elif mistake == "text" and isinstance(value, str):
         holder[key] = misspelt(value, random)
-    elif slip == "remove":
+    elif mistake == "remove":
         del holder[key]
     else:
         holder[key] = copy.deepcopy(random.choice(_ANY_VALUE))
@@ -93,7 +93,7 @@ def _changed_service(random: Random) -> Document:
         value = _value(release.flags[name], random) if random.random() < 0.7 else random.choice(_ANY_VALUE)
         args = [f"--{misspelt(name, random) if random.random() < 0.25 else name}={str(value).lower()}"]
     if addition == "nothing" or random.random() < 0.25:
-        _slip(config, random)
+        _mistake(config, random)
     scheduler = {"config": {"inline": config}, "template": {"containers": [{"name": "main", "args": args}]}}
     return service(router={"scheduler": scheduler}, **({"prefill": {}} if has_prefill else {}))
 

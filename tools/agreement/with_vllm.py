@@ -1,4 +1,4 @@
-"""Holds our verdict on changed services against real vLLM's, on what the real launcher makes of each pod."""
+"""Compares our verdict on changed services with real vLLM's, on the flags that the launcher gives it."""
 
 import json
 import os

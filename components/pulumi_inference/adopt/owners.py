@@ -17,7 +17,7 @@ from pulumi_inference.reading.errors import some_of
 KSERVES_MANAGER = "manager"
 _LEAVING = f"{OWN_MANAGER}-adopt"
 _OLD_MANAGERS = (KSERVES_MANAGER, OWN_MANAGER, _LEAVING)
-# Pulumi does not state these, and Kubernetes resets a field when its last manager lets go.
+# Pulumi does not state these, and Kubernetes resets a field when it has no field manager left.
 _STILL_NEEDED: dict[str, tuple[str, ...]] = {
     **{kind.kind: ("f:spec", "f:replicas") for kind in kinds.WORKLOADS},
     kinds.SECRET.kind: ("f:data",),

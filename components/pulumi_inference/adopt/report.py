@@ -76,7 +76,7 @@ def _warnings(takeover: Takeover) -> Iterator[str]:
     found, adopted = takeover.found, takeover.adopted
     marks = [key for kind in ("labels", "annotations") for key in mapping(found.parent, "metadata", kind)]
     if mark := next((key for key in marks if key.startswith(_GITOPS_PREFIXES)), None):
-        yield f"{mark} says that a tool applies this service. Make it let go first, without deleting it"
+        yield f"{mark} says that a tool applies this service. Stop that first, without deleting it"
     if any(one["kind"] == kinds.VARIANT_AUTOSCALING.kind for one in takeover.leftovers):
         yield "the VariantAutoscaling is deleted. If your variant autoscaler needs it, set wva.discovery: crd"
     before, after = (pool_groups(one.of_kind(kinds.HTTP_ROUTE)) for one in (found, adopted))

@@ -123,9 +123,11 @@ def with_predecessors(services: dict[str, list[Step]]) -> dict[str, list[Step]]:
     joined = dict(services)
     for name, steps in services.items():
         if all(step.operation == "delete" for step in steps):
-            heirs = (other for other, theirs in joined.items() if other != name and _follows(theirs, steps))
-            if heir := next(heirs, None):
-                joined[heir] = [*joined[heir], *joined.pop(name)]
+            successors = (
+                other for other, theirs in joined.items() if other != name and _follows(theirs, steps)
+            )
+            if successor := next(successors, None):
+                joined[successor] = [*joined[successor], *joined.pop(name)]
     return joined
 
 

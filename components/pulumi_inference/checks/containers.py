@@ -1,4 +1,4 @@
-"""Slips in any container: its image, its resources, and credentials in plain text."""
+"""Mistakes in any container: its image, its resources, and credentials in plain text."""
 
 import re
 from collections.abc import Iterator

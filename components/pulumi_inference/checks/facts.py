@@ -54,7 +54,7 @@ def _unused_cluster_facts(loaded: Loaded, services: list[Rendered]) -> Iterator[
 
 
 def unmatched(loaded: Loaded, services: list[Rendered]) -> tuple[list[LocatedError], list[LocatedError]]:
-    """Returns the facts that match no service: first those that look like a slip, then the others."""
+    """Returns the facts that match no service: first those that look like a typo, then the others."""
     stated = loaded.settings.models.keys()
     keys_of = [
         {*one.model_names[:1], one.service.model_name, one.service.model_uri} - {""} for one in services

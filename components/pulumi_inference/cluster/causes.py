@@ -40,7 +40,7 @@ class Cause:
     last_lines: tuple[str, ...] = ()
     """Of the log of a container that ended."""
     give_up_seconds: int | None = None
-    """The seconds after which an update gives up on it. None where it may mend itself at any time."""
+    """The seconds after which an update gives up on it. None where the error may be temporary."""
 
     @property
     def is_fault(self) -> bool:
@@ -129,7 +129,7 @@ def _crash(kube: Kube, pod: Manifest, container: Manifest) -> Cause | None:
     if not (ended.get("exitCode") or (ended and restarts and "terminated" not in container["state"])):
         return None
     reason, message = "CrashLoopBackOff", f"{name} ended with exit code {ended['exitCode']}"
-    step = "mend what these lines say, or go back to the last version that worked."
+    step = "fix the error in this log, or roll back to the last version that worked."
     if ended.get("reason") == "OOMKilled":
         reason, message = "OOMKilled", f"{name} was killed for using too much memory"
         step = f"raise the memory limit of {name}. /dev/shm and an offloaded KV cache count towards it."

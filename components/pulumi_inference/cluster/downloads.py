@@ -13,7 +13,7 @@ def is_downloaded(job: Manifest) -> bool:
     return is_true(job.get("status"), "Complete")
 
 
-def what_holds_up(kube: Kube, job: Manifest) -> list[Cause]:
+def causes_of_delay(kube: Kube, job: Manifest) -> list[Cause]:
     """Returns nothing for a download that runs as it should."""
     if is_true(job.get("status"), "Failed"):
         failure = condition(job["status"], "Failed")
@@ -25,6 +25,6 @@ def what_holds_up(kube: Kube, job: Manifest) -> list[Cause]:
         return joined(cause for pod in running for cause in causes_of(kube, pod) if cause.is_fault)
     newest = next(iter(events_of(kube, job)), {})
     if newest.get("reason") == "FailedCreate":
-        step = "mend what it names: a quota, an admission rule or an account."
+        step = "fix what it names: a quota, an admission rule or an account."
         return [Cause(newest["reason"], newest["message"], step, give_up_seconds=_SECONDS_FOR_A_REFUSAL)]
     return []

@@ -157,7 +157,7 @@ def _of_route_or_pool(live: Manifest, missing_gateways: list[gateway.Entrance]) 
 
 
 def roles_of_set(kube: Kube, live: Manifest) -> Iterator[Part]:
-    """Counts the instances of each role, and says what holds up those that are not ready."""
+    """Counts the instances of each role, and says why some are not ready."""
     instances, name = sets.instances_of(kube, live), live["metadata"]["name"]
     for role in (role for role in sets.roles_of(live).values() if role["replicas"]):
         existing = instances[role["name"]]
@@ -206,7 +206,7 @@ def _of_download(kube: Kube, job: Manifest) -> Part:
         return _part("download", job, State.STUCK, "missing", _NOT_FOUND)
     if downloads.is_downloaded(live):
         return _part("download", job, State.HEALTHY, "complete")
-    causes = downloads.what_holds_up(kube, live)
+    causes = downloads.causes_of_delay(kube, live)
     return _part("download", job, State.STUCK if causes else State.PROGRESSING, "not complete", *causes)
 
 

@@ -1,4 +1,4 @@
-"""How far the rollout of a Deployment or a LeaderWorkerSet is, and what holds it up."""
+"""How far the rollout of a Deployment or a LeaderWorkerSet is, and what blocks it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,7 +24,7 @@ DEPLOYMENT_REVISION = "deployment.kubernetes.io/revision"
 GROUP_REVISION = f"{labels.LWS_PREFIX}/template-revision-hash"
 _SECONDS_FOR_A_REFUSAL = 300
 _RECENT = timedelta(minutes=10)
-_REFUSED = "mend what it names: a quota, an admission rule or an account."
+_REFUSED = "fix what it names: a quota, an admission rule or an account."
 
 
 class Progress(NamedTuple):
@@ -93,7 +93,9 @@ def _of_deployment(deployment: Manifest) -> Iterator[Cause]:
         yield Cause(failure["reason"], failure["message"], _REFUSED, give_up_seconds=_SECONDS_FOR_A_REFUSAL)
     if is_false(status, "Progressing"):
         late = condition(status, "Progressing")
-        yield Cause(late["reason"], late["message"], "mend what holds its pods up, or go back.")
+        yield Cause(
+            late["reason"], late["message"], "fix what keeps its pods from becoming ready, or roll back."
+        )
     if deployment["spec"].get("paused"):
         yield Cause("DeploymentPaused", "someone has paused its rollout", "run kubectl rollout resume.")
 

@@ -70,7 +70,7 @@ class DownloadFollower:
     def look(self, kube: Kube, live: Manifest) -> Report:
         if downloads.is_downloaded(live):
             return Report(True)
-        causes = downloads.what_holds_up(kube, live)
+        causes = downloads.causes_of_delay(kube, live)
         return Report(False, "downloads the model", tuple(causes), self._fault_timer.overdue(causes))
 
     def advance(self, kube: Kube, live: Manifest) -> Report:
@@ -123,7 +123,7 @@ class Follower:
         if self._waits and not progress.is_complete(self._needed(live)):
             return self._diagnosed(kube, live, progress)
         if self._settle_stated_count(kube, live):
-            return Report(False, f"{progress}; its old autoscaler gives way to the stated count")
+            return Report(False, f"{progress}; deleting its old autoscaler, to set the stated count")
         return Report(True)
 
     def _needed(self, live: Manifest) -> int:

@@ -1,6 +1,6 @@
 """The model families whose size we can tell from config.json, by their `model_type`.
 
-`make estimates` holds each against `transformers` and vLLM.
+`make estimates` compares each with `transformers` and vLLM.
 """
 
 from typing import Any, NamedTuple

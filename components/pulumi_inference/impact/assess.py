@@ -201,7 +201,7 @@ def _replaced(unit: Unit, before: State, after: State, step: Step, steps: list[S
 
 
 def _succeeded(unit: Unit, before: State, after: State, step: Step, steps: list[Step]) -> RoleImpact:
-    """Assesses a role whose set gives way to another."""
+    """Assesses a role whose set is replaced by another."""
     predecessor, strategy = unit.predecessor, sets.strategy_of(step)
     assert predecessor
     comparable = replace(before, manifest=sets.as_successor(before.manifest, predecessor, step))

@@ -161,7 +161,7 @@ class ChildRegistrar:
         ]
 
     def _after_download(self) -> list[Any]:
-        """Holds a rollout back until the model is cached, so that no pod gives way to one that waits."""
+        """Delays a rollout until the model is cached, so that no ready pod is replaced by one that waits."""
         if not (download := self.rendered.download):
             return []
         job = self._downloads[download.job["metadata"]["name"]]

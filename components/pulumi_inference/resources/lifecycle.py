@@ -38,7 +38,7 @@ def _of_pod_owner(manifest: Manifest, rendered: Rendered) -> Lifecycle:
     # An existing workload keeps its manager: a new one could not remove the fields of the old.
     ignored = [f'metadata.annotations["{labels.FIELD_MANAGER}"]']
     if manifest["metadata"].get("annotations", {}).get(labels.REPLICAS) == "live":
-        # Leaving the field out would not do: Kubernetes resets it to 1 when its last owner lets go.
+        # Leaving the field out would not do: Kubernetes resets it to 1 when it has no field manager left.
         ignored.insert(0, "spec.replicas")
     # Force takes a stated count back from whoever scaled last. It leaves an ignored count alone.
     annotations = FORCE | wait | {labels.FIELD_MANAGER: labels.PROVIDERS_MANAGER}

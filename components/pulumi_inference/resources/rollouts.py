@@ -1,4 +1,4 @@
-"""Keeps an update going until each workload has rolled out, and says how far it is and what holds it up."""
+"""Keeps an update going until each workload has rolled out, and says how far it is and what blocks it."""
 
 import asyncio
 import time

@@ -1,1 +1,1 @@
-"""`pulumi-inference doctor`: holds a stack against its cluster, and changes nothing."""
+"""`pulumi-inference doctor`: checks that the cluster can run a stack. It changes nothing."""

@@ -1,7 +1,7 @@
 """What vLLM refuses between flags that are each valid alone.
 
 The rules stand in https://github.com/vllm-project/vllm/tree/v0.26.0/vllm/config, in `engine/arg_utils.py`
-beside it, and in `entrypoints/cli/serve.py`. `make agreement` holds them against each release.
+beside it, and in `entrypoints/cli/serve.py`. `make agreement` checks them with each release.
 """
 
 from collections.abc import Callable, Iterator

@@ -130,7 +130,7 @@ def add_download(ctx: KServeContext, cache: Cache) -> None:
         "metadata": {"labels": pod_labels},
         "spec": _job_pod(ctx, cache, user_pod, own, folder, account),
     }
-    # It keeps trying, so that it ends by itself once a token or a proxy has been mended.
+    # It keeps trying, so that it ends by itself once a token or a proxy has been fixed.
     job_spec = {"backoffLimit": INT32, "podReplacementPolicy": "Failed", "template": template}
     suffix = f"{names.DOWNLOAD}-{folder.rpartition('-')[2]}"
     job = ctx.add(OWN, kinds.JOB, suffix, ctx.base_labels(labels.DOWNLOAD) | pod_labels, {"spec": job_spec})
