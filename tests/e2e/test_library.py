@@ -144,7 +144,7 @@ def test_a_project_with_only_the_wheel_runs_the_workflows_steps_on_two_stacks(sa
         assert ("east: updated" in output, "west: updated" in output, "west | " in log) == (True, True, True)
         assert deployments() == [1, 1]
         shell(workflow_step("drift", "Fail where"))
-        assert (runner / "summary.md").read_text().endswith("No changes.\n")
+        assert "## Impact on `east`\n\nNo changes.\n" in (runner / "summary.md").read_text()
         assert pulumi("stack", "--show-name").strip() == "west"
         assert [file.name for file in runner.iterdir() if secret in file.read_text()] == []
     finally:
