@@ -172,7 +172,7 @@ def generated() -> dict[Path, str]:
             _table("`spec` alone", Spec, workload_keys),
             _table("`pulumi_inference` in a Motor file", MotorOptions),
         ],
-        "stacks.md": [_table("All settings", Settings)],
+        "stacks.md": [_table("All settings", Settings, {"defaults"})],
         "checks.md": [_checks_table()],
     }
     files = {ROOT / "components" / "pulumi_inference" / "args.py": args_module()}

@@ -5,7 +5,7 @@ import re
 
 from pulumi_inference.ascend.motor import OPERATOR_PREFIX
 from pulumi_inference.facts import kinds, labels
-from tests.e2e import releases
+from tests import releases
 from tests.e2e.adoption import run_under_kserve
 from tests.e2e.project import changes
 from tests.e2e.sets import config, ready_pods

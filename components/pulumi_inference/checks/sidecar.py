@@ -11,7 +11,7 @@ from pulumi_inference.render.model_server import ServerPod
 from pulumi_inference.render.rendered import Rendered
 from pulumi_inference.spec.layout import container_named
 
-_USE_NEWEST = f"Use {images.DEFAULT_IMAGES['sidecar']}"
+_USE_DEFAULT = f"Use {images.DEFAULT_IMAGES['sidecar']}"
 
 
 def _decode_pod(rendered: Rendered, stack: Stack) -> ServerPod | None:
@@ -35,7 +35,7 @@ def sidecar_refuses(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     outcome = f"with --{GUARD_FLAG} a sidecar older than 0.10 answers every completion with 403"
     if release.guard_allows_nobody:
         yield Violation(
-            pod.at(container=defaults.SIDECAR), f"{outcome}. {_USE_NEWEST}, or leave the flag out"
+            pod.at(container=defaults.SIDECAR), f"{outcome}. {_USE_DEFAULT}, or leave the flag out"
         )
     elif release.version is None:
         message = f"its image does not tell its release, and {outcome}. Make sure that it is newer"
@@ -51,6 +51,6 @@ def sidecar_unguarded(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
     if not declared.get("command") and GUARD_FLAG not in flags_of(declared):
         message = (
             "a sidecar older than 0.10 answers only with its guard off, so a client that reaches the pod "
-            f"can make it call any address. {_USE_NEWEST}"
+            f"can make it call any address. {_USE_DEFAULT}"
         )
         yield Violation(pod.at("image", container=defaults.SIDECAR), message)

@@ -91,7 +91,7 @@ async def _questions(children: ChildRegistrar, plan: Plan) -> list[_Question]:
 
 async def stop_before_losses(services: list[ChildRegistrar], plan: Plan) -> None:
     """Raises RunError with every reason to stop. No resource of these services may be registered before."""
-    if not (services and (address := await connection.address_for(services[0].owner))):
+    if not (address := await connection.address_for(services[0].owner)):
         return
     asking = (children for children in services if _has_questions(children.rendered, plan))
     questions = [question for children in asking for question in await _questions(children, plan)]

@@ -78,11 +78,14 @@ class ServiceRegistrar:
             raise pulumi.RunError(f"invalid input, so nothing was changed:\n{error}") from None
         if self.plan.errors:
             report(self.plan, self._urn_of)
-        self.preflight: list[pulumi.Output[Any]] = []
-        """What every component and namespace has to depend on. It starts when the program's code has run."""
-        if preflight.is_needed(self.plan):
-            passed: Any = preflight.stop_before_losses(self._added, self.plan)
-            self.preflight.append(pulumi.Output.from_input(passed))
+
+    @cached_property
+    def preflight(self) -> list[pulumi.Output[Any]]:
+        """What every component and namespace depends on. It starts only when the program's code has run."""
+        if not preflight.is_needed(self.plan):
+            return []
+        passed: Any = preflight.stop_before_losses(self._added, self.plan)
+        return [pulumi.Output.from_input(passed)]
 
     @property
     def next_service(self) -> Service:

@@ -24,7 +24,10 @@ _ALL_HOOKS = "|".join((*motor.HOOKS.values(), *_ALIASES))
 _OLD_HOOK = re.compile(rf"^(function +)?({_ALL_HOOKS}) *\(\) *\{{\n((?:.*\n)*?)\}}\n?", re.M)
 # Motor reads a creation time from the end of SERVICE_ID. A real one would change on every run.
 _FIXED_TIME = "20000101000000"
-_FILLED_IN = ("deploy_mode", "default_kv_lease_ttl")
+_INSTANCE_COUNTS = [keys.instances for keys in motor.ENGINES.values()]
+# We write these defaults into the config, and the deployer leaves them out.
+_FILLED_IN = ["deploy_mode", "default_kv_lease_ttl"]
+_FILLED_IN += [key for keys in motor.ENGINES.values() for key in (keys.pods, keys.npus)]
 
 
 def escaped(key: str, text: str) -> str:
@@ -123,14 +126,12 @@ def without_live_keys(config: dict[str, Any], path: tuple[str, ...] = ()) -> dic
 
 
 def differing_keys(running: Any, ours: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
-    """Yields the keys in which two `user_config.json` differ, as the pods get them."""
+    """Yields the keys in which two `user_config.json` differ, as the pods get them. Counts may differ."""
     if isinstance(running, dict) and isinstance(ours, dict):
         for key in running | ours:
-            # We write down defaults that the deployer leaves out. For counts, the roles are compared.
-            is_count = path == (DEPLOY,) and any(key in keys[:3] for keys in motor.ENGINES.values())
-            if not (is_count or (key in _FILLED_IN and key not in running)):
+            if key not in _INSTANCE_COUNTS and (key in running or key not in _FILLED_IN):
                 yield from differing_keys(running.get(key), ours.get(key), (*path, key))
-    elif running != ours:
+    elif motor.whole_number(running) != motor.whole_number(ours):
         yield ".".join(path)
 
 

@@ -1,4 +1,4 @@
-"""Runs a project with the code of an earlier release, taken from git's history."""
+"""The files and the code of earlier releases, from git's history."""
 
 import io
 import subprocess
@@ -14,15 +14,19 @@ FORMAT_1 = "257da26db5ce45185eab28ed2704121dd8712488"
 FORMAT_2 = "b8e5b4f748e1c4502aeec6e5ebf76fea20be0c33"
 
 
+def extract(commit, folder, *paths):
+    archive = subprocess.run(["git", "archive", commit, *paths], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"the checkout lacks the release {commit[:7]}; fetch its whole history")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+
+
 @contextmanager
 def released(project, commit):
     """Within it, the project's program and `command` run that commit's package."""
-    archive = subprocess.run(["git", "archive", commit, "components"], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"the checkout lacks the release {commit[:7]}; fetch its whole history")
     folder = project.folder / "release"
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
+    extract(commit, folder, "components")
     project.stack.environment["PYTHONPATH"] = str(folder / "components")
     try:
         found = _python(project, "import pulumi_inference; print(pulumi_inference.__file__)")
