@@ -7,6 +7,7 @@ import pytest
 from pulumi_inference.ascend import motor
 from pulumi_inference.ascend.cluster.fixed_name import UPSERT_VARIABLE
 from pulumi_inference.facts import kinds, labels
+from pulumi_inference.facts.untyped import dig
 from tests.e2e.project import changes
 from tests.e2e.sets import Witness, addresses, assert_only, config, ready_pods
 from tests.support import render, service
@@ -39,7 +40,7 @@ def run_under_motor(project, name):
             manifest["data"] = SCRIPTS | {"user_config.json": json.dumps(document)}
         project.kube.create(manifest, "kubectl-client-side-apply")
     wait_for("the set", lambda: len(ready_pods(project)) == 6)
-    wait_for("its status", lambda: project.get(kinds.INFER_SERVICE_SET, name)["status"]["readyReplicas"])
+    wait_for("its status", lambda: dig(project.get(kinds.INFER_SERVICE_SET, name), "status", "readyReplicas"))
 
 
 @pytest.mark.parametrize("name", ["vllm", "service1-vllm"])

@@ -8,6 +8,7 @@ from pulumi_inference.facts import kinds
 from tests.e2e.project import changes
 from tests.e2e.sets import NODE_PORT, Witness, addresses, assert_only, config, ready_pods
 from tests.support import merge
+from tests.support import service as llm_service
 from tools.watching import wait_for
 
 PRIVATE = {name: {"type": "ClusterIP"} for name, service in motor.SERVICES.items() if service.node_port}
@@ -118,3 +119,17 @@ service = InferServiceSet(
     assert changes(project.preview()) == {}
     assert "protect" in project.pulumi("destroy", "--yes", "--skip-preview", fails=True)
     assert len(ready_pods(project)) == 6
+
+
+def test_a_set_with_a_name_of_its_own_changes_without_a_gap(project):
+    def version(image):
+        ascend = {"hardwareType": "800I_A3", "image": image, "modelPath": "/weights", "name": "qwen"}
+        return llm_service("qwen3-32b-instruct-prod", ascend=ascend, prefill={})
+
+    project.up(version("motor:3.1.0"))
+    with Witness(project) as witness:
+        project.up(version("motor:3.2.0"))
+    assert witness.least == {"coordinator": 1, "prefill": 1, "decode": 1}
+    assert_only(project, "motor:3.2.0")
+    status, said = project.ask_cluster("status")
+    assert status == 0, said
