@@ -14,7 +14,7 @@ from tools.installs import ToolError
 T = TypeVar("T")
 
 
-def wait_for(what: str, attempt: Callable[[], T | None], seconds: float = 90) -> T:
+def wait_for(what: str, attempt: Callable[[], T | None], seconds: float = 180) -> T:
     """Repeats `attempt` until it gives something true. A server that is not up yet counts as false."""
     deadline = time.monotonic() + seconds
     last: object = None

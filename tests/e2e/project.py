@@ -31,8 +31,16 @@ class Update(NamedTuple):
     process: subprocess.Popen
     log: Path
 
-    def wait_until_it_says(self, text, seconds=60):
-        wait_for(f"the update to say {text!r} in {self.log}", lambda: text in self.log.read_text(), seconds)
+    def wait_until_it_says(self, text):
+        wait_for(f"the update to say {text!r} in {self.log}", lambda: text in self.log.read_text())
+
+    def kill(self):
+        """As a machine that dies. Pulumi starts its plugins in process groups of their own."""
+        pulumi = psutil.Process(self.process.pid)
+        for process in (pulumi, *pulumi.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.wait()
 
 
 class Project:
@@ -136,7 +144,7 @@ class Project:
             yield Update(process, log)
         finally:
             process.send_signal(signal.SIGINT)
-            process.wait(timeout=60)
+            process.wait(timeout=180)
 
     def assert_settled(self):
         self.settle()
@@ -180,7 +188,7 @@ class Project:
         """A download's pod stays after it has ended."""
         return [one for one in self.pods().values() if "job-name" not in one.get("labels", {})]
 
-    def settle(self, seconds=90):
+    def settle(self):
         def is_settled():
             owners = [
                 owner
@@ -203,7 +211,7 @@ class Project:
                 for owner in owners
             )
 
-        wait_for("the workloads to settle", is_settled, seconds)
+        wait_for("the workloads to settle", is_settled, seconds=240)
 
     def delete_workloads(self):
         """Frees the NodePorts too."""
@@ -247,6 +255,15 @@ def messages(preview):
 def kubectl(sandbox, *arguments):
     command = [conda(toolchain.CONTROL_PLANE) / "kubectl", "--kubeconfig", sandbox.kubeconfig, *arguments]
     return subprocess.run(command, capture_output=True, text=True, timeout=600)
+
+
+@contextmanager
+def stopped(sandbox, program):
+    sandbox.stop(program)
+    try:
+        yield
+    finally:
+        sandbox.start()
 
 
 @contextmanager

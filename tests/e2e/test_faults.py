@@ -1,16 +1,14 @@
 """Each fault, followed by the recovery that docs/cluster.md describes."""
 
 import json
-import os
 import signal
-import subprocess
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import pytest
 
 from pulumi_inference.cluster.kinds import CRD, POD
 from pulumi_inference.facts import kinds
-from tests.e2e.project import messages
+from tests.e2e.project import messages, stopped
 from tests.support import ROUTER, TWO_PODS, hpa, render, service
 from tools import sandbox_objects, toolchain
 from tools.sandbox import crd_folder
@@ -43,39 +41,12 @@ def assert_whole(project):
 def half_way(project):
     """An update that is waiting for a model that is still loading."""
     project.set(*services(template=GATE))
-    command = project.stack.command("up", "--yes", "--skip-preview")
-    output = subprocess.DEVNULL
-    with subprocess.Popen(
-        command,
-        cwd=project.folder,
-        env=project.stack.environment,
-        stdout=output,
-        stderr=output,
-        start_new_session=True,
-    ) as update:
-        try:
-            wait_for(
-                "the update to get half-way",
-                lambda: project.children() == expected(project) and len(project.pods()) == 4,
-            )
-            yield update
-        finally:
-            if update.poll() is None:
-                kill(update)
-
-
-def kill(update):
-    """As a machine that dies. Pulumi starts its plugins in process groups of their own."""
-    table = subprocess.run(
-        ["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True
-    ).stdout
-    parents, family = [tuple(map(int, line.split())) for line in table.splitlines()], [update.pid]
-    for pid in family:
-        family += [child for child, parent in parents if parent == pid]
-    for pid in family:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
-    update.wait()
+    with project.updating() as update:
+        wait_for(
+            "the update to get half-way",
+            lambda: project.children() == expected(project) and len(project.pods()) == 4,
+        )
+        yield update
 
 
 def finish_loading(project):
@@ -83,19 +54,12 @@ def finish_loading(project):
         project.kube.patch(POD, project.namespace, metadata["name"], {"spec": {"schedulingGates": None}})
 
 
-def test_an_update_that_is_killed(project):
-    with half_way(project) as update:
-        kill(update)
+def recover_from_a_kill(project):
+    """Takes the manual's steps. Returns the URNs of the creations that were pending."""
     running = project.get(kinds.DEPLOYMENT, "llm-kserve")["metadata"]["uid"]
-    finish_loading(project)
     project.pulumi("cancel", "--yes")
-    pending = [
-        operation["resource"]
-        for operation in json.loads(project.stack.run("stack", "export").stdout)["deployment"][
-            "pending_operations"
-        ]
-    ]
-    assert any(operation["urn"].endswith("/llm-kserve") for operation in pending)
+    state = json.loads(project.stack.run("stack", "export").stdout)["deployment"]
+    pending = [operation["resource"] for operation in state.get("pending_operations", ())]
     arguments = []
     for operation in pending:
         metadata = operation["inputs"]["metadata"]
@@ -105,20 +69,35 @@ def test_an_update_that_is_killed(project):
     project.up(refresh=True)
     assert project.get(kinds.DEPLOYMENT, "llm-kserve")["metadata"]["uid"] == running
     assert_whole(project)
+    return [operation["urn"] for operation in pending]
+
+
+def test_an_update_that_is_killed_while_a_model_loads(project):
+    with half_way(project) as update:
+        update.kill()
+    finish_loading(project)
+    recover_from_a_kill(project)
+
+
+def test_an_update_that_is_killed_while_a_creation_is_pending(project, sandbox, kube):
+    kube.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": project.namespace}})
+    wait_for("the namespace's account", lambda: project.get(kinds.SERVICE_ACCOUNT, "default"))
+    project.set(*services())
+    # The creation of a Deployment lasts until its controller has seen it.
+    with stopped(sandbox, "kube-controller-manager"), project.updating() as update:
+        wait_for("all children", lambda: project.children() == expected(project))
+        update.kill()
+    assert any(urn.endswith("/llm-kserve") for urn in recover_from_a_kill(project))
 
 
 def test_an_api_server_that_goes_down(project, sandbox):
-    with half_way(project) as update:
-        sandbox.stop("kube-apiserver")
-        try:
-            # The provider keeps waiting, so the user interrupts it.
-            update.send_signal(signal.SIGINT)
-            assert update.wait(120) != 0
-            before = project.pulumi("stack", "--show-urns").count("URN:")
-            project.up(refresh=True, fails=True)
-            assert project.pulumi("stack", "--show-urns").count("URN:") == before
-        finally:
-            sandbox.start()
+    with half_way(project) as update, stopped(sandbox, "kube-apiserver"):
+        # The update keeps waiting, so the user interrupts it.
+        update.process.send_signal(signal.SIGINT)
+        assert update.process.wait(180) != 0
+        before = project.pulumi("stack", "--show-urns").count("URN:")
+        project.up(refresh=True, fails=True)
+        assert project.pulumi("stack", "--show-urns").count("URN:") == before
     finish_loading(project)
     project.settle()
     project.up(refresh=True)

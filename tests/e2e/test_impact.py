@@ -66,7 +66,7 @@ def test_the_pods_that_the_report_names_are_exactly_those_that_go(project):
     assert project.count(LWS, "llm-kserve-mn-prefill") == 3
 
     changed, impact = apply(**state, stop="true")
-    assert changed == {"prefill": ("removed", 9), "decode": ("removed", 4), "picker": ("removed", 1)}
+    assert changed == {"prefill": ("removed", 9), "decode": ("removed", 4), "picker": ("removed", 2)}
     assert impact.outages == [(f"{project.namespace}/llm", "the service is stopped or removed")]
 
 

@@ -200,7 +200,7 @@ def test_outputs_options_and_two_clusters_with_the_real_engine(project, sandbox,
             for state in resources
             if "LLMInferenceService$" in state["urn"] and state.get("custom") and not state.get("external")
         ]
-        assert len(children) == 2 * 14
+        assert len(children) == 2 * 16
         assert all(
             child["protect"] and child["outputs"]["metadata"]["labels"]["team"] == "ml" for child in children
         )

@@ -8,12 +8,14 @@ import subprocess
 
 import pytest
 
+from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds
 from tests.e2e.project import COMMAND
 from tests.support import ROOT
 from tools import toolchain
 from tools.installs import conda
 from tools.sandbox import CONTEXT
+from tools.watching import wait_for
 
 PAGE = (ROOT / "docs" / "runbook.md").read_text()
 
@@ -47,6 +49,8 @@ def shell(sandbox, tmp_path):
     yield run
     for deployment in sandbox.kube.items(kinds.DEPLOYMENT, "inference"):
         sandbox.kube.delete(kinds.DEPLOYMENT, "inference", deployment["metadata"]["name"])
+    # The next test may count the free accelerators.
+    wait_for("the pods to go", lambda: not sandbox.kube.items(POD, "inference"))
 
 
 def apply(diff, file):

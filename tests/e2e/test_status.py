@@ -5,6 +5,7 @@ import signal
 import subprocess
 
 from pulumi_inference.facts import kinds
+from tests.e2e.project import stopped
 from tests.support import ROUTER, TWO_PODS, hpa, motor, service
 from tools.sandbox import crd_folder
 
@@ -58,12 +59,9 @@ def test_roles_route_and_pool(project, kube):
 
 def test_an_autoscaler_without_its_metric_and_a_set_without_its_operator(project, sandbox):
     npu = motor({"job_id": project.namespace}, pulumi_inference={"wait": False})
-    sandbox.stop("infer-operator")
-    try:
+    with stopped(sandbox, "infer-operator"):
         project.up(service(scaling=hpa()), npu)
         said = project.wait_for_status("FailedGetExternalMetric")
-    finally:
-        sandbox.start()
     assert "keeps llm-kserve between 1 and 5" in said
     assert "no operator has reported on it" in said
 
@@ -85,10 +83,7 @@ def test_watch_prints_each_change_until_it_is_interrupted(project):
 
 def test_a_cluster_that_does_not_answer_gives_one_line(project, sandbox):
     project.set(service())
-    sandbox.stop("kube-apiserver")
-    try:
+    with stopped(sandbox, "kube-apiserver"):
         status, said = project.ask_cluster("status")
-    finally:
-        sandbox.start()
     assert (status, said.count("\n")) == (1, 1)
     assert "does not answer" in said

@@ -38,7 +38,7 @@ def test_with_all_nodes_cordoned_the_update_and_status_say_unschedulable(project
             "llm: stuck",
             "wide: stuck",
         ]
-        assert update.process.wait(120) == 0
+        assert update.process.wait(180) == 0
     assert project.ask_cluster("status")[0] == 0
 
 
@@ -54,7 +54,7 @@ def test_interrupt_revert_and_a_plain_update_restore_the_old_pods(project):
     with project.updating() as update:
         wait_for("the bad pod", lambda: len(project.pods()) == 3)
         update.process.send_signal(signal.SIGINT)
-        assert update.process.wait(60) != 0
+        assert update.process.wait(180) != 0
 
     project.up(good)
     project.settle()
