@@ -15,6 +15,17 @@ from tools.serving.sandbox import WITHOUT_PROXY, ServingSandbox
 from tools.watching import wait_for
 
 _NUMBERS = itertools.count()
+# These files mostly wait, and for long. They start first, so that those which compute run beside them.
+_FIRST = ("test_changes", "test_monitoring", "test_adoption", "test_requests", "test_waking")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Sets the order, and gives the tests that share an update to one worker."""
+    items.sort(key=lambda item: item.path.stem not in _FIRST)
+    for item in items:
+        if "shared_project" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 
 @pytest.fixture(scope="session")
@@ -54,7 +65,7 @@ def shared_project(sandbox, tmp_path_factory):
     yield from _new_project(sandbox, tmp_path_factory)
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def hub():
     """The stand-in that the pods download from, once more on loopback."""
     (port,) = free_ports(1)
@@ -69,17 +80,17 @@ def hub():
             server.terminate()
 
 
-_ROWS = pytest.StashKey[list]()
-
-
 @pytest.fixture
-def table(request):
+def table(record_property):
     """The rows of the manual's table of changes. They are printed when the run ends."""
-    return request.config.stash.setdefault(_ROWS, [])
+    rows = []
+    record_property("table", rows)
+    return rows
 
 
-def pytest_terminal_summary(terminalreporter, config):
-    if rows := config.stash.get(_ROWS, []):
+def pytest_terminal_summary(terminalreporter):
+    reports = terminalreporter.getreports("passed") + terminalreporter.getreports("failed")
+    if rows := [row for report in reports for row in dict(report.user_properties).get("table", ())]:
         terminalreporter.write_line(
             "\n| Change | Outage predicted | Requests sent | Failed |\n|---|---|--:|--:|"
         )

@@ -57,7 +57,7 @@ class ServingProject(Project):
     def wait_until_prefilling(self, name):
         """Until the picker knows a prefill pod, decode answers alone."""
         self.wait_until_serving(name)
-        wait_for(f"the prefill of {name}", lambda: self.ask(name).served_by["prefill_pod"], seconds=180)
+        wait_for(f"the prefill of {name}", lambda: self.ask(name).served_by["prefill_pod"])
 
     def pod_names(self, name, side="main"):
         """The sorted names of a service's pods on one side: main, prefill or picker."""

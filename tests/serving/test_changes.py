@@ -20,7 +20,7 @@ NEW_FLAG = {"args": ["--max-num-seqs=64"]}
 NEW_IMAGE = {"image": f"mirror.example/{images.STAND_IN_IMAGE}"}
 NEW_PICKER_IMAGE = f"mirror.example/{images.PICKER_IMAGE}"
 # While prefill comes or goes, a picker may take a plain pod for prefill, which then hands nothing over.
-# test_real_vllm.py shows that vLLM answers such a request.
+# test_first_service.py shows that vLLM answers such a request.
 AS_VLLM = {"STAND_IN_ACCEPTS_EMPTY_PREFILL": "true"}
 
 
@@ -63,7 +63,7 @@ def under_traffic(project, *names):
             traffic[name] = stack.enter_context(Traffic(project.gateway, path, output["modelNames"][0]))
         try:
             yield traffic
-            project.settle(seconds=240)
+            project.settle()
         finally:
             for one in traffic.values():
                 one.stop()

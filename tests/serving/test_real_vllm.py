@@ -1,4 +1,4 @@
-"""Real vLLM, on the CPU, answers through the objects that `pulumi up` made. One service runs at a time."""
+"""Real vLLM, on the CPU, answers from a group of pods. test_first_service.py has the single pod."""
 
 import re
 import time
@@ -10,17 +10,16 @@ from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.defaults import PRE_STOP_SECONDS
 from tests.serving.gateway import chat
-from tests.support import ROOT, ROUTER, pod, render, service
+from tests.support import ROUTER, pod, service
 from tools.serving.images import REAL_MODEL
-from tools.serving.sandbox import WITHOUT_PROXY
 from tools.watching import wait_for
 
 NAME = "smol"
-CONTEXT_TOKENS = 2048
+TOKEN_SECONDS = 0.5
 CPU_FLAGS = [
     "--dtype=float32",
     "--enforce-eager",
-    f"--max-model-len={CONTEXT_TOKENS}",
+    "--max-model-len=2048",
     "--max-num-batched-tokens=256",
     "--max-num-seqs=4",
     "--kv-cache-memory-bytes=200M",
@@ -47,23 +46,6 @@ def capital_of_france(project):
     return project.ask(NAME, temperature=0).content
 
 
-def test_one_pod_answers_and_has_the_metrics_of_our_alerts_and_dashboard(project):
-    deploy(project)
-    assert capital_of_france(project) == "The capital of France is Paris."
-    # The sidecar's two calls, where the picker has taken a pod without a connector for prefill.
-    prefill = project.ask(NAME, max_tokens=1, kv_transfer_params={"do_remote_decode": True})
-    assert prefill.body["kv_transfer_params"] is None
-    assert "Paris" in project.ask(NAME, temperature=0, kv_transfer_params=None).content
-    with WITHOUT_PROXY.open(f"{project.sandbox.gateway}/{project.namespace}/{NAME}/metrics") as page:
-        metrics = page.read().decode()
-    alerts = render(service(), settings={"prometheus": {"alerts": True}}).one("PrometheusRule")
-    queries = str(alerts) + (ROOT / "docs" / "grafana-dashboard.json").read_text()
-    used = set(re.findall(r"vllm:\w+|http_requests_total", queries))
-    assert len(used) > 5
-    assert used - set(re.findall(r"^[\w:]+", metrics, re.M)) == set()
-    assert re.search(r'^http_requests_total\{.*status="2xx"', metrics, re.M)
-
-
 def test_a_pipeline_over_two_pods_answers(project):
     deploy(project, parallelism={"pipeline": 2}, worker=engine_pod())
     assert capital_of_france(project) == "The capital of France is Paris."
@@ -73,12 +55,13 @@ def test_a_pipeline_over_two_pods_answers(project):
 
 @pytest.fixture(scope="module")
 def data_parallel(shared_project):
+    pace = {"SANDBOX_TOKEN_SECONDS": str(TOKEN_SECONDS)}
     deploy(
         shared_project,
         # Two API servers end as the default number does, and start sooner.
-        env={"VLLM_API_SERVER_COUNT": "2"},
+        env={"VLLM_API_SERVER_COUNT": "2", **pace},
         parallelism={"data": 2, "dataLocal": 1},
-        worker=engine_pod(),
+        worker=engine_pod(env=pace),
     )
     return shared_project
 
@@ -87,20 +70,13 @@ def test_two_data_parallel_pods_answer(data_parallel):
     assert capital_of_france(data_parallel) == "The capital of France is Paris."
 
 
-def stream(project, tokens, rank=0):
+def stream(project, tokens, rank):
     """Returns the events of an answer of exactly this length, and the time when it ended."""
     request = chat(NAME, max_tokens=tokens, ignore_eos=True)
     # Left to itself, vLLM sometimes gives two requests in a row to the same rank.
     headers = {"X-data-parallel-rank": str(rank)}
     events = list(project.gateway.stream(project.path(NAME), request, headers))
     return events, time.monotonic()
-
-
-def tokens_that_take(project, seconds):
-    """How many tokens this machine needs about that long for."""
-    sample, started = 20, time.monotonic()
-    _, ended = stream(project, sample)
-    return min(round(seconds * sample / (ended - started)), CONTEXT_TOKENS - 100)
 
 
 def wait_until_busy(project, rank):
@@ -121,7 +97,7 @@ def delete_group(project):
 
 
 def test_streams_on_both_data_parallel_pods_finish_when_the_group_is_deleted(data_parallel):
-    tokens = tokens_that_take(data_parallel, seconds=3 * PRE_STOP_SECONDS)
+    tokens = round(3 * PRE_STOP_SECONDS / TOKEN_SECONDS)
     with ThreadPoolExecutor() as clients:
         streams = []
         for rank in (1, 0):

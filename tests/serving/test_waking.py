@@ -33,7 +33,6 @@ def asleep(shared_project, prometheus):
     wait_for(
         "the idle workloads to go to zero",
         lambda: not any(shared_project.count(kinds.DEPLOYMENT, name) for name in workloads),
-        seconds=180,
     )
     shared_project.kill_all(
         lambda: [name for name in shared_project.names(POD) if "router-scheduler" not in name]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pulumi_inference.facts.kinds import Manifest
-from tools import sandbox_objects
+from tools import sandbox_objects, toolchain
 from tools.installs import ToolError, conda
 from tools.sandbox import PROGRAMS, Sandbox, free_ports
 from tools.serving import images, namespaces
@@ -81,6 +81,7 @@ class ServingSandbox(Sandbox):
 if __name__ == "__main__":
     try:
         install_for_serving()
+        toolchain.install_for_sandbox()
         kube_state_metrics()
     except ToolError as failure:
         sys.exit(str(failure))

@@ -8,11 +8,15 @@ A layer's keys, and its values, are cached in a tensor of [block, head, place in
 A slot numbers one token's place through all blocks.
 """
 
+import os
+import time
 from itertools import pairwise
 
 import torch
 
 NO_SLIDING_WINDOW = (-1, -1)
+# With this a test makes an answer last for a known time, however quick the machine is.
+PAUSE_PER_STEP = float(os.environ.get("SANDBOX_TOKEN_SECONDS", "0"))
 
 
 def compute_slots(
@@ -22,7 +26,8 @@ def compute_slots(
     slots: torch.Tensor,
     block_size: int,
 ) -> None:
-    """Fills `slots` with the slot of each token in the batch."""
+    """Fills `slots` with the slot of each token in the batch. vLLM calls it once in each step."""
+    time.sleep(PAUSE_PER_STEP)
     for request, (start, end) in enumerate(pairwise(request_starts.tolist())):
         own_positions = positions[start:end]
         blocks = block_table[request][own_positions // block_size]
