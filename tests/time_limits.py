@@ -19,7 +19,8 @@ SHARED_SANDBOXES = []
 
 
 def pytest_configure():
-    os.environ[_MARK] = uuid.uuid4().hex
+    # A worker's mark starts with that of the whole run.
+    os.environ[_MARK] = os.environ.get(_MARK, "") + uuid.uuid4().hex
     # A shell starts a background job with SIGINT ignored, and every program inherits that. A handler is not
     # inherited, so with one the tests can interrupt what they start.
     if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
@@ -35,14 +36,19 @@ def _families(pids):
     return members
 
 
-def _end_processes(older_pids):
-    everyone = psutil.process_iter(["environ"])
-    marked = [one.pid for one in everyone if (one.info["environ"] or {}).get(_MARK) == os.environ[_MARK]]
-    shared = [sandbox.pid(program) for sandbox in SHARED_SANDBOXES for program in sandbox.programs]
-    for process in _families([os.getpid(), *marked]) - _families(filter(None, shared)):
-        if process.pid not in older_pids:
+def _end_our_processes(spared_pids):
+    marks = {one.pid: (one.info["environ"] or {}).get(_MARK, "") for one in psutil.process_iter(["environ"])}
+    marked = [pid for pid, mark in marks.items() if mark.startswith(os.environ[_MARK])]
+    for process in _families([os.getpid(), *marked]):
+        if process.pid not in spared_pids:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure():
+    # After Ctrl-C, pytest-xdist kills the workers before they have stopped their sandboxes.
+    _end_our_processes({os.getpid()})
 
 
 @pytest.hookimpl(wrapper=True)
@@ -54,7 +60,8 @@ def pytest_timeout_set_timer():
         try:
             fail_the_test(*arguments)
         except pytest.fail.Exception:
-            _end_processes(older_pids)
+            shared = (one.pid(program) for one in SHARED_SANDBOXES for program in one.programs)
+            _end_our_processes(older_pids | {one.pid for one in _families(filter(None, shared))})
             raise
 
     signal.signal(signal.SIGALRM, on_timeout)
