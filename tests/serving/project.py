@@ -6,7 +6,7 @@ from pulumi_inference.cluster.client import ApiError
 from pulumi_inference.cluster.kinds import POD
 from tests.e2e.project import Project
 from tests.serving.gateway import Gateway, chat
-from tests.support import ROUTER, pod, service
+from tests.support import pod, service
 from tools.serving import images
 from tools.watching import wait_for
 
@@ -17,10 +17,19 @@ def stand_in_pod(gpus=1, **main):
     return pod(gpus, image=images.STAND_IN_IMAGE, **main)
 
 
+def picker_pod(*args, **main):
+    """By default each picker reads each pod's metrics 20 times a second. For many pods that takes a core."""
+    return pod(args=["--refresh-metrics-interval=500ms", *args], **main)
+
+
+def router(route=None, **scheduler):
+    return {"route": route or {}, "scheduler": {"template": picker_pod(), **scheduler}}
+
+
 def stand_in(name, **spec):
     """A routed service on the stand-in, whose model has the service's name."""
     model = {"uri": f"hf://sandbox/{name}", "name": name}
-    return service(name, **{"model": model, "router": ROUTER, "template": stand_in_pod(), **spec})
+    return service(name, **{"model": model, "router": router(), "template": stand_in_pod(), **spec})
 
 
 def prefill_decode(name, **spec):

@@ -11,9 +11,9 @@ import pytest
 
 from pulumi_inference.facts import kinds
 from tests.e2e.project import cordoned, kubectl
-from tests.serving.project import stand_in, stand_in_pod
+from tests.serving.project import picker_pod, router, stand_in, stand_in_pod
 from tests.serving.traffic import TOKEN_SECONDS, Traffic
-from tests.support import ROUTER, hpa, pod
+from tests.support import hpa
 from tools.serving import images
 
 NEW_FLAG = {"args": ["--max-num-seqs=64"]}
@@ -36,12 +36,12 @@ def split(**main):
 
 
 def with_picker(spec, **scheduler):
-    return spec | {"router": ROUTER | {"scheduler": scheduler}}
+    return spec | {"router": router(**scheduler)}
 
 
 def member(name, weight):
-    router = ROUTER | {"route": {"group": "chat", "weight": weight}}
-    return stand_in(name, **side(), model={"uri": f"hf://sandbox/{name}", "name": "chat"}, router=router)
+    model = {"uri": f"hf://sandbox/{name}", "name": "chat"}
+    return stand_in(name, **side(), model=model, router=router({"group": "chat", "weight": weight}))
 
 
 class Row(NamedTuple):
@@ -167,7 +167,7 @@ def test_prefill_and_picker(project, table):
             "New picker image, prefill/decode",
             "image",
             split(),
-            with_picker(split(), template=pod(image=NEW_PICKER_IMAGE)),
+            with_picker(split(), template=picker_pod(image=NEW_PICKER_IMAGE)),
         ),
     )
     project.wait_until_prefilling("gains")
@@ -181,7 +181,7 @@ def test_a_bad_change_fails_early_and_its_rollback_loses_nothing(project, table)
                 "A crashing picker, and the rollback",
                 "picker",
                 split(),
-                with_picker(split(), template=pod(args=["--bad"])),
+                with_picker(split(), template=picker_pod("--bad")),
             ),
             "unknown flag",
         ),
@@ -242,7 +242,7 @@ def test_draining_each_node(project, table, sandbox):
 @pytest.mark.only_for_the_table
 def test_a_canary_from_a_tenth_to_promotion_which_is_also_a_rename(project, table):
     alone = member("stable", 1)
-    alone["spec"]["router"] = ROUTER
+    alone["spec"]["router"] = router()
     serve(project, alone)
     url = project.outputs("stable")["url"]
     steps = (
@@ -266,7 +266,7 @@ def test_a_canary_from_a_tenth_to_promotion_which_is_also_a_rename(project, tabl
 
 def test_the_report_predicts_the_changes_that_lose_requests(project, table):
     one_group = {"is_group": True, "count": {"replicas": 1}}
-    electing = ["--ha-enable-leader-election"]
+    electing = "--ha-enable-leader-election"
     change(
         project,
         table,
@@ -276,8 +276,8 @@ def test_the_report_predicts_the_changes_that_lose_requests(project, table):
         Row(
             "New picker image, where pickers elect a leader",
             "elects",
-            with_picker(split(), replicas=1, template=pod(args=electing)),
-            with_picker(split(), replicas=1, template=pod(args=electing, image=NEW_PICKER_IMAGE)),
+            with_picker(split(), replicas=1, template=picker_pod(electing)),
+            with_picker(split(), replicas=1, template=picker_pod(electing, image=NEW_PICKER_IMAGE)),
         ),
         outages=("lone", "elects"),
     )

@@ -9,8 +9,9 @@ from pulumi_inference.engines.sglang import releases, tables
 from pulumi_inference.facts.images import format_version
 from tests.engines.sglang.layouts import LAYOUTS, TLS, sglang
 from tests.engines.vllm.stand_in import start
+from tests.serving.project import router
 from tests.serving.test_real_vllm import PROBES
-from tests.support import ROOT, ROUTER, plan, pod, render
+from tests.support import ROOT, plan, pod, render
 from tools.agreement import sglang_tables
 from tools.serving.images import REAL_MODEL
 
@@ -41,7 +42,7 @@ def test_the_parser_takes_every_layout(version, tmp_path):
 def test_one_pod_answers_and_has_the_metrics_of_our_alerts_and_dashboard(project):
     model = {"uri": f"hf://{REAL_MODEL}", "name": "smol"}
     template = pod(1, args=[CPU_FLAGS, "--context-length 1024"], **PROBES)
-    project.up(sglang("smol", model=model, router=ROUTER, template=template))
+    project.up(sglang("smol", model=model, router=router(), template=template))
     project.wait_until_serving("smol")
     assert project.ask("smol", temperature=0).content == "The capital of France is Paris."
     metrics = project.gateway.send(f"/{project.namespace}/smol/metrics/").text

@@ -10,7 +10,8 @@ from pulumi_inference.cluster.kinds import POD
 from pulumi_inference.facts import kinds
 from pulumi_inference.facts.defaults import PRE_STOP_SECONDS
 from tests.serving.gateway import chat
-from tests.support import ROUTER, pod, service
+from tests.serving.project import router
+from tests.support import pod, service
 from tools.serving.images import REAL_MODEL
 from tools.watching import wait_for
 
@@ -38,7 +39,7 @@ def engine_pod(**main):
 
 def deploy(project, env=None, **spec):
     model = {"uri": f"hf://{REAL_MODEL}", "name": NAME}
-    project.up(service(NAME, model=model, router=ROUTER, template=engine_pod(env=env, **PROBES), **spec))
+    project.up(service(NAME, model=model, router=router(), template=engine_pod(env=env, **PROBES), **spec))
     project.wait_until_serving(NAME)
 
 

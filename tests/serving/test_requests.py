@@ -7,7 +7,7 @@ import pytest
 
 from pulumi_inference.facts import kinds
 from tests.serving.gateway import chat
-from tests.serving.project import prefill_decode, stand_in, stand_in_pod
+from tests.serving.project import prefill_decode, router, stand_in, stand_in_pod
 from tools.watching import wait_for
 
 SLOW_POD = stand_in_pod(env={"STAND_IN_TOKEN_SECONDS": "0.2"})
@@ -29,7 +29,7 @@ def with_a_port_for_each_rank():
     flags = ["--data-parallel-size-local=2", "--data-parallel-multi-port-external-lb"]
     side = {"parallelism": {"data": 2, "dataLocal": 2}, "template": stand_in_pod(2, args=flags)}
     pool = {"spec": {"targetPorts": [{"number": 8000}, {"number": 8001}]}}
-    return stand_in("ranks", **side, prefill=side, router={"route": {}, "scheduler": {"pool": pool}})
+    return stand_in("ranks", **side, prefill=side, router=router(pool=pool))
 
 
 def with_the_released_sidecar_flags(namespace):
@@ -49,8 +49,8 @@ def with_the_released_sidecar_flags(namespace):
 
 
 def in_canary_group(name, weight):
-    router = {"scheduler": {}, "route": {"group": "chat", "weight": weight}}
-    return stand_in(name, model={"uri": f"hf://sandbox/{name}", "name": "chat"}, router=router)
+    model = {"uri": f"hf://sandbox/{name}", "name": "chat"}
+    return stand_in(name, model=model, router=router({"group": "chat", "weight": weight}))
 
 
 @pytest.fixture(scope="module")
