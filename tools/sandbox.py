@@ -1,6 +1,5 @@
 """A real Kubernetes control plane on loopback. Pods are scheduled, but no container runs."""
 
-import contextlib
 import json
 import os
 import secrets
@@ -15,6 +14,7 @@ from functools import cached_property
 from pathlib import Path
 
 import yaml
+from ephemeral_port_reserve import reserve
 
 from pulumi_inference.cluster.address import ClusterAddress
 from pulumi_inference.cluster.client import Kube
@@ -52,10 +52,8 @@ def crd_folder() -> Path | None:
 
 
 def free_ports(count: int) -> list[int]:
-    """Returns that many different loopback ports on which nothing listens."""
-    with contextlib.ExitStack() as stack:
-        servers = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [server.getsockname()[1] for server in servers]
+    """Returns that many loopback ports. For a minute the kernel gives them only to whoever names them."""
+    return [reserve("127.0.0.1") for _ in range(count)]
 
 
 def _is_established(crd: Manifest) -> bool:

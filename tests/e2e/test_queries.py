@@ -1,7 +1,6 @@
 """Our PromQL, evaluated by a real Prometheus that scrapes made-up pods."""
 
 import json
-import socket
 import subprocess
 import urllib.parse
 import urllib.request
@@ -10,6 +9,7 @@ from tests.e2e.servers import serving
 from tests.support import PROMETHEUS, ROUTER, TWO_PODS, direct, named, render, service
 from tools import toolchain
 from tools.installs import conda
+from tools.sandbox import free_ports
 from tools.watching import wait_for
 
 FIRST, SECOND, PREFILL = "7d89d7b6bc-zbj2h", "7d89d7b6bc-7hn8j", "prefill-c49b9f957-7hn8j"
@@ -48,8 +48,7 @@ METRICS += "".join(
 
 
 def test_load_is_read_and_a_missing_metric_is_never_zero(sandbox, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = f"127.0.0.1:{free.getsockname()[1]}"
+    address = f"127.0.0.1:{free_ports(1)[0]}"
 
     def value_of(query):
         url = f"http://{address}/api/v1/query?{urllib.parse.urlencode({'query': query})}"
