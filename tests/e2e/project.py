@@ -16,6 +16,7 @@ from pulumi_inference.cluster.kinds import NODE, POD
 from pulumi_inference.facts import kinds
 from pulumi_inference.impact.assess import assess
 from pulumi_inference.impact.preview import read_preview
+from tests.e2e.pip_list import record_pip_list
 from tests.support import PROMETHEUS
 from tools import toolchain
 from tools.installs import conda
@@ -51,6 +52,8 @@ class Project:
             json.dumps({"name": "inference", "runtime": runtime, "stackConfigDir": "stacks"})
         )
         (folder / "stacks").mkdir()
+        if python == sys.prefix:
+            record_pip_list(folder)
         self.stack = SandboxStack(sandbox, folder, name)
         self.program(STACK_PROGRAM)
 

@@ -43,6 +43,8 @@ def test_the_tutorial_leads_to_an_answer(sandbox, hub, tmp_path):
     environment |= {
         "PATH": os.pathsep.join(map(str, (*programs, environment["PATH"]))),
         "HF_ENDPOINT": hub,
+        # Most of the packages' modules are never imported.
+        "PIP_COMPILE": "false",
         "PIP_CONSTRAINT": str(ROOT / "constraints.txt"),
         "PULUMI_SKIP_CONFIRMATIONS": "true",
         "no_proxy": "127.0.0.1",

@@ -7,9 +7,9 @@ from collections import Counter
 
 from tests.serving.gateway import chat
 
-TOKEN_SECONDS = 0.2
+TOKEN_SECONDS = 0.5
 # Three clients with streams of 2 seconds, and one whose streams outlast a stopping pod's preStop.
-_TOKENS = (10, 10, 10, 100)
+_TOKENS = (4, 4, 4, 40)
 _MOST_SECONDS, _MOST_REQUESTS = 900, 1000
 _PAUSE_AFTER_A_FAILURE = 0.5
 
