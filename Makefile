@@ -2,6 +2,9 @@ export STACK ?= local
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# These tests wait for much of their time, so four workers suit even two cores. Each has a sandbox of its own.
+E2E_OPTIONS := -q --timeout 1200 -n 4 --dist worksteal
+SERVING_OPTIONS := -q --timeout 1200 -n 4 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: up serve down preview status doctor adopt unlock check test test-serving test-newest test-keda changes lint unit e2e bench agreement vllm-flags sglang-flags estimates generate
 
@@ -10,6 +13,9 @@ up serve down preview status doctor adopt unlock: $(INSTALLED)
 
 check: $(INSTALLED)
 	@$(BIN)/pulumi-inference check $(patsubst stacks/Pulumi.%.yaml,--stack %,$(sort $(wildcard stacks/Pulumi.*.yaml)))
+
+# The tests start Python thousands of times, and without bytecode each start compiles the package.
+unit e2e test-serving test-newest test-keda changes: export PYTHONDONTWRITEBYTECODE :=
 
 test: lint unit e2e
 
@@ -23,24 +29,24 @@ unit: $(INSTALLED)
 
 e2e: $(INSTALLED)
 	$(BIN)/python -m tools.toolchain
-	$(BIN)/pytest -q --timeout 1200 -n 2 --dist loadfile tests/e2e
+	$(BIN)/pytest $(E2E_OPTIONS) tests/e2e
 
 test-serving: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox
-	$(BIN)/pytest -q --timeout 1200 -n 0 tests/serving -m "not only_for_the_table"
+	$(BIN)/pytest $(SERVING_OPTIONS) tests/serving -m "not only_for_the_table"
 
 test-newest: $(INSTALLED)
 	$(BIN)/python -m tools.toolchain
 	newest=$$($(BIN)/python -m tools.newest_cli) && \
-		PATH="$$newest:$$PATH" $(BIN)/pytest -q --timeout 1200 -n 2 --dist loadfile tests/newest tests/e2e
+		PATH="$$newest:$$PATH" $(BIN)/pytest $(E2E_OPTIONS) tests/newest tests/e2e
 
 test-keda: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox
-	$(BIN)/pytest -q --timeout 1200 -n 0 tests/serving/keda
+	$(BIN)/pytest $(SERVING_OPTIONS) tests/serving/keda
 
 changes: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox
-	$(BIN)/pytest -q --timeout 1200 -n 0 tests/serving/test_adoption.py tests/serving/test_changes.py
+	$(BIN)/pytest $(SERVING_OPTIONS) tests/serving/test_adoption.py tests/serving/test_changes.py
 
 bench: $(INSTALLED)
 	$(BIN)/python -m tools.bench $(PARTS)

@@ -15,14 +15,26 @@ from tools.serving.sandbox import WITHOUT_PROXY, ServingSandbox
 from tools.watching import wait_for
 
 _NUMBERS = itertools.count()
-# These files mostly wait, and for long. They start first, so that those which compute run beside them.
-_FIRST = ("test_changes", "test_monitoring", "test_adoption", "test_requests", "test_waking")
+# These start first, so that no worker is left with a long test at the end.
+_LONGEST_FIRST = (
+    "test_changes",
+    "test_adoption",
+    "test_real_vllm",
+    "test_monitoring",
+    "test_tutorial",
+    "test_requests",
+    "test_make_serve",
+    "test_waking",
+    "test_first_service",
+    "test_real_sglang",
+)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Sets the order, and gives the tests that share an update to one worker."""
-    items.sort(key=lambda item: item.path.stem not in _FIRST)
+    places = {name: place for place, name in enumerate(_LONGEST_FIRST)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
     for item in items:
         if "shared_project" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
