@@ -1,5 +1,6 @@
 """The plugin in time_limits.py, in a pytest of its own."""
 
+import os
 import subprocess
 import sys
 
@@ -42,8 +43,10 @@ def test_interrupts():
 def run_in_background(text, folder):
     (folder / "test_it.py").write_text(text)
     pytest = [sys.executable, "-m", "pytest", "-p", "tests.time_limits", "--timeout=60"]
-    command = ["sh", "-c", 'PYTHONPATH="$0" "$@" & wait $!', ROOT, *pytest]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
+    command = ["sh", "-c", '"$@" 2>&1 & wait $!', "sh", *pytest]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    environment["PYTHONPATH"] = str(ROOT)
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True).stdout
 
 
 def is_running(pid):
