@@ -42,11 +42,11 @@ test-newest: $(INSTALLED)
 
 test-keda: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox
-	$(BIN)/pytest $(SERVING_OPTIONS) tests/serving/keda
+	$(BIN)/pytest $(SERVING_OPTIONS) -n 0 tests/serving/keda
 
 changes: $(INSTALLED)
 	$(BIN)/python -m tools.serving.sandbox
-	$(BIN)/pytest $(SERVING_OPTIONS) tests/serving/test_adoption.py tests/serving/test_changes.py
+	$(BIN)/pytest $(SERVING_OPTIONS) -n 0 tests/serving/test_adoption.py tests/serving/test_changes.py
 
 bench: $(INSTALLED)
 	$(BIN)/python -m tools.bench $(PARTS)
