@@ -35,7 +35,7 @@ def kill_update_when(project, what, has_happened):
     options = {"cwd": project.folder, "env": project.stack.environment, "stdout": subprocess.DEVNULL}
     with subprocess.Popen(command, start_new_session=True, **options) as process:
         try:
-            wait_for(what, has_happened, 90)
+            wait_for(what, has_happened)
         finally:
             family = psutil.Process(process.pid).children(recursive=True)
             for pid in (process.pid, *(child.pid for child in family)):
