@@ -10,7 +10,6 @@ UPSTREAM = "vllm/vllm-openai:v0.23.0"
 MAIN = "spec.template.containers[0]"
 TWO_PORTS = {"scheduler": {"pool": {"spec": {"targetPorts": [{"number": 8000}, {"number": 8001}]}}}}
 PORT_FOR_EACH_RANK = "--data-parallel-multi-port-external-lb"
-SHARED_CLAIM = {"cpu": "1Gi", "secondary": [{"fileSystem": {"pvc": {"ref": {"name": "kv"}}}}]}
 PIPELINE = {"parallelism": {"pipeline": 2}}
 
 
@@ -96,7 +95,6 @@ def test_a_certain_failure_is_an_error(id, document, settings, path):
         ("picker-grace", service(router=ROUTER, template={"terminationGracePeriodSeconds": 600}), {}),
         ("root-image", service(template=pod(image=UPSTREAM)), {}),
         ("root-image", service(template=pod(image=UPSTREAM, securityContext={"runAsUser": 7})), {}),
-        ("offload-not-shared", service(kvCacheOffloading=SHARED_CLAIM), {}),
         (
             "engine-timeout",
             service(parallelism={"data": 2}, template=pod(startupProbe={"failureThreshold": 100})),
@@ -112,6 +110,27 @@ def test_a_certain_failure_is_an_error(id, document, settings, path):
 )
 def test_the_defaults_avoid_these_faults(id, document, settings):
     assert findings(id, document, settings=settings) == []
+
+
+OWN_COMMAND = {"command": ["vllm", "serve", "/mnt/models"], "image": UPSTREAM}
+
+
+@pytest.mark.parametrize(
+    ("id", "document"),
+    [
+        (
+            "picker-grace",
+            service(router={"scheduler": {"template": {"terminationGracePeriodSeconds": 5}}}),
+        ),
+        ("root-image", service(runtime="kserve-llm-sglang", template=pod(**OWN_COMMAND))),
+        (
+            "engine-timeout",
+            service(parallelism={"data": 2}, template=pod(env={"VLLM_ENGINE_READY_TIMEOUT_S": "90"})),
+        ),
+    ],
+)
+def test_a_users_own_value_can_bring_such_a_fault_back(id, document):
+    assert finding(id, document)[0] == "warning"
 
 
 def holding_for(duration):

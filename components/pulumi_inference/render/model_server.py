@@ -15,7 +15,6 @@ from pulumi_inference.reading.errors import FieldPath
 from pulumi_inference.render.pod import Pod
 from pulumi_inference.spec.layout import container_named
 from pulumi_inference.spec.scaling import Scaling
-from pulumi_inference.spec.service import KvCacheOffloading
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -109,7 +108,6 @@ class ModelServer:
     """False where the cluster owns the count."""
     scaling: Scaling | None = None
     """Set where an autoscaler of ours acts on it."""
-    offloading: KvCacheOffloading | None = None
 
     @property
     def leader(self) -> ServerPod:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 
 from pulumi_inference.checks.api import Violation, check
-from pulumi_inference.checks.stack import Stack, pods_of
+from pulumi_inference.checks.stack import Stack
 from pulumi_inference.engines.command_line import CommandLine
 from pulumi_inference.engines.vllm import releases
 from pulumi_inference.engines.vllm.engine import VLLM
 from pulumi_inference.engines.vllm.kv_transfer import (
     FLAG,
     HAND_OVER_CONNECTOR,
-    HASH_SEED,
     KV_ROLES,
     connectors,
 )
@@ -113,19 +112,6 @@ def pipeline_connector(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
         )
         path = server.flag_path(pod, line.user_origin(PIPELINE))
         yield Violation(path, message, uncertain=works is None or not line.is_complete)
-
-
-@check("offload-not-shared", "warning")
-def offload_not_shared(rendered: Rendered, stack: Stack) -> Iterator[Violation]:
-    """Pods offload to one claim, and none can find the blocks of another."""
-    for server, pod in pods_of(rendered):
-        shares_claim = server.offloading and server.offloading.has_shared_claim
-        if shares_claim and pod.engine is VLLM and pod.variable(HASH_SEED) is None:
-            message = (
-                "each engine hashes blocks with a seed of its own, so nothing on the claim is used twice. "
-                f'Set {HASH_SEED} to "0"'
-            )
-            yield Violation(pod.at("env"), message)
 
 
 @check("kv-events-topic", "warning")

@@ -226,7 +226,6 @@ def _model_server(side: WorkloadContext, manifest: Manifest, pods: list[ServerPo
         asks_for_workers=side.layout.multi_node,
         count_is_stated=workload.replicas is not None,
         scaling=workload.scaling,
-        offloading=workload.kv_cache_offloading,
     )
 
 
