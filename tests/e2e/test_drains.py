@@ -30,17 +30,20 @@ def test_replicas_spread_over_nodes_and_zones_and_still_fit_one_node(project, ku
 
 @pytest.mark.parametrize("layout", [{"template": pod(1)}, group(1, **TWO_PODS["parallelism"])])
 def test_a_drain_takes_one_replica_at_a_time_and_is_never_blocked_for_ever(project, kube, layout):
-    def allowed():
+    def budget_counts_healthy(count):
         (budget,) = kube.items(kinds.DISRUPTION_BUDGET, project.namespace)
-        return budget["status"]["disruptionsAllowed"]
+        return budget["status"]["currentHealthy"] == count
 
     project.up(service(replicas=2, **layout))
     # With groups, these are the worker of one and the worker of the other.
     names = project.names(POD)
     first, second = names[len(names) // 2 - 1], names[-1]
-    wait_for("the budget", allowed)
+    wait_for("the budget to count every pod", lambda: budget_counts_healthy(len(names)))
     with cordoned(kube):
         evict(project, first)
+        # The sandbox's pods have no grace period. Until the evicted worker's leader has gone too, the
+        # budget would find no pod of that worker's StatefulSet, and expect one pod too few.
+        wait_for("the budget to miss one replica", lambda: budget_counts_healthy(len(names) // 2))
         with pytest.raises(ApiError, match="disruption budget"):
             evict(project, second)
     wait_for("the second eviction", lambda: evict(project, second))
