@@ -10,7 +10,7 @@ from pulumi_inference.ascend.loading.motor_set import MotorSet
 from pulumi_inference.loading.adoptions import Adoption
 from pulumi_inference.reading.errors import FieldError, FieldPath, LocatedError
 from pulumi_inference.reading.placeholders import is_pending
-from pulumi_inference.spec.lock import LockedModel
+from pulumi_inference.spec.lock import LockedModel, pinned_uri
 from pulumi_inference.spec.router import Router
 from pulumi_inference.spec.service import Document
 from pulumi_inference.spec.settings import Settings
@@ -62,6 +62,11 @@ class Service:
             # Where its objects have fixed names, a renamed set has to stay the same resources.
             name = name if self.motor.suffix and name != motor.DEFAULT_SET_NAME else "motor"
         return name if is_pending(self.namespace) else f"{self.namespace}/{name}"
+
+    def uri_to_download(self, uri: str, settings: Settings) -> str:
+        """Returns a URI as the downloader gets it: with its locked revision, where the stack pins those."""
+        pinned = (settings.storage.pin_revisions and self.lock) or {}
+        return pinned_uri(uri, pinned[uri]) if uri in pinned else uri
 
     @property
     def locked_model(self) -> LockedModel | None:

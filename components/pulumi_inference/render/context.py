@@ -9,7 +9,6 @@ from pulumi_inference.facts.kinds import Kind, Manifest
 from pulumi_inference.loading.services import KServeService, Service
 from pulumi_inference.reading.errors import FieldError, FieldPath
 from pulumi_inference.render.rendered import Child, Lookup, ParentComponent, Rendered
-from pulumi_inference.spec.lock import pinned_uri
 from pulumi_inference.spec.settings import Account, Settings
 
 T = TypeVar("T")
@@ -101,12 +100,10 @@ class KServeContext(Context):
     def __init__(self, service: KServeService, settings: Settings) -> None:
         super().__init__(service, settings)
         self.document, self.storage_containers = service.document, service.storage_containers
-        self._pinned = (settings.storage.pin_revisions and service.lock) or {}
         self.engine = engine_of(service.document)
 
     def to_download(self, uri: str) -> str:
-        """Returns a URI as the downloader gets it: with its locked revision, where the stack pins those."""
-        return pinned_uri(uri, self._pinned[uri]) if uri in self._pinned else uri
+        return self.rendered.service.uri_to_download(uri, self.settings)
 
 
 _NO_ACCOUNT = Account.model_construct()

@@ -9,7 +9,6 @@ from typing import Any
 
 from pulumi_inference.facts import labels
 from pulumi_inference.loading.services import KServeService, MotorService, Service
-from pulumi_inference.spec.lock import pinned_uri
 from pulumi_inference.spec.settings import Settings
 from pulumi_inference.spec.storage_container import storage_container_for
 
@@ -44,13 +43,10 @@ def _without_empty(value: Any) -> Any:
 
 
 def _downloads(service: KServeService, settings: Settings) -> list[Any]:
-    pinned = (settings.storage.pin_revisions and service.lock) or {}
     downloads = []
     for uri in service.uris.values():
         container = storage_container_for(uri, service.storage_containers)
-        downloads.append(
-            [pinned_uri(uri, pinned[uri]) if uri in pinned else uri, container and container.changes]
-        )
+        downloads.append([service.uri_to_download(uri, settings), container and container.changes])
     return downloads
 
 

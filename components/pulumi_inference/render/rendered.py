@@ -175,7 +175,7 @@ class Rendered:
 
     def replaces_set_by(self, *strategies: Rollout) -> bool:
         """Tells whether a change replaces its InferServiceSet in one of these ways."""
-        return bool(self.ascend and not self.ascend.has_fixed_name and self.ascend.strategy in strategies)
+        return bool(self.set_with_revisions and self.set_with_revisions.strategy in strategies)
 
     @property
     def set_with_revisions(self) -> RenderedSet | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -64,6 +65,14 @@ async def address_for(owner: pulumi.Resource) -> ClusterAddress | None:
     if not (await stated.is_known() and values) or values.pop(_RENDER_ONLY):
         return None
     return ClusterAddress(**{key: value or "" for key, value in values.items()})
+
+
+def provider_upserts() -> bool:
+    """Tells whether the default provider may take over an object that exists."""
+    return "true" in (
+        pulumi.Config("kubernetes").get("upsertExistingObjects"),
+        os.environ.get("PULUMI_K8S_UPSERT_EXISTING_OBJECTS"),
+    )
 
 
 async def ask(address: ClusterAddress, question: Callable[["Kube"], T]) -> T:

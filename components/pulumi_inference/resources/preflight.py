@@ -1,6 +1,5 @@
 """Asks the cluster what an update would take away unasked, and stops it before its first step."""
 
-import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -63,10 +62,7 @@ async def _about_set(children: ChildRegistrar, service: MotorService, namespace:
             digest=await _known(children.resolved(one_set)["metadata"]["annotations"][labels.BOOT_DIGEST]),
         )
         return _Question(service.key, keeping, is_vital=True)
-    upserts = "true" in (
-        os.environ.get(fixed_name.UPSERT_VARIABLE),
-        pulumi.runtime.get_config("kubernetes:upsertExistingObjects"),
-    )
+    upserts = connection.provider_upserts()
     replacing = partial(
         fixed_name.obstacles_to_replacing, service=service, namespace=namespace, upserts=upserts
     )

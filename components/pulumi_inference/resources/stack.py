@@ -15,6 +15,7 @@ from pulumi_inference.loading.stack_file import StackConfig, read_config
 from pulumi_inference.reading.errors import LocatedError
 from pulumi_inference.reading.files import shown_name
 from pulumi_inference.resources.component import File, outputs_of
+from pulumi_inference.resources.connection import provider_upserts
 from pulumi_inference.resources.service import LLMInferenceService
 from pulumi_inference.resources.several import deploy_inputs
 
@@ -42,11 +43,7 @@ def _read_stack(folder: File | None) -> StackConfig:
 
 
 def _cluster_problems(config: StackConfig) -> list[LocatedError]:
-    provider = pulumi.Config("kubernetes")
-    if ADOPTING_VARIABLE not in os.environ and "true" in (
-        provider.get("upsertExistingObjects"),
-        os.environ.get("PULUMI_K8S_UPSERT_EXISTING_OBJECTS"),
-    ):
+    if ADOPTING_VARIABLE not in os.environ and provider_upserts():
         pulumi.log.warn(
             "upsertExistingObjects is on, so an object of the same name is taken over from its owner"
         )
