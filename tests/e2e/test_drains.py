@@ -41,9 +41,10 @@ def test_a_drain_takes_one_replica_at_a_time_and_is_never_blocked_for_ever(proje
     wait_for("the budget to count every pod", lambda: budget_counts_healthy(len(names)))
     with cordoned(kube):
         evict(project, first)
-        # The sandbox's pods have no grace period. Until the evicted worker's leader has gone too, the
-        # budget would find no pod of that worker's StatefulSet, and expect one pod too few.
-        wait_for("the budget to miss one replica", lambda: budget_counts_healthy(len(names) // 2))
+        if "worker" in layout:
+            # The sandbox's pods have no grace period. Until the evicted worker's leader has gone too, the
+            # budget would find no pod of that worker's StatefulSet, and expect one pod too few.
+            wait_for("the budget to miss one replica", lambda: budget_counts_healthy(len(names) // 2))
         with pytest.raises(ApiError, match="disruption budget"):
             evict(project, second)
     wait_for("the second eviction", lambda: evict(project, second))
